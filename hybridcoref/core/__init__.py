@@ -1,0 +1,1 @@
+"""Documents, resolutions and errors. Standard library only."""

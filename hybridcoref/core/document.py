@@ -1,0 +1,90 @@
+"""The user's text with its tokens, sentences and optional layers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A stretch of the text. `norm` is its normalised spelling, the only one that models see."""
+
+    text: str
+    start: int
+    end: int
+    norm: str
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    """One token's analysis in Universal Dependencies. `head` is a token index, None at the root."""
+
+    lemma: str
+    upos: str
+    xpos: str
+    feats: Mapping[str, str]
+    head: int | None
+    deprel: str
+
+    @property
+    def relation(self) -> str:
+        """The universal part of the relation: `nsubj` for `nsubj:pass`."""
+        return self.deprel.partition(":")[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """A text, untouched. Sentences and paragraphs are ranges of token indices.
+
+    Plain text has no tokens until it is parsed. `parse` and `speakers` (a play's speaker column)
+    have one item for each token. `source` is a reader's own record of the file, with which the
+    writer of the same format puts labels back into it.
+    """
+
+    name: str
+    text: str = field(repr=False)
+    tokens: Sequence[Token] = field(default=(), repr=False)
+    sentences: Sequence[range] = field(default=(), repr=False)
+    paragraphs: Sequence[range] = field(default=(), repr=False)
+    parse: Sequence[Syntax] = field(default=(), repr=False)
+    speakers: Sequence[str | None] = field(default=(), repr=False)
+    source: object = field(default=None, repr=False)
+
+    @cached_property
+    def sentence_of(self) -> list[int]:
+        """For each token, the number of its sentence."""
+        return [number for number, sentence in enumerate(self.sentences) for _ in sentence]
+
+    @cached_property
+    def paragraph_of(self) -> list[int]:
+        """For each token, the number of its paragraph."""
+        return [number for number, paragraph in enumerate(self.paragraphs) for _ in paragraph]
+
+    @cached_property
+    def _children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.parse]
+        for index, word in enumerate(self.parse):
+            if word.head is not None:
+                children[word.head].append(index)
+        return children
+
+    def children(self, index: int, *relations: str) -> list[int]:
+        """A token's dependents in text order; only those of the given universal relations, if any."""
+        return [
+            child
+            for child in self._children[index]
+            if not relations or self.parse[child].relation in relations
+        ]
+
+    def ancestors(self, index: int) -> Iterator[int]:
+        """A token's head, its head's head, and so on up to the root."""
+        head = self.parse[index].head
+        while head is not None:
+            yield head
+            head = self.parse[head].head
+
+
+def ranges_between(starts: Sequence[int], end: int) -> list[range]:
+    """Cut `0..end` into ranges at the given ascending starts. No range is empty."""
+    cuts = [0, *starts, end]
+    return [range(a, b) for a, b in zip(cuts, cuts[1:], strict=False) if a < b]

@@ -1,0 +1,46 @@
+"""Reading and writing whole files, with errors that name the file."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from hybridcoref.core.errors import InputError, ModelError
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror}".lower()) from error
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Write through a temporary file, so that an interrupted run leaves no half of one."""
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():  # a pipe or device cannot be replaced
+            path.write_bytes(data)
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = target.with_name(f".{target.name}.{os.getpid()}.part")
+        try:
+            unfinished.write_bytes(data)
+            unfinished.replace(target)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}".lower()) from error
+
+
+def read_model_json(path: Path, version: int) -> dict[str, Any]:
+    """A stored model's JSON file, which must be of a format version that this release knows."""
+    try:
+        content = json.loads(read_bytes(path))
+    except ValueError as error:
+        raise ModelError(f"{path}: damaged, not valid JSON ({error})") from error
+    found = content.get("format_version") if isinstance(content, dict) else None
+    if found != version:
+        raise ModelError(f"{path}: has format_version {found}, and this release reads {version}")
+    return dict(content)

@@ -1,0 +1,119 @@
+"""Who is who in a document: mentions, entities, quotes, and the links that made them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+from hybridcoref.core.document import Document
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Mention:
+    """A view on the tokens `first..last` (inclusive) of a document, less any `gaps`.
+
+    Mentions are equal when they cover the same tokens, and sort by first token, then by last.
+    """
+
+    document: Document = field(compare=False, repr=False)
+    first: int
+    last: int
+    gaps: tuple[int, ...] = ()
+
+    @property
+    def indices(self) -> list[int]:
+        return [index for index in range(self.first, self.last + 1) if index not in self.gaps]
+
+    @property
+    def head(self) -> int:
+        """The token that stands highest in the parse; the last one where there is no parse."""
+        if self.first == self.last or not self.document.parse:
+            return self.last
+        return min(self.indices, key=lambda index: sum(1 for _ in self.document.ancestors(index)))
+
+    @property
+    def start(self) -> int:
+        """The offset of the first character, in code points."""
+        return self.document.tokens[self.first].start
+
+    @property
+    def end(self) -> int:
+        """The offset just past the last character."""
+        return self.document.tokens[self.last].end
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self.start : self.end]
+
+    @property
+    def norm(self) -> str:
+        return " ".join(self.document.tokens[index].norm for index in self.indices)
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A character or group, with its mentions in text order."""
+
+    id: int
+    name: str
+    mentions: tuple[Mention, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """Direct speech over the tokens `first..last`, marks included, with the ids of two entities."""
+
+    first: int
+    last: int
+    speaker: int | None = None
+    addressee: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Why two mentions are in one entity: the rule or model that joined them, and its score."""
+
+    mention: Mention
+    antecedent: Mention
+    source: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What a resolver weighed, losers included. A `None` candidate stands for "no one".
+
+    `speakers` and `addressees` are keyed by the first token of the quote.
+    """
+
+    antecedents: Mapping[Mention, Mapping[Mention | None, float]] = field(default_factory=dict)
+    speakers: Mapping[int, Mapping[Mention | None, float]] = field(default_factory=dict)
+    addressees: Mapping[int, Mapping[Mention | None, float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Resolution:
+    """A resolver's answer for one document, or a corpus's labels for it."""
+
+    document: Document
+    entities: Sequence[Entity] = ()
+    quotes: Sequence[Quote] = ()
+    links: Sequence[Link] = field(default=(), repr=False)
+    evidence: Evidence = field(default_factory=Evidence, repr=False)
+
+    @cached_property
+    def entity_of(self) -> dict[Mention, Entity]:
+        return {mention: entity for entity in self.entities for mention in entity.mentions}
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """All mentions in text order."""
+        return sorted(self.entity_of)
+
+
+class Resolver(Protocol):
+    """The one shape of every system. Given mentions are all kept, and no other is added."""
+
+    def resolve(
+        self, document: Document, mentions: Iterable[Mention] | None = None
+    ) -> Resolution: ...

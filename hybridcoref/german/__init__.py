@@ -1,0 +1,1 @@
+"""Facts about German: spelling, quotation marks, pronouns, names."""

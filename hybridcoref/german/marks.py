@@ -1,0 +1,80 @@
+"""One style of quotation marks: whatever the text uses, `„` opens and `“` closes."""
+
+import re
+
+OPENING, CLOSING = "„", "“"
+
+_APOSTROPHES = "'’‘`´ʼ"
+_MARK = re.compile(f'[„“”‟"»«›‹‚{_APOSTROPHES}]')
+_BEFORE_OPENING = "([–—„‚"
+_ENDS_SPEECH = ".,;:!?…–—"
+# 's, 'ne and 'mal have lost their first letters: the mark before them opens nothing.
+_ELISION = re.compile(r"(?:s|n|ne[nmr]?|mal|rein|raus|nein|naus)\b", re.IGNORECASE)
+_SINGLE_CLOSING = re.compile(r"(?<=\S)['’‘](?!\w)")
+_SINGLE_CLOSING_AFTER_STOP = re.compile(f"(?<=[{_ENDS_SPEECH}])['’‘](?!\\w)")
+_SINGLE_OPENING = re.compile(r"(?<!\S)['‘‚](?=\w{3})")
+_LONGEST_SINGLE_QUOTE = 3000  # characters; keeps the search for a partner linear
+
+
+def normalise_marks(text: str) -> str:
+    """The text at the same length, with `„` and `“` for all quotation marks, `'` for apostrophes."""
+    characters = list(text)
+    openers = {"„", "‟", _opener(text, "»«"), _opener(text, "›‹")}
+    if "„" not in text:
+        openers.add("“")
+    straight_is_open = False
+    single_closes_at = -1
+    for match in _MARK.finditer(text):
+        at, mark = match.start(), match[0]
+        if at == single_closes_at:
+            characters[at] = CLOSING
+        elif mark == "‚" or mark in _APOSTROPHES:
+            partner = _single_partner(text, at) if at > single_closes_at else None
+            if partner is not None:
+                single_closes_at = partner
+            characters[at] = OPENING if partner is not None or mark == "‚" else "'"
+        else:
+            opens = _leans_right(text, at)
+            if opens is None:
+                opens = not straight_is_open if mark == '"' else mark in openers
+            if mark in '"„':
+                straight_is_open = opens
+            characters[at] = OPENING if opens or mark == "„" else CLOSING
+    return "".join(characters)
+
+
+def _leans_right(text: str, at: int) -> bool | None:
+    """A mark clings to the words that it encloses. None where the spacing does not tell."""
+    before, after = text[at - 1] if at else " ", text[at + 1 : at + 2] or " "
+    if after.isalnum() and not before.isalnum():
+        return True if before.isspace() or before in _BEFORE_OPENING + ":" else None
+    if after.isspace() and not before.isspace():
+        return False
+    return False if before.isalnum() and not after.isalnum() else None
+
+
+def _opener(text: str, pair: str) -> str:
+    """Which of two guillemets opens: » in Germany, « in Switzerland. The spacing votes."""
+    places = [match.start() for match in re.finditer(f"[{pair}]", text)]
+    votes = sum(
+        1 if (text[at] == pair[0]) == leaning else -1
+        for at in places
+        if (leaning := _leans_right(text, at)) is not None
+    )
+    if votes == 0 and places:
+        return text[places[0]]
+    return pair[0] if votes >= 0 else pair[1]
+
+
+def _single_partner(text: str, at: int) -> int | None:
+    """Where the single quote that opens at `at` closes; None if the mark is an apostrophe."""
+    if text[at] != "‚" and (not _leans_right(text, at) or _ELISION.match(text, at + 1)):
+        return None
+    limit = at + _LONGEST_SINGLE_QUOTE
+    if reopening := _SINGLE_OPENING.search(text, at + 1, limit):
+        limit = reopening.start()
+    # In 'Ich hab' nichts.' the mark after the full stop closes, not the one after *hab*.
+    closing = _SINGLE_CLOSING_AFTER_STOP.search(text, at + 1, limit) or _SINGLE_CLOSING.search(
+        text, at + 1, limit
+    )
+    return closing.start() if closing else None

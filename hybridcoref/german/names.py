@@ -1,0 +1,22 @@
+"""Comparing names and nouns across their inflections."""
+
+import re
+from functools import lru_cache
+
+_UMLAUTS = str.maketrans("äöü", "aou")
+_ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$")
+
+
+@lru_cache(maxsize=200_000)
+def stem(norm: str) -> str:
+    """A key that is equal for *Hänsel* and *Hänsels*, *Gretheln* and *Grethel*, *Alte* and *Alten*."""
+    word = norm.lower()
+    return _ENDING.sub("", _ENDING.sub("", word) if word.endswith("s") else word)
+
+
+def share_compound_head(first: str, second: str) -> bool:
+    """Whether one stem is a compound or diminutive of the other: *Königstochter*, *Männlein*."""
+    short, long = sorted((first.translate(_UMLAUTS), second.translate(_UMLAUTS)), key=len)
+    if len(short) < 3 or first == second:
+        return False
+    return long.endswith(short) or long.removeprefix(short) in ("lein", "ch", "erl", "el")

@@ -1,0 +1,58 @@
+"""One spelling for each word, so that *Thür* and *Tür* look alike to every model."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
+_CHARACTERS = str.maketrans(
+    {"ſ": "s", "…": "...", "—": "–", "―": "–", "\u0364": "\u0308", **dict.fromkeys(_INVISIBLE)}
+)
+_CAPITAL_UMLAUTS = {"Ae": "Ä", "Oe": "Ö", "Ue": "Ü"}
+_LIGATURES = re.compile("[\ufb00-\ufb06]")
+_LINE_END_HYPHEN = re.compile(r"[-¬]\s+(?=[a-zäöüß])")
+
+# Each pattern names the native stems that lost a letter in 1901 or 1996. A general rule would
+# also change loan words (Theater), compounds (Gasthaus) and names (Bertha, Grethel).
+_REFORMS = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in (
+        (
+            r"(t)h(?=u(?:n|t|e|st|s)?$|unlich|[aä]t|an$|ür|ier|eil|eu[er]r|euer|al(?:e[rsn]?n?)?$"
+            r"|äler|or(?:e[sn]?|heit|en)?$|orw|ör|rän|[uü]m|urm|ürm|aue?$|at)",
+            r"\1",
+        ),
+        (
+            r"(m[uü]t|n[oö]t|r[oö]t|r[aä]t|riet|wert|wirt|w[uü]t|blüt|flut|glut|miet|rut|^[ae]t(?=he?m)"
+            r"|heimat|^kot)h(?![aoä]u|o[flr]|an[dg]|alt|ält|aft|err|eit|in$|eer|und|ut|ütt|öh|a$|y|ilf|ee)",
+            r"\1",
+        ),
+        (r"(wirt|rät|pat)h(?=in|en?$)", r"\1"),
+        (r"(t[oö]|bro|geschei)dt", r"\1t"),
+        (r"^(bro)d(?=$|e)", r"\1t"),
+        (r"(^se|^be|^dabe|^vorbe|^herbe|^zwe|^dre|fre|erle|^me(?=n))y", r"\1i"),
+        (r"(g)ie(?=b(?:s?t|s)?$)", r"\1i"),
+        (r"([gfh])ie(?=ng)", r"\1i"),
+        (r"(?<=\w{3})(?<![wh])(?<!sch)i(?=r(?:en|te?[nrms]?)$)", r"ie"),
+        (r"^(die|inde|de|we)ß$", r"\1s"),
+        (r"(ni)ß$", r"\1s"),
+        (
+            r"(^da|(?<!de)m[uü](?!ße|ßig)|[lf]ä(?=ßt|ßch|ßl)|(?:[flhn]|(?<!s)p)a|w[uü]|wi|schl[oö]|flu"
+            r"|schlu|schu|k[uü]|n[uü]|[rbm]i|^i|^e|gi|(?<!g)ro|go|flo|dru|dro|hä|nä)ß",
+            r"\1ss",
+        ),
+    )
+]
+
+
+@lru_cache(maxsize=200_000)
+def normalise_word(word: str) -> str:
+    """Today's spelling of a token, in NFC, without long s, soft hyphens or a line break."""
+    plain = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), word)
+    plain = unicodedata.normalize("NFC", plain.translate(_CHARACTERS))
+    plain = "".join(_LINE_END_HYPHEN.sub("", plain).split())
+    # Old founts had no capital umlauts: *Ueber*, *Aerger*.
+    plain = _CAPITAL_UMLAUTS.get(plain[:2], plain[:2]) + plain[2:]
+    for pattern, replacement in _REFORMS:
+        plain = pattern.sub(replacement, plain)
+    return plain or word
