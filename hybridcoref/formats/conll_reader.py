@@ -1,0 +1,116 @@
+"""Reads CoNLL-2012 and its relatives.
+
+Documents stand between `#begin document` and `#end document`, and empty lines part sentences.
+Columns are separated by tabs or spaces. The word is in column 4, and a play's speaker in column 10.
+SemEval and the Potsdam Commentary Corpus number each line and have the word in column 2. The last
+column holds the chains: `(1` opens a mention, `1)` closes it, and `-` or `_` means none.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from hybridcoref.core.errors import InputError
+from hybridcoref.core.resolution import Resolution
+from hybridcoref.formats.assembly import DocumentAssembler
+from hybridcoref.formats.brackets import BracketReader
+
+_BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|(.*))")
+_END = re.compile(r"#\s*end document")
+_BRACKET = re.compile(r"(\()?(\d+)(\))?|[|_-]")
+_NONE = ("-", "_")
+
+_Row = tuple[int, list[str]]
+
+
+@dataclass
+class ConllSource:
+    """A document's first line, and the columns of each token."""
+
+    header: str | None = None
+    rows: list[list[str]] = field(default_factory=list)
+
+
+def read_conll(content: str, file: str, name: str) -> list[Resolution]:
+    """Each document of the file with its labels. One without an id is called `name`."""
+    documents: list[tuple[str | None, list[list[_Row]]]] = []
+    ended = True
+    for number, raw in enumerate(re.split(r"\r\n?|\n", content), start=1):
+        line = raw.strip()
+        if _BEGIN.match(line):
+            documents.append((line, [[]]))
+            ended = False
+        elif _END.match(line):
+            ended = True
+        elif line and not line.startswith("#"):
+            if ended:
+                documents.append((None, [[]]))
+                ended = False
+            columns = re.split(r" *\t *", line) if "\t" in line else line.split()
+            documents[-1][1][-1].append((number, columns))
+        elif not line and not ended:
+            documents[-1][1].append([])
+    return [
+        _read_document(header, [rows for rows in sentences if rows], file, name)
+        for header, sentences in documents or [(None, [])]
+    ]
+
+
+def _read_document(
+    header: str | None, sentences: list[list[_Row]], file: str, name: str
+) -> Resolution:
+    text, brackets, source = DocumentAssembler(), BracketReader(file), ConllSource(header)
+    speakers: list[str | None] = []
+    for rows in sentences:
+        _check_columns(rows, file)
+        word_column = _word_column(rows[0][1])
+        for line, columns in rows:
+            has_speaker = word_column == 3 and len(columns) >= 12 and columns[9] not in _NONE
+            speakers.append(columns[9] if has_speaker else None)
+            if line == rows[0][0]:
+                text.start_sentence(new_paragraph=len(set(speakers[-2:])) > 1)
+            if not columns[word_column]:
+                raise InputError(file, f"the word in column {word_column + 1} is empty", line)
+            _read_brackets(brackets, columns[-1], len(text), line, file)
+            text.add(columns[word_column])
+            source.rows.append(columns)
+    begin = _BEGIN.match(header or "")
+    given_name = (begin[1] or begin[2] or "").strip("_ ") if begin else ""
+    document = replace(
+        text.document(given_name or name), speakers=speakers if any(speakers) else (), source=source
+    )
+    return Resolution(document, brackets.entities(document)[0])
+
+
+def _check_columns(rows: list[_Row], file: str) -> None:
+    """The number of columns may change between sentences, with their predicates, but not within."""
+    usual = Counter(len(columns) for _, columns in rows).most_common(1)[0][0]
+    for line, columns in rows:
+        if len(columns) < 2:
+            raise InputError(file, "a CoNLL line needs a word and a coreference column", line)
+        if len(columns) != usual:
+            cause = f"this line has {len(columns)} columns, and others of its sentence have {usual}"
+            raise InputError(file, cause, line)
+
+
+def _word_column(columns: list[str]) -> int:
+    if len(columns) >= 5 and columns[1].isdecimal() and columns[2].isdecimal():
+        return 3
+    if columns[0].isdecimal():
+        return min(1, len(columns) - 2)
+    return min(3, len(columns) - 2)
+
+
+def _read_brackets(brackets: BracketReader, value: str, token: int, line: int, file: str) -> None:
+    matches = list(_BRACKET.finditer(value))
+    if "".join(match[0] for match in matches) != value:
+        cause = f"the last column must hold brackets such as (1) or a dash, not {value!r}"
+        raise InputError(file, cause, line)
+    for opens, entity, closes in (match.groups() for match in matches):
+        if opens:
+            brackets.open(entity, token, line)
+        if closes:
+            brackets.close(entity, token, line)
+        # The Potsdam corpus repeats the bare id on the tokens inside a mention.
+        if entity and not opens and not closes and not brackets.is_open(entity):
+            raise InputError(file, f"entity {entity} has no opening bracket", line)

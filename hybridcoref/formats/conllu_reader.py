@@ -1,0 +1,169 @@
+"""Reads CoNLL-U with coreference in the CorefUD 1.x notation.
+
+A line has ten tab-separated columns. An id `3-4` is a surface token whose words follow, and `3.1`
+an empty node, which is no token. In the last column, `Entity=(e1-person-1` opens a mention,
+`Entity=e1)` closes it, and `e1[1/2]` marks one part of two. An opening quotation mark may carry
+`Speaker=e1` and `Addressee=e2`.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from hybridcoref.core.document import Syntax
+from hybridcoref.core.errors import InputError
+from hybridcoref.core.resolution import Quote, Resolution
+from hybridcoref.core.words import collapse_words, parse_features
+from hybridcoref.formats.assembly import DocumentAssembler
+from hybridcoref.formats.brackets import BracketReader
+from hybridcoref.german.quotes import quote_ends
+
+_ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
+_BRACKET = re.compile(r"(\()?([^-()\[\]]+)(?:\[(\d+)/(\d+)\])?(?:-[^()]*)?(\))?")
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id\s*=\s*(.*))?")
+_NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
+
+
+@dataclass
+class ConlluSource:
+    """A document's lines, and for each token those of its first and last word."""
+
+    lines: list[str] = field(default_factory=list)
+    word_lines: list[tuple[int, int]] = field(default_factory=list)
+
+
+def read_conllu(content: str, file: str, name: str) -> list[Resolution]:
+    """Each document of the file with its labels. One without a `newdoc` id is called `name`."""
+    readers: list[_DocumentReader] = []
+    for block in _blocks(content):
+        starts = [match for _, line in block if (match := _NEW_DOCUMENT.match(line))]
+        if not readers or (starts and readers[-1].has_tokens):
+            readers.append(_DocumentReader(file, name))
+        if starts and starts[0][1]:
+            readers[-1].name = starts[0][1].strip()
+        readers[-1].read_block(block)
+    return [reader.labels() for reader in readers or [_DocumentReader(file, name)]]
+
+
+def _blocks(content: str) -> Iterator[list[tuple[int, str]]]:
+    block: list[tuple[int, str]] = []
+    for number, line in enumerate([*re.split(r"\r\n?|\n", content), ""], start=1):
+        if line.strip():
+            block.append((number, line.strip()))
+        elif block:
+            yield block
+            block = []
+
+
+class _DocumentReader:
+    def __init__(self, file: str, name: str) -> None:
+        self.name = name
+        self._file = file
+        self._text = DocumentAssembler()
+        self._brackets = BracketReader(file)
+        self._source = ConlluSource()
+        self._parse: list[Syntax] = []
+        self._speech: dict[int, dict[str, str]] = {}
+        self._new_paragraph = False
+
+    @property
+    def has_tokens(self) -> bool:
+        return len(self._text) > 0
+
+    def read_block(self, block: list[tuple[int, str]]) -> None:
+        words: list[tuple[int, list[str]]] = []
+        token_of: list[int] = []
+        token_first = token_last = 0  # the word ids that the latest surface token covers
+        for number, line in block:
+            self._source.lines.append(line)
+            if line.startswith("#"):
+                self._new_paragraph |= bool(_NEW_PARAGRAPH.match(line))
+                continue
+            columns = line.split("\t")
+            word_id, separator, range_end = self._checked_id(columns, len(words) + 1, number)
+            misc = parse_features(columns[9])
+            if separator != "." and word_id > token_last:
+                if not token_last:
+                    self._text.start_sentence(self._new_paragraph)
+                    self._new_paragraph = False
+                self._text.add(columns[1], misc.get("SpaceAfter") != "No")
+                token_first, token_last = word_id, range_end or word_id
+            token = len(self._text) - 1
+            if not separator:
+                words.append((number, columns))
+                token_of.append(token)
+                self._note_word_line(starts_token=word_id == token_first)
+                if "Speaker" in misc:
+                    self._speech[token] = misc
+            self._read_brackets(misc.get("Entity", ""), token, number, empty=separator == ".")
+        if token_last > len(words):
+            cause = f"the sentence ends before word {token_last} of a multi-word token"
+            raise InputError(self._file, cause, block[-1][0])
+        self._source.lines.append("")
+        if all(columns[3] != "_" and columns[6] != "_" for _, columns in words):
+            self._parse += collapse_words(self._tree(words), token_of)
+
+    def labels(self) -> Resolution:
+        document = replace(self._text.document(self.name), source=self._source)
+        if len(self._parse) == len(document.tokens):
+            document = replace(document, parse=self._parse)
+        entities, ids = self._brackets.entities(document)
+        ends = quote_ends(document)
+        quotes = [
+            Quote(
+                first,
+                ends.get(first, first),
+                ids.get(misc["Speaker"]),
+                ids.get(misc.get("Addressee", "")),
+            )
+            for first, misc in self._speech.items()
+        ]
+        return Resolution(document, entities, quotes)
+
+    def _checked_id(self, columns: list[str], expected: int, line: int) -> tuple[int, str, int]:
+        if len(columns) != 10:
+            cause = f"CoNLL-U needs 10 columns separated by tabs, and this line has {len(columns)}"
+            raise InputError(self._file, cause, line)
+        match = _ID.fullmatch(columns[0])
+        if not match or (match[2] != "." and int(match[1]) != expected):
+            cause = f"expected word number {expected}, found {columns[0]!r}"
+            raise InputError(self._file, cause, line)
+        if not columns[1].strip():
+            raise InputError(self._file, "the word in column 2 is empty", line)
+        return int(match[1]), match[2] or "", int(match[3] or 0)
+
+    def _note_word_line(self, starts_token: bool) -> None:
+        line, word_lines = len(self._source.lines) - 1, self._source.word_lines
+        word_lines.append((line if starts_token else word_lines.pop()[0], line))
+
+    def _read_brackets(self, value: str, token: int, line: int, empty: bool) -> None:
+        matches = list(_BRACKET.finditer(value))
+        if "".join(match[0] for match in matches if match[1] or match[5]) != value:
+            raise InputError(self._file, f"cannot read the brackets in Entity={value}", line)
+        for match in matches:
+            if match[1]:
+                part = (int(match[3] or 1), int(match[4] or 1))
+                self._brackets.open(match[2], token + 1 if empty else token, line, part)
+            if match[5]:
+                self._brackets.close(match[2], token, line)
+
+    def _tree(self, words: list[tuple[int, list[str]]]) -> list[Syntax]:
+        heads: list[int | None] = []
+        for line, columns in words:
+            if not columns[6].isdecimal() or int(columns[6]) > len(words):
+                cause = f"the head {columns[6]!r} is not a word of this sentence"
+                raise InputError(self._file, cause, line)
+            heads.append(int(columns[6]) - 1 if int(columns[6]) else None)
+        for (line, _), head in zip(words, heads, strict=True):
+            for _ in words:
+                if head is None:
+                    break
+                head = heads[head]
+            else:
+                raise InputError(self._file, "the heads in column 7 run in a circle", line)
+        return [
+            Syntax(form if lemma == "_" else lemma, upos, xpos, parse_features(feats), head, deprel)
+            for (_, (_, form, lemma, upos, xpos, feats, _, deprel, _, _)), head in zip(
+                words, heads, strict=True
+            )
+        ]

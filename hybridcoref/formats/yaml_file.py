@@ -1,0 +1,84 @@
+"""YAML with line numbers, for files that people write. Loading runs no code."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NoReturn
+
+import yaml
+
+from hybridcoref.core.errors import InputError
+from hybridcoref.formats.decoding import read_text
+
+
+@dataclass(frozen=True)
+class Value:
+    """A node of a YAML file. Scalars stay text until asked otherwise, so `No` is a word."""
+
+    node: yaml.Node
+    file: Path
+
+    def fail(self, cause: str) -> NoReturn:
+        raise InputError(self.file, cause, self.node.start_mark.line + 1)
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.node, yaml.MappingNode)
+
+    def mapping(self, keys: Collection[str] | None = None) -> dict[str, "Value"]:
+        if self.node.value == "":
+            return {}
+        if not self.is_mapping:
+            self.fail("expected keys with values here")
+        entries = {}
+        for key_node, node in self.node.value:
+            key = Value(key_node, self.file)
+            name = key.text() if keys is None else key.choice(keys, "key")
+            if name in entries:
+                key.fail(f"the key {name!r} is given twice")
+            entries[name] = Value(node, self.file)
+        return entries
+
+    def items(self) -> list["Value"]:
+        """The items of a list. A lone value counts as a list of one."""
+        if isinstance(self.node, yaml.SequenceNode):
+            return [Value(node, self.file) for node in self.node.value]
+        return [] if self.node.value == "" else [self]
+
+    def text(self) -> str:
+        if not isinstance(self.node, yaml.ScalarNode) or not self.node.value:
+            self.fail("expected a single value here")
+        return str(self.node.value)
+
+    def choice(self, allowed: Collection[str], what: str) -> str:
+        text = self.text()
+        if text not in allowed:
+            nearest = get_close_matches(text, allowed, n=1, cutoff=0)
+            hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+            self.fail(f"unknown {what} {text!r}{hint}")
+        return text
+
+    def whole_number(self) -> int:
+        if not self.text().isdecimal():
+            self.fail(f"expected a whole number, not {self.text()!r}")
+        return int(self.text())
+
+    def scalar(self) -> int | float | str:
+        """A number if it reads as one. PyYAML would take `5e-4` for text."""
+        text = self.text()
+        try:
+            return int(text) if text.isdecimal() else float(text)
+        except ValueError:
+            return text
+
+
+def read_yaml(path: Path) -> Value:
+    try:
+        node = yaml.compose(read_text(path), Loader=yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise InputError(path, f"not valid YAML: {error.problem}", line) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(path, "not valid YAML") from error
+    return Value(node or yaml.ScalarNode("", "", yaml.Mark("", 0, 0, 0, None, 0)), path)
