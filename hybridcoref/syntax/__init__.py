@@ -1,0 +1,1 @@
+"""Stanza's parse, and what is read off tokens and trees."""

@@ -1,0 +1,70 @@
+"""Builds Stanza pipelines from the bundled models, the official ones, or a user's folder."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from hybridcoref.core.errors import ModelError, first_line
+from hybridcoref.core.resources import RESOURCES
+
+BUNDLED, OFFICIAL = "bundled", "official"
+_BUNDLED_FOLDER = RESOURCES / "parser"
+_EMPTY_INDEX = _BUNDLED_FOLDER / "resources.json"
+_OPTIONAL_FILES = ("pretrain", "forward_charlm", "backward_charlm")
+
+
+def load_tokenizer(models: str | Path) -> Any:
+    return _pipeline(models, ["tokenize"])
+
+
+def load_analyser(models: str | Path) -> Any:
+    """Tagger, lemmatiser and parser, for sentences that are already cut into words."""
+    return _pipeline(
+        models,
+        ["tokenize", "pos", "lemma", "depparse"],
+        tokenize_pretokenized=True,
+        pos_batch_size=250,
+        depparse_batch_size=1500,
+        depparse_resolve_head_constraints=False,
+    )
+
+
+def _pipeline(models: str | Path, processors: list[str], **options: Any) -> Any:
+    import stanza
+
+    folder = _BUNDLED_FOLDER if models == BUNDLED else Path(models)
+    if models == OFFICIAL:
+        options["download_method"] = "reuse_resources"
+    elif (folder / "de").is_dir():  # as `stanza.download` lays it out
+        options |= {"dir": str(folder), "download_method": None}
+    else:
+        needed = processors[1:] if "tokenize_pretokenized" in options else processors
+        options |= _model_paths(folder, needed)
+        options |= {"resources_filepath": str(_EMPTY_INDEX), "download_method": None}
+    logger = logging.getLogger("stanza")
+    level = logger.level
+    try:
+        return stanza.Pipeline("de", processors=processors, logging_level="CRITICAL", **options)
+    except Exception as error:  # Stanza passes on the errors of torch and of its downloads
+        hint = "; they need the network once" if models == OFFICIAL else ""
+        cause = f"cannot load the Stanza models '{models}'{hint}: {first_line(error)}"
+        raise ModelError(cause) from error
+    finally:
+        logger.setLevel(level)
+
+
+def _model_paths(folder: Path, processors: list[str]) -> dict[str, str]:
+    paths = {}
+    for processor in processors:
+        file = folder / f"{processor}.pt"
+        # Stanza would report a missing file as an unsupported processor.
+        if not file.is_file():
+            raise ModelError(
+                f"{file}: no such file; --parser takes '{BUNDLED}', '{OFFICIAL}', or a folder with "
+                "tokenize.pt, pos.pt, lemma.pt and depparse.pt"
+            )
+        paths[f"{processor}_model_path"] = str(file)
+        for name in _OPTIONAL_FILES:
+            if (folder / f"{name}.pt").is_file():
+                paths[f"{processor}_{name}_path"] = str(folder / f"{name}.pt")
+    return paths
