@@ -1,0 +1,3 @@
+from hybridcoref.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line: one file for each command. Heavy imports wait until a command runs."""

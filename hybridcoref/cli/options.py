@@ -1,0 +1,55 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from hybridcoref.core.choices import END_TO_END, MODES
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+encoder = click.option(
+    "--encoder", type=PATH, metavar="FOLDER", help="A folder with the encoder, instead of the hub."
+)
+merger = click.option("--merger", type=PATH, metavar="FILE", help="A file from `train merger`.")
+mode = click.option(
+    "--mode",
+    type=click.Choice(MODES),
+    default=END_TO_END,
+    show_default=True,
+    help="Find the mentions, or take their boundaries from the input.",
+)
+singletons = click.option(
+    "--singletons/--no-singletons",
+    default=True,
+    show_default=True,
+    help="Whether entities of one mention count.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+
+_PARTS = [
+    click.option(
+        "--domain", metavar="NAME|FILE", help="novel (the default), fairy-tale, or a rule file."
+    ),
+    click.option("--rules", type=PATH, metavar="FILE", help="Your rules, added to the domain's."),
+    click.option("--model", type=PATH, metavar="FOLDER", help="A folder from `train`."),
+    encoder,
+    click.option(
+        "--parser",
+        default="bundled",
+        show_default=True,
+        metavar="NAME|FOLDER",
+        help="bundled, official (Stanza's own German models), or a folder.",
+    ),
+]
+
+
+def parts(command: Command) -> Command:
+    """The options that choose a pipeline's parts, named as `Pipeline` names them."""
+    for option in reversed(_PARTS):
+        command = option(command)
+    return command

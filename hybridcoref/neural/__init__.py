@@ -1,0 +1,1 @@
+"""The encoder, the coarse-to-fine model and their training."""

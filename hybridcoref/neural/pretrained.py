@@ -1,0 +1,69 @@
+"""Finding and loading a pretrained encoder, from the Hugging Face hub or from a folder."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from hybridcoref.core.errors import ModelError, first_line
+
+logger = logging.getLogger(__name__)
+
+_FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]
+
+
+def locate_encoder(name: str, revision: str) -> Path:
+    """The encoder's folder. A model on the hub is downloaded once, with a progress bar."""
+    if Path(name).is_dir():
+        return Path(name)
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    cached = [
+        try_to_load_from_cache(name, file, revision=revision) if name.count("/") < 2 else None
+        for file in ("config.json", "tokenizer_config.json", "model.safetensors")
+    ]
+    if all(isinstance(path, str) for path in cached):
+        return Path(str(cached[0])).parent
+    logger.info("Downloading the encoder %s from huggingface.co. This happens once.", name)
+    try:
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
+        (folder / "model.safetensors").stat()
+    except Exception as error:  # the hub passes on whatever its HTTP library raises
+        raise ModelError(
+            f"the encoder {name} is not on this machine, and the network did not deliver it from "
+            f"huggingface.co ({type(error).__name__}). Name a folder that holds a copy with "
+            "--encoder FOLDER, or use --system sieves, which needs no encoder and no network"
+        ) from error
+    return folder
+
+
+def load_pretrained(folder: Path, layers: int) -> tuple[Any, Any]:
+    """The tokenizer, and the model with its first `layers` layers."""
+    import transformers
+
+    try:
+        # GBERT's config names no model type, and the Auto classes refuse such a one.
+        if "model_type" in json.loads((folder / "config.json").read_bytes()):
+            classes: tuple[Any, Any] = transformers.AutoTokenizer, transformers.AutoModel
+        else:
+            classes = transformers.BertTokenizer, transformers.BertModel
+        verbosity = transformers.logging.get_verbosity()
+        bars_are_on = transformers.logging.is_progress_bar_enabled()
+        # Or transformers would list every weight of the layers that we leave out.
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            tokenizer = classes[0].from_pretrained(folder)
+            model, report = classes[1].from_pretrained(
+                folder, num_hidden_layers=layers, output_loading_info=True
+            )
+        finally:
+            transformers.logging.set_verbosity(verbosity)
+            if bars_are_on:
+                transformers.logging.enable_progress_bar()
+    except Exception as error:  # each file has its own parser, with its own errors
+        raise ModelError(f"{folder}: cannot load the encoder: {first_line(error)}") from error
+    missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))
+    if missing:
+        raise ModelError(f"{folder}: the encoder lacks the weights {missing[0]}")
+    return tokenizer, model

@@ -1,0 +1,1 @@
+"""Jobs over whole corpora: resolving files, evaluating, training."""
