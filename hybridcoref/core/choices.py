@@ -1,4 +1,4 @@
-"""The names of systems and modes, shared by the API and the command line."""
+"""The names of systems, modes and formats, shared by the API and the command line."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,8 @@ HYBRID, SIEVES, C2F = "hybrid", "sieves", "c2f"
 SYSTEMS = (SIEVES, C2F, HYBRID)
 END_TO_END, GOLD_MENTIONS = "end-to-end", "gold-mentions"
 MODES = (END_TO_END, GOLD_MENTIONS)
+# Each output format with the suffix of its files.
+FORMATS = {"text": ".txt", "json": ".json", "conllu": ".conllu", "conll": ".conll"}
 
 
 def check_choice(what: str, value: str, allowed: Sequence[str]) -> None:

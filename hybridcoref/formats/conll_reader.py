@@ -25,10 +25,11 @@ _Row = tuple[int, list[str]]
 
 @dataclass
 class ConllSource:
-    """A document's first line, and the columns of each token."""
+    """A document's first line, and the columns and line number of each token."""
 
     header: str | None = None
     rows: list[list[str]] = field(default_factory=list)
+    line_numbers: list[int] = field(default_factory=list)
 
 
 def read_conll(content: str, file: str, name: str) -> list[Resolution]:
@@ -74,6 +75,7 @@ def _read_document(
             _read_brackets(brackets, columns[-1], len(text), line, file)
             text.add(columns[word_column])
             source.rows.append(columns)
+            source.line_numbers.append(line)
     begin = _BEGIN.match(header or "")
     given_name = (begin[1] or begin[2] or "").strip("_ ") if begin else ""
     document = replace(

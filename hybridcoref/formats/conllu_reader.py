@@ -26,10 +26,11 @@ _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
 
 @dataclass
 class ConlluSource:
-    """A document's lines, and for each token those of its first and last word."""
+    """A document's lines, and for each token those of its words and its line number in the file."""
 
     lines: list[str] = field(default_factory=list)
     word_lines: list[tuple[int, int]] = field(default_factory=list)
+    line_numbers: list[int] = field(default_factory=list)
 
 
 def read_conllu(content: str, file: str, name: str) -> list[Resolution]:
@@ -87,6 +88,7 @@ class _DocumentReader:
                     self._text.start_sentence(self._new_paragraph)
                     self._new_paragraph = False
                 self._text.add(columns[1], misc.get("SpaceAfter") != "No")
+                self._source.line_numbers.append(number)
                 token_first, token_last = word_id, range_end or word_id
             token = len(self._text) - 1
             if not separator:

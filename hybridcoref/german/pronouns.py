@@ -6,9 +6,12 @@ A tagger's features won't do: in UD a possessive has the gender of the thing own
 import re
 from dataclasses import dataclass
 
+from hybridcoref.core.document import Syntax
+
 MASCULINE, FEMININE, NEUTER, PLURAL = "masculine", "feminine", "neuter", "plural"
 ANY = frozenset({MASCULINE, FEMININE, NEUTER, PLURAL})
 SINGULAR = ANY - {PLURAL}
+_GENDERS = {"Masc": MASCULINE, "Fem": FEMININE, "Neut": NEUTER}
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +76,10 @@ _CLITIC = re.compile(r"^(ich|mir|mich|du|dir|dich|er|ihm|ihn|sie|sich|wir|ihr|eu
 def pronoun_of(norm: str) -> Pronoun | None:
     """The pronoun that a form can be, clitics (*ichs*, *er's*) included. *Der* may be an article."""
     return _PRONOUNS.get(_CLITIC.sub(r"\1", norm.lower()))
+
+
+def tagged_agreement(word: Syntax) -> str | None:
+    """A noun's gender or plural as the tagger has it, in the terms of `Pronoun.agreement`."""
+    if word.feats.get("Number") == "Plur":
+        return PLURAL
+    return _GENDERS.get(word.feats.get("Gender", ""))

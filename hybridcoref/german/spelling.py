@@ -56,3 +56,8 @@ def normalise_word(word: str) -> str:
     for pattern, replacement in _REFORMS:
         plain = pattern.sub(replacement, plain)
     return plain or word
+
+
+def on_one_line(word: str) -> str:
+    """A token as it is spelt, less the hyphen and line end that may part it."""
+    return " ".join(_LINE_END_HYPHEN.sub("", word).split())
