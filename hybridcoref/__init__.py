@@ -1,0 +1,54 @@
+"""Coreference resolution for German. The names in `__all__` are the public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hybridcoref.core.document import Document
+    from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
+    from hybridcoref.core.resolution import Entity, Link, Mention, Quote, Resolution
+    from hybridcoref.metrics.scores import Scores
+    from hybridcoref.pipeline import Pipeline
+    from hybridcoref.report.rendering import render
+    from hybridcoref.workflows.evaluation import evaluate
+    from hybridcoref.workflows.scoring import score
+
+__all__ = [
+    "Document",
+    "Entity",
+    "HybridcorefError",
+    "InputError",
+    "Link",
+    "Mention",
+    "ModelError",
+    "Pipeline",
+    "Quote",
+    "Resolution",
+    "Scores",
+    "evaluate",
+    "render",
+    "score",
+]
+
+# Imported on first use, so that `hybridcoref --help` answers at once.
+_MODULES = {
+    "core.document": ["Document"],
+    "core.errors": ["HybridcorefError", "InputError", "ModelError"],
+    "core.resolution": ["Entity", "Link", "Mention", "Quote", "Resolution"],
+    "metrics.scores": ["Scores"],
+    "pipeline": ["Pipeline"],
+    "report.rendering": ["render"],
+    "workflows.evaluation": ["evaluate"],
+    "workflows.scoring": ["score"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

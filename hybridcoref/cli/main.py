@@ -1,21 +1,31 @@
 """The `hybridcoref` command."""
 
+import io
 import logging
 import sys
 
 import click
 
+from hybridcoref.cli.evaluate import evaluate
+from hybridcoref.cli.resolve import resolve
+from hybridcoref.cli.score import score
 from hybridcoref.cli.train import train
 from hybridcoref.core.errors import HybridcorefError
 
 
-@click.group(commands=[train], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[resolve, evaluate, score, train],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="hybridcoref")
 def command() -> None:
     """Who is who in German text."""
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Our formats are UTF-8 whatever the locale, also when Windows redirects them into a file.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     logger = logging.getLogger("hybridcoref")
     handler = logging.StreamHandler(sys.stderr)
     logger.addHandler(handler)

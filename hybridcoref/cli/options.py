@@ -10,7 +10,7 @@ from hybridcoref.core.choices import END_TO_END, MODES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
+PATH = click.Path(path_type=Path, readable=False)
 
 encoder = click.option(
     "--encoder", type=PATH, metavar="FOLDER", help="A folder with the encoder, instead of the hub."
@@ -45,6 +45,7 @@ _PARTS = [
         metavar="NAME|FOLDER",
         help="bundled, official (Stanza's own German models), or a folder.",
     ),
+    click.option("--cache/--no-cache", default=True, help="Keep parses on disk.  [default: cache]"),
 ]
 
 

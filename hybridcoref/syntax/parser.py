@@ -1,6 +1,6 @@
 """Tokens, sentences, tags, lemmas and dependency trees, by Stanza."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +10,9 @@ from hybridcoref.core.document import Document, Syntax, ranges_between
 from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.german.contractions import expand_contraction
 from hybridcoref.german.tokens import tokens_at
+from hybridcoref.syntax.cache import cached
 from hybridcoref.syntax.layout import paragraphs_of
-from hybridcoref.syntax.stanza_models import BUNDLED, load_analyser, load_tokenizer
+from hybridcoref.syntax.stanza_models import BUNDLED, load_analyser, load_tokenizer, models_version
 
 # The parser's memory grows with the square of a sentence's length.
 _LONGEST_CLAUSE = 150
@@ -22,8 +23,9 @@ _PARAGRAPHS_AT_ONCE, _CLAUSES_AT_ONCE = 500, 1000
 class Parser:
     """Adds to a document what it lacks. Models are loaded when first needed."""
 
-    def __init__(self, models: str | Path = BUNDLED) -> None:
-        self._models = models
+    def __init__(self, models: str | Path = BUNDLED, cache: Path | None = None) -> None:
+        self._models, self._cache = models, cache
+        self._version = models_version(models)
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -41,15 +43,12 @@ class Parser:
         sentence_starts, paragraph_starts = [], []
         for at in range(0, len(paragraphs), _PARAGRAPHS_AT_ONCE):
             portion = paragraphs[at : at + _PARAGRAPHS_AT_ONCE]
-            results = self._tokenizer.bulk_process([paragraph.text for paragraph in portion])
-            for paragraph, result in zip(portion, results, strict=True):
+            results = self._ask(self._token_spans, [paragraph.text for paragraph in portion])
+            for paragraph, sentences in zip(portion, results, strict=True):
                 paragraph_starts.append(len(spans))
-                for sentence in result.sentences:
+                for sentence in sentences:
                     sentence_starts.append(len(spans))
-                    spans += [
-                        (paragraph.offsets[token.start_char], paragraph.ends[token.end_char - 1])
-                        for token in sentence.tokens
-                    ]
+                    spans += [(paragraph.offsets[a], paragraph.ends[b - 1]) for a, b in sentence]
         return replace(
             document,
             tokens=tokens_at(document.text, spans),
@@ -80,19 +79,39 @@ class Parser:
             ]
             for clause in clauses
         ]
-        result = self._analyser([[word for _, word in clause] for clause in expanded])
-        for clause, sentence in zip(expanded, result.sentences, strict=True):
-            words = [_syntax(word) for word in sentence.words]
+        results = self._ask(self._columns, [[word for _, word in clause] for clause in expanded])
+        for clause, sentence in zip(expanded, results, strict=True):
+            words = [_syntax(*columns) for columns in sentence]
             yield from collapse_words(words, [index for index, _ in clause])
 
+    def _ask(self, step: Callable[[Any], Any], items: Any) -> Any:
+        return cached(self._cache, [self._version, step.__name__, items], lambda: step(items))
 
-def _syntax(word: Any) -> Syntax:
+    def _token_spans(self, paragraphs: list[str]) -> list[list[list[tuple[int, int]]]]:
+        return [
+            [
+                [(token.start_char, token.end_char) for token in sentence.tokens]
+                for sentence in result.sentences
+            ]
+            for result in self._tokenizer.bulk_process(paragraphs)
+        ]
+
+    def _columns(self, sentences: list[list[str]]) -> list[list[tuple[Any, ...]]]:
+        return [
+            [
+                (word.lemma or word.text, word.upos, word.xpos, word.feats, word.head, word.deprel)
+                for word in sentence.words
+            ]
+            for sentence in self._analyser(sentences).sentences
+        ]
+
+
+def _syntax(
+    lemma: str, upos: str, xpos: str | None, feats: str | None, head: int, deprel: str
+) -> Syntax:
     # The bundled tagger appends case and number to its tags, for Stanza's parser ignores features.
-    xpos = (word.xpos or "_").partition("+")[0]
-    head = word.head - 1 if word.head else None
-    return Syntax(
-        word.lemma or word.text, word.upos, xpos, parse_features(word.feats), head, word.deprel
-    )
+    tag = (xpos or "_").partition("+")[0]
+    return Syntax(lemma, upos, tag, parse_features(feats), head - 1 if head else None, deprel)
 
 
 def _parts(document: Document, sentence: range) -> Iterator[range]:

@@ -1,6 +1,7 @@
 """Builds Stanza pipelines from the bundled models, the official ones, or a user's folder."""
 
 import logging
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,21 @@ BUNDLED, OFFICIAL = "bundled", "official"
 _BUNDLED_FOLDER = RESOURCES / "parser"
 _EMPTY_INDEX = _BUNDLED_FOLDER / "resources.json"
 _OPTIONAL_FILES = ("pretrain", "forward_charlm", "backward_charlm")
+_CHOICES = (
+    f"--parser takes '{BUNDLED}', '{OFFICIAL}', or a folder with tokenize.pt, pos.pt, lemma.pt "
+    "and depparse.pt"
+)
+
+
+def models_version(models: str | Path) -> str:
+    """Changes whenever the models' answers may."""
+    if models == OFFICIAL:
+        return f"{version('stanza')} {OFFICIAL}"
+    folder = _folder(models)
+    if not folder.is_dir():
+        raise ModelError(f"{folder}: no such folder; {_CHOICES}")
+    files = [(file, file.stat()) for file in sorted(folder.resolve().rglob("*.pt"))]
+    return f"{version('stanza')} {[(str(f), stat.st_size, stat.st_mtime_ns) for f, stat in files]}"
 
 
 def load_tokenizer(models: str | Path) -> Any:
@@ -29,17 +45,20 @@ def load_analyser(models: str | Path) -> Any:
     )
 
 
+def _folder(models: str | Path) -> Path:
+    return _BUNDLED_FOLDER if models == BUNDLED else Path(models)
+
+
 def _pipeline(models: str | Path, processors: list[str], **options: Any) -> Any:
     import stanza
 
-    folder = _BUNDLED_FOLDER if models == BUNDLED else Path(models)
+    folder = _folder(models)
     if models == OFFICIAL:
         options["download_method"] = "reuse_resources"
     elif (folder / "de").is_dir():  # as `stanza.download` lays it out
         options |= {"dir": str(folder), "download_method": None}
     else:
-        needed = processors[1:] if "tokenize_pretokenized" in options else processors
-        options |= _model_paths(folder, needed)
+        options |= _model_paths(folder, processors)
         options |= {"resources_filepath": str(_EMPTY_INDEX), "download_method": None}
     logger = logging.getLogger("stanza")
     level = logger.level
@@ -59,10 +78,7 @@ def _model_paths(folder: Path, processors: list[str]) -> dict[str, str]:
         file = folder / f"{processor}.pt"
         # Stanza would report a missing file as an unsupported processor.
         if not file.is_file():
-            raise ModelError(
-                f"{file}: no such file; --parser takes '{BUNDLED}', '{OFFICIAL}', or a folder with "
-                "tokenize.pt, pos.pt, lemma.pt and depparse.pt"
-            )
+            raise ModelError(f"{file}: no such file; {_CHOICES}")
         paths[f"{processor}_model_path"] = str(file)
         for name in _OPTIONAL_FILES:
             if (folder / f"{name}.pt").is_file():

@@ -9,12 +9,12 @@ import torch
 
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.reading import read_labelled
 from hybridcoref.formats.yaml_file import read_yaml
 from hybridcoref.neural.bundle import save_bundle
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.network import CoarseToFine
 from hybridcoref.neural.trainer import Trainer
+from hybridcoref.workflows.evaluation import read_corpora
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def train_c2f(
     config = _read_config(config_file, encoder)
     train: list[Resolution] = []
     for corpus in corpora:
-        documents = _with_tokens([corpus])
+        documents = read_corpora([corpus])
         if hold_out and len(documents) > 1:
             del documents[::_HELD_OUT_EVERY]
         train += documents
@@ -50,19 +50,13 @@ def train_c2f(
             too_wide,
             len(mentions),
         )
-    dev = _with_tokens(dev_corpora)
+    dev = read_corpora(dev_corpora)
     torch.manual_seed(config.seed)
     network = CoarseToFine(config)
     dev_score = Trainer(network, train, dev, work or output.with_name(f"{output.name}.work")).run()
     card = _model_card(config, train, corpora, dev_corpora, dev_score)
     save_bundle(network, [labels.document for labels in train], card, output)
     logger.info("Wrote %s", output)
-
-
-def _with_tokens(corpora: Sequence[Path]) -> list[Resolution]:
-    return [
-        labels for corpus in corpora for labels in read_labelled(corpus) if labels.document.tokens
-    ]
 
 
 def _read_config(file: Path | None, encoder: Path | None) -> NeuralConfig:

@@ -109,7 +109,7 @@ def train_parser(gold: list[Sentence], silver: list[Sentence], pretrain: Any) ->
 
 def train_lemmatiser(gold: list[Sentence], silver: list[Sentence], _: Any) -> Any:
     """A dictionary. An unknown word is its own lemma, which suits names."""
-    args = lemmatizer.parse_args(["--dict_only", "--lang", "de", "--device", "cpu"])
+    args = lemmatizer.parse_args(["--dict_only", "--device", "cpu"])
     vocab = LemmaBatches(stanza_document(gold), args["batch_size"], args).vocab
     trainer = LemmaTrainer(args=args, vocab=vocab, device="cpu")
     trainer.train_dict(

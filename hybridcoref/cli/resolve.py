@@ -1,0 +1,31 @@
+"""`hybridcoref resolve`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hybridcoref.cli import options
+from hybridcoref.core.choices import FORMATS, HYBRID, SYSTEMS
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, type=options.PATH)
+@click.option("--system", type=click.Choice(SYSTEMS), default=HYBRID, show_default=True)
+@options.mode
+@click.option(
+    "--format",
+    type=click.Choice(list(FORMATS)),
+    help="The output format.  [default: by the suffix of -o, else text]",
+)
+@click.option("-o", "--output", metavar="PATH", help="A file, or a folder for several inputs.")
+@options.parts
+@options.merger
+def resolve(
+    inputs: tuple[Path, ...], mode: str, format: str | None, output: str | None, **choices: Any
+) -> None:
+    """Find who is who in files or folders of plain text, CoNLL-U or CoNLL-2012."""
+    from hybridcoref.pipeline import Pipeline
+    from hybridcoref.workflows.resolving import resolve_files
+
+    resolve_files(Pipeline(**choices), inputs, mode, format, output)

@@ -1,0 +1,52 @@
+"""A domain is a rule file: a built-in one, or a user's that extends another."""
+
+import logging
+from pathlib import Path
+
+from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.resources import RESOURCES
+from hybridcoref.formats.yaml_file import read_yaml
+from hybridcoref.sieves.rule_file import FILE_KEYS, extend_rules
+from hybridcoref.sieves.rules import RuleSet
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_DOMAIN = "novel"
+BUILT_IN = {file.stem: file for file in sorted((RESOURCES / "domains").glob("*.yaml"))}
+_WORD_LISTS_ONLY = "nothing"
+
+
+def load_rules(domain: str | Path | None = None, rules: str | Path | None = None) -> RuleSet:
+    """The rules of a domain, given by name or as a file, with those of a rule file on top."""
+    domain_file = BUILT_IN.get(str(domain or DEFAULT_DOMAIN)) or Path(domain or "")
+    if not domain_file.suffix and not domain_file.is_file():
+        choices = ", ".join(BUILT_IN)
+        raise HybridcorefError(f"unknown domain {str(domain)!r}; choose {choices}, or a rule file")
+    if rules is None:
+        return _load([domain_file], BUILT_IN[DEFAULT_DOMAIN])
+    extends = read_yaml(Path(rules)).mapping(FILE_KEYS).get("extends")
+    if domain is not None and extends is not None and extends.text() != str(domain):
+        logger.warning("%s extends %s, so the domain %s is not used", rules, extends.text(), domain)
+    return _load([Path(rules)], domain_file)
+
+
+def _load(chain: list[Path], in_use: Path) -> RuleSet:
+    """The last file of `chain` on top of what it extends, which by default is `in_use`."""
+    entries = read_yaml(chain[-1]).mapping(FILE_KEYS)
+    parent = in_use
+    if extends := entries.get("extends"):
+        if extends.text() == _WORD_LISTS_ONLY:
+            return extend_rules(_word_lists(), entries)
+        parent = chain[-1].parent / extends.text()
+        if extends.text() in BUILT_IN or not parent.suffix:
+            parent = BUILT_IN[extends.choice(BUILT_IN, "domain")]
+        if parent.resolve() in [file.resolve() for file in chain]:
+            extends.fail("these files extend each other in a circle")
+    return extend_rules(_load([*chain, parent], BUILT_IN[DEFAULT_DOMAIN]), entries)
+
+
+def _word_lists() -> RuleSet:
+    lists = RuleSet()
+    for file in sorted((RESOURCES / "words").glob("*.yaml")):
+        lists = extend_rules(lists, read_yaml(file).mapping(FILE_KEYS))
+    return lists

@@ -1,0 +1,1 @@
+"""The learned merger, which decides from the evidence of sieves and network."""

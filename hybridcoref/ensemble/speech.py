@@ -1,0 +1,29 @@
+"""A quote's options for speaker and addressee, each described by features."""
+
+from hybridcoref.core.grouping import pooled
+from hybridcoref.core.resolution import Quote
+from hybridcoref.ensemble.clusters import Clusters
+from hybridcoref.ensemble.linear import log_of
+from hybridcoref.ensemble.links import Options
+from hybridcoref.ensemble.votes import Votes
+
+SPEAKER, ADDRESSEE = ROLES = ("speaker", "addressee")
+PRIOR = {f"network: {role}": 1.0 for role in ROLES}
+
+
+def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> Options:
+    """`None` stands for no one. Evidence for the other role counts too, mostly against."""
+    cues = {}
+    for part, evidence in (("network", votes.network.evidence), ("sieves", votes.sieves.evidence)):
+        cues[f"{part} {SPEAKER}"] = pooled(evidence.speakers.get(quote.first, {}), clusters.of)
+        cues[f"{part} {ADDRESSEE}"] = pooled(evidence.addressees.get(quote.first, {}), clusters.of)
+    for voice in ("first", "second"):
+        pronouns = votes.voices[quote.first, voice]
+        cues[f"{voice} person"] = pooled({m: 1 / len(pronouns) for m in pronouns}, clusters.of)
+    options: Options = {}
+    for cluster in dict.fromkeys([*(found for cue in cues.values() for found in cue), None]):
+        options[cluster] = {
+            f"network: {role}": log_of(cues[f"network {role}"].get(cluster, 0.0)),
+            f"{role}: no one": float(cluster is None),
+        } | {f"{role}: {name}": cue[cluster] for name, cue in cues.items() if cluster in cue}
+    return options

@@ -1,0 +1,61 @@
+"""Text in, who is who out."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from hybridcoref.core.choices import END_TO_END, HYBRID, MODES, SYSTEMS, check_choice
+from hybridcoref.core.document import Document
+from hybridcoref.core.errors import InputError
+from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.formats.reading import read_file
+from hybridcoref.parts import Analysis, Parts
+
+logger = logging.getLogger(__name__)
+
+
+class Pipeline:
+    """One system with its rules and models. The arguments are those of `hybridcoref resolve`.
+
+    Models load on first use and stay loaded, so make one pipeline for many texts.
+    """
+
+    def __init__(
+        self,
+        domain: str | Path | None = None,
+        *,
+        system: str = HYBRID,
+        rules: str | Path | None = None,
+        model: str | Path | None = None,
+        encoder: str | Path | None = None,
+        merger: str | Path | None = None,
+        parser: str | Path = "bundled",
+        cache: bool = True,
+    ) -> None:
+        check_choice("system", system, SYSTEMS)
+        self._system = system
+        self._parts = Parts(domain, rules, model, encoder, merger, parser, cache)
+
+    def resolve(
+        self, text: str | Document, mentions: Iterable[Mention] | None = None
+    ) -> Resolution:
+        """Resolve a text. If mentions of the document are given, exactly those are grouped."""
+        if isinstance(text, str):
+            text = Document("text", text.removeprefix("\ufeff"))
+        if not isinstance(text, Document):
+            raise TypeError("resolve takes a string or a Document; for a path, use resolve_file")
+        return Analysis(self._parts, text).resolve(self._system, mentions)
+
+    def resolve_file(self, path: str | Path, mode: str = END_TO_END) -> list[Resolution]:
+        """Resolve each document of a plain text, CoNLL-U or CoNLL-2012 file."""
+        check_choice("mode", mode, MODES)
+        documents = read_file(Path(path))
+        if mode == END_TO_END:
+            return [self.resolve(labels.document) for labels in documents]
+        for labels in documents:
+            if labels.document.text.strip() and not labels.document.tokens:
+                cause = "plain text marks no mentions; gold-mentions needs CoNLL-U or CoNLL-2012"
+                raise InputError(path, cause)
+            if labels.document.tokens and not labels.mentions:
+                logger.warning("%s: document %s marks no mention", path, labels.document.name)
+        return [self.resolve(labels.document, labels.mentions) for labels in documents]

@@ -1,0 +1,22 @@
+# Words that the rules for speech and for nouns depend on.
+format_version: 1
+lists:
+  speech-verbs: >-
+    anheben antworten ausrufen befehlen beginnen bemerken berichten beten betteln bitten brüllen
+    brummen drohen einfallen entgegnen erklären erwidern erwiedern erzählen flehen flüstern
+    fortfahren fragen fügen hauchen jammern jubeln klagen knurren kreischen lispeln mahnen meinen
+    melden murmeln murren rufen sagen schelten schluchzen schreien seufzen singen sprechen spotten
+    stammeln stöhnen stottern trösten unterbrechen versetzen versichern warnen wiederholen zischen
+    antwortete bat befahl begann entgegnete erwiderte erwiederte fragte frug rief sagte sang schalt
+    schrie sprach spricht unterbrach versetzte
+  thought-verbs: denken dachte denkt überlegen
+  # Their es stands for no one.
+  impersonal-verbs: >-
+    dauern dämmern donnern fehlen gefallen geben gelingen gelten geschehen handeln heißen klingen
+    klopfen regnen scheinen schneien währen gab gelang geschah hieß schien
+  # They tell one of a set from the others: der älteste is not der jüngste.
+  contrasts: >-
+    älteste jüngste mittelste erste zweite dritte vierte fünfte sechste siebente siebte achte neunte
+    zehnte elfte zwölfte
+  # They stand for a character when no noun follows: da sprach der jüngste.
+  stand-ins: [{list: contrasts}, andere andern andre anderer beiden übrigen ältere jüngere]

@@ -1,0 +1,29 @@
+# What belongs to a name, and what a name says about its bearer.
+format_version: 1
+lists:
+  # Directly before a name, these are part of it.
+  titles: >-
+    Baron Baronin Baronesse Base Bischof Doctor Doktor Dr. Frau Fräulein Freiherr Frl. Fürst Fürstin
+    General Gevatter Graf Gräfin Hauptmann Herr Herrn Herzog Herzogin Hofrat Hr. Jungfer Jungfrau
+    Junker Kaiser Kaiserin Kapitän Komtesse König Königin Lady Leutnant Lieutenant Lord Madame
+    Mademoiselle Major Mamsell Meister Miss Monsieur Mr. Mrs. Oberst Onkel Pastor Pater Pfarrer Prinz
+    Prinzessin Professor Ritter Sankt Sir St. Tante Vetter
+  male-names: >-
+    Adam Adolf Albert Albrecht Alexander Alfred Andreas Anton Arnold Arthur Bernhard Bruno Carl
+    Christoph Conrad Daniel David Eberhard Edmund Eduard Erich Eugen Felix Ferdinand Friedrich Fritz
+    Georg Gottfried Gottlieb Gustav Hans Hänsel Heinrich Heinz Hermann Hugo Jakob Joachim Jörg
+    Jürgen Karl Kaspar Konrad Kurt Leo Leopold Lorenz Ludwig Martin Matthias Max Michael Michel
+    Moritz Nikolaus Oskar Otto Paul Peter Petrus Philipp Reinhold Richard Robert Rudolf Sebastian
+    Siegfried Stephan Theodor Thomas Ulrich Valentin Viktor Walter Werner Wilhelm Wolfgang
+  female-names: >-
+    Adele Adelheid Agathe Agnes Amalie Anna Barbara Berta Bertha Caroline Charlotte Clara Dora
+    Dorothea Elisabeth Elise Elsa Else Emma Eva Franziska Frieda Gertrud Gretchen Grete Gretel Grethel
+    Hedwig Helene Henriette Hildegard Ida Ilse Irene Johanna Karoline Katharina Käthe Klara Lene Liese
+    Lisbeth Lotte Louise Luise Lydia Magdalena Margarete Margarethe Maria Marianne Marie Martha
+    Mathilde Minna Ottilie Paula Regine Sophie Susanne Therese Ursula
+  # A tagger calls these names too, but they are no one's.
+  places: >-
+    Afrika Ägypten Alpen Amerika Asien Bayern Berlin Böhmen Donau Dresden Deutschland Elbe England
+    Europa Frankfurt Frankreich Griechenland Hamburg Holland Indien Italien Jerusalem Köln Leipzig
+    London München Neapel Österreich Paris Polen Prag Preußen Rhein Rom Russland Sachsen Schweden
+    Schweiz Spanien Ungarn Venedig Wien

@@ -1,0 +1,147 @@
+"""Who speaks to whom, from inquits, vocatives and the taking of turns."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from hybridcoref.core.resolution import Quote
+from hybridcoref.sieves.inquits import Inquit, inquit_after, inquit_before
+from hybridcoref.sieves.profile import POSSESSOR, REFLEXIVE, SUBJECT, VOCATIVE, Profile
+from hybridcoref.sieves.state import State
+
+_LONGEST_PAUSE = 60  # tokens of narration after which a conversation is over
+_ONLOOKERS = 25  # mentions in the narration among which a listener is sought
+_PARAGRAPH_STYLE_SHARE = 0.3
+
+
+@dataclass
+class Turn:
+    """One character's speech: a quote, with those that carry it on after *sagte er*."""
+
+    quotes: list[int]
+    first: int
+    last: int
+    inquit: Inquit | None
+    vocatives: list[Profile] = field(default_factory=list)
+    speaker: Profile | None = None
+    addressee: Profile | None = None
+
+    @property
+    def named_speaker(self) -> Profile | None:
+        return self.inquit.speaker if self.inquit else None
+
+    @property
+    def named_addressee(self) -> Profile | None:
+        return self.inquit.addressee if self.inquit else None
+
+
+def attribute_speech(state: State) -> dict[int, Turn]:
+    """Each quote's turn, by its number. What is inferred depends on the entities so far."""
+    turns = _turns(state)
+    turn_of = {number: turn for turn in turns for number in turn.quotes}
+    for profile in state.profiles:
+        if profile.role == VOCATIVE and profile.quote is not None:
+            turn_of[profile.quote].vocatives.append(profile)
+    _Conversation(state, turns).infer()
+    return turn_of
+
+
+def _turns(state: State) -> list[Turn]:
+    turns: list[Turn] = []
+    by_paragraphs = _gives_turns_paragraphs(state)
+    for number, quote in enumerate(state.quotes):
+        after, before = inquit_after(state, quote), inquit_before(state, quote)
+        previous = turns[-1] if turns else None
+        if previous and not after and _carries_on(state, previous, quote, before, by_paragraphs):
+            previous.quotes.append(number)
+            previous.last = quote.last
+        else:
+            turns.append(Turn([number], quote.first, quote.last, after or before))
+    return turns
+
+
+def _gives_turns_paragraphs(state: State) -> bool:
+    """Novels begin a paragraph when the speaker changes. Tales run the turns together."""
+    starts = {paragraph.start for paragraph in state.document.paragraphs}
+    opening = sum(quote.first in starts for quote in state.quotes)
+    return opening >= max(2, _PARAGRAPH_STYLE_SHARE * len(state.quotes))
+
+
+def _carries_on(
+    state: State, turn: Turn, quote: Quote, before: Inquit | None, by_paragraphs: bool
+) -> bool:
+    document = state.document
+    if quote.first < turn.last:  # nested
+        return False
+    if document.paragraph_of[turn.last] != document.paragraph_of[quote.first]:
+        # Speech over several paragraphs is closed only at its very end.
+        return quote.first == turn.last + 1 and document.tokens[turn.last].norm != "“"
+    follows_own_inquit = turn.inquit is not None and turn.inquit.verb > turn.last
+    if before is not None:
+        return follows_own_inquit and before.speaker in (None, turn.named_speaker)
+    between = [token.norm for token in document.tokens[turn.last + 1 : quote.first]]
+    return by_paragraphs and any(word[0].isalpha() for word in between)
+
+
+class _Conversation:
+    def __init__(self, state: State, turns: list[Turn]) -> None:
+        self._state, self._turns = state, turns
+        self._narrated = [
+            profile
+            for profile in state.profiles
+            if profile.quote is None and profile.pronoun != REFLEXIVE and profile.role != POSSESSOR
+        ]
+        self._places = [profile.head for profile in self._narrated]
+
+    def infer(self) -> None:
+        for turn in self._turns:
+            turn.speaker = turn.named_speaker
+        for number, turn in enumerate(self._turns):
+            turn.speaker = turn.speaker or self._speaker(number)
+            if not (turn.inquit and turn.inquit.is_thought):
+                turn.addressee = turn.named_addressee or self._addressee(number)
+
+    def _speaker(self, number: int) -> Profile | None:
+        turn, document = self._turns[number], self._state.document
+        previous, following = self._neighbour(number, -1), self._neighbour(number, 1)
+        paragraph = document.paragraphs[document.paragraph_of[turn.first]]
+        since = max(paragraph.start, previous.last if previous else 0)
+        # Who acts just before a speech in the same paragraph is the one who speaks.
+        for profile in self._onlookers(turn):
+            if profile.head >= since and profile.role == SUBJECT:
+                if not (previous and self._state.together(profile, previous.speaker)):
+                    return profile
+        candidates = [previous.addressee if previous else None]
+        candidates += [following.named_addressee if following else None]
+        candidates += [profile for profile in self._onlookers(turn) if profile.role == SUBJECT]
+        others = [previous.speaker if previous else None, *turn.vocatives]
+        return self._first_apart(candidates, others)
+
+    def _addressee(self, number: int) -> Profile | None:
+        turn = self._turns[number]
+        previous, following = self._neighbour(number, -1), self._neighbour(number, 1)
+        candidates = [other.speaker for other in (previous, following) if other]
+        candidates += [previous.addressee if previous else None, *self._onlookers(turn)]
+        if turn.vocatives:
+            vocative = turn.vocatives[0]
+            candidates = [c for c in candidates if c and not self._state.veto(c, vocative)]
+            candidates.append(vocative)
+        return self._first_apart(candidates, [turn.speaker])
+
+    def _neighbour(self, number: int, step: int) -> Turn | None:
+        if not 0 <= number + step < len(self._turns):
+            return None
+        earlier, later = (self._turns[at] for at in sorted((number, number + step)))
+        return self._turns[number + step] if later.first - earlier.last <= _LONGEST_PAUSE else None
+
+    def _onlookers(self, turn: Turn) -> Iterator[Profile]:
+        stop = bisect_left(self._places, turn.first)
+        return reversed(self._narrated[max(0, stop - _ONLOOKERS) : stop])
+
+    def _first_apart(
+        self, candidates: Iterable[Profile | None], others: list[Profile | None]
+    ) -> Profile | None:
+        for candidate in candidates:
+            if candidate and not any(self._state.together(candidate, other) for other in others):
+                return candidate
+        return None

@@ -1,0 +1,81 @@
+"""Scoring a response against its key, from files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hybridcoref.core.document import Document
+from hybridcoref.core.errors import InputError
+from hybridcoref.core.resolution import Resolution
+from hybridcoref.formats.conll_reader import ConllSource
+from hybridcoref.formats.conllu_reader import ConlluSource
+from hybridcoref.formats.reading import expand_folders, read_labelled, stem_of
+from hybridcoref.metrics.scores import Scores, score_pairs
+
+
+def score(key: str | Path, response: str | Path, *, singletons: bool = True) -> Scores:
+    """Score two files, or two folders whose files pair by name, in CoNLL-U or CoNLL-2012."""
+    pairs = []
+    for key_file, response_file in _file_pairs(Path(key), Path(response)):
+        keys, responses = read_labelled(key_file), read_labelled(response_file)
+        if len(keys) != len(responses):
+            cause = f"holds {len(responses)} documents, and its key {key_file} holds {len(keys)}"
+            raise InputError(response_file, cause)
+        for gold, answer in zip(keys, _in_order_of(keys, responses), strict=True):
+            _check_tokens(gold.document, answer.document, key_file, response_file)
+            pairs.append((gold, answer))
+    return score_pairs(pairs, singletons)
+
+
+def _file_pairs(key: Path, response: Path) -> list[tuple[Path, Path]]:
+    for path in (key, response):
+        if not path.exists():
+            raise InputError(path, "no such file or folder")
+    if not key.is_dir() and not response.is_dir():
+        return [(key, response)]
+    keys, responses = _by_stem(key), _by_stem(response)
+    for files, others, folder in ((keys, responses, response), (responses, keys, key)):
+        for stem, file in files.items():
+            if stem not in others:
+                raise InputError(file, f"{folder} has no file of this name to score it with")
+    return [(file, responses[stem]) for stem, file in keys.items()]
+
+
+def _by_stem(path: Path) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for file in expand_folders([path]):
+        if (other := files.setdefault(stem_of(file), file)) != file:
+            raise InputError(
+                file, f"{other.name} has the same name; keep one of them in the folder"
+            )
+    return files
+
+
+def _in_order_of(keys: Sequence[Resolution], responses: list[Resolution]) -> list[Resolution]:
+    """Documents pair by name where both files use the same names, and else by position."""
+    names = [labels.document.name for labels in keys]
+    if sorted(names) != sorted(labels.document.name for labels in responses):
+        return responses
+    by_name: dict[str, list[Resolution]] = {}
+    for labels in responses:
+        by_name.setdefault(labels.document.name, []).append(labels)
+    return [by_name[name].pop(0) for name in names]
+
+
+def _check_tokens(key: Document, response: Document, key_file: Path, response_file: Path) -> None:
+    """Tokens may be spelt differently, but mentions are compared by position."""
+    if len(key.tokens) == len(response.tokens):
+        return
+    pairs = enumerate(zip(key.tokens, response.tokens, strict=False))
+    shorter = min(len(key.tokens), len(response.tokens))
+    at = next((index for index, (a, b) in pairs if a.norm != b.norm), shorter)
+    here, there = (
+        repr(d.tokens[at].text) if at < len(d.tokens) else "the end" for d in (response, key)
+    )
+    source = response.source
+    lines = source.line_numbers if isinstance(source, ConllSource | ConlluSource) else []
+    raise InputError(
+        response_file,
+        f"document {response.name} has {len(response.tokens)} tokens, and its key {key_file} has "
+        f"{len(key.tokens)}; they part at token {at + 1}, {here} against {there}",
+        lines[min(at, len(lines) - 1)] if lines else None,
+    )
