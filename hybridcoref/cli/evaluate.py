@@ -10,7 +10,7 @@ from hybridcoref.cli import options
 from hybridcoref.core.choices import SYSTEMS
 
 _SAMPLE_NOTE = (
-    "This is the bundled sample: three short tales, model-labelled, and too small to rank systems.\n"
+    "This is the bundled sample: three short tales, model-labelled, too small to rank systems.\n"
     "To score on a corpus, pass its CoNLL-U or CoNLL-2012 files or folder: hybridcoref eval CORPUS"
 )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +70,7 @@ class Document:
         return children
 
     def children(self, index: int, *relations: str) -> list[int]:
-        """A token's dependents in text order; only those of the given universal relations, if any."""
+        """A token's dependents in text order; only those of the given relations, if any."""
         return [
             child
             for child in self._children[index]
@@ -87,4 +88,4 @@ class Document:
 def ranges_between(starts: Sequence[int], end: int) -> list[range]:
     """Cut `0..end` into ranges at the given ascending starts. No range is empty."""
     cuts = [0, *starts, end]
-    return [range(a, b) for a, b in zip(cuts, cuts[1:], strict=False) if a < b]
+    return [range(a, b) for a, b in pairwise(cuts) if a < b]

@@ -8,7 +8,7 @@ class HybridcorefError(Exception):
 
 
 class InputError(HybridcorefError):
-    """A file cannot be used. The message names the file, the line if there is one, and the cause."""
+    """A file cannot be used. The message names the file, the line if known, and the cause."""
 
     def __init__(self, file: str | PathLike[str], cause: str, line: int | None = None) -> None:
         super().__init__(file, cause, line)

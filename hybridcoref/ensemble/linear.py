@@ -1,4 +1,4 @@
-"""Log-linear models over named features. scikit-learn fits them; using one needs only its weights."""
+"""Log-linear models over named features. scikit-learn fits them; their use needs only weights."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ Features = dict[str, float]
 Weights = Mapping[str, float]
 
 _LEAST_PROBABILITY = 0.001
+_PRIOR_SCALE = 10
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,6 @@ def fit_ranker(choices: Sequence[Choice], prior: Weights, strength: float) -> di
     from sklearn.linear_model import LogisticRegression
 
     rows: list[Features] = []
-    shares: list[float] = []
     for choice in choices:
         wrong = [option for at, option in enumerate(choice.options) if at not in choice.right]
         for right in (choice.options[at] for at in choice.right[:1]):
@@ -56,7 +56,6 @@ def fit_ranker(choices: Sequence[Choice], prior: Weights, strength: float) -> di
                         for name in {**right, **other}
                     }
                 )
-                shares.append(1.0)
     if len(rows) < 2:
         return dict(prior)
     vectorizer = DictVectorizer()
@@ -64,12 +63,9 @@ def fit_ranker(choices: Sequence[Choice], prior: Weights, strength: float) -> di
     signs = [1 - 2 * (at % 2) for at in range(len(rows))]
     matrix = vectorizer.fit_transform(rows).multiply([[sign] for sign in signs]).tocsr()
     model = LogisticRegression(C=1 / strength, fit_intercept=False, solver="newton-cholesky")
-    model.fit(matrix, signs, sample_weight=shares)
+    model.fit(matrix, signs)
     weights = {
         name: round(float(weight) * (_PRIOR_SCALE if name in prior else 1), 4)
         for name, weight in zip(vectorizer.feature_names_, model.coef_[0], strict=True)
     }
     return {name: weight for name, weight in weights.items() if weight}
-
-
-_PRIOR_SCALE = 10

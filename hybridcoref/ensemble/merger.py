@@ -103,6 +103,7 @@ class Merger:
 
 def _antecedent(votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster) -> Mention:
     """The member that a part pointed at, or else the latest one."""
-    pointed = {**votes.network.evidence.antecedents[mention], **votes.sieve_links[mention]}
+    pointed = dict(votes.network.evidence.antecedents[mention])
+    pointed.update(votes.sieve_links[mention].items())
     members = [other for other in pointed if other and clusters.of.get(other) is cluster]
     return max(members, key=pointed.__getitem__, default=cluster.mentions[-1])

@@ -35,6 +35,8 @@ def decode(data: bytes, file: str) -> str:
     controls = list(_CONTROL.finditer(text))
     # A stray control character is no reason to refuse a text; a null byte or many of them are.
     if "\x00" in text or len(controls) > 2 + len(text) / 100:
-        cause = f"a binary file, not text (it holds the byte {ord(controls[0][0]):#04x})"
+        cause = (
+            f"holds the byte {ord(controls[0][0]):#04x}: a binary file, or UTF-16 without its BOM"
+        )
         raise InputError(file, cause, text.count("\n", 0, controls[0].start()) + 1)
     return text

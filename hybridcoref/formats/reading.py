@@ -24,7 +24,7 @@ def stem_of(path: Path) -> str:
 
 
 def expand_folders(paths: Iterable[Path]) -> list[Path]:
-    """Each file as it is, and for a folder the files directly in it, by name, but not hidden ones."""
+    """Each file as it is, and for a folder the visible files directly in it, by name."""
     files = []
     for path in paths:
         if not path.is_dir():

@@ -18,6 +18,7 @@ class Value:
 
     node: yaml.Node
     file: Path
+    parents: tuple[yaml.Node, ...] = ()
 
     def fail(self, cause: str) -> NoReturn:
         raise InputError(self.file, cause, self.node.start_mark.line + 1)
@@ -37,13 +38,13 @@ class Value:
             name = key.text() if keys is None else key.choice(keys, "key")
             if name in entries:
                 key.fail(f"the key {name!r} is given twice")
-            entries[name] = Value(node, self.file)
+            entries[name] = self._child(node)
         return entries
 
     def items(self) -> list["Value"]:
         """The items of a list. A lone value counts as a list of one."""
         if isinstance(self.node, yaml.SequenceNode):
-            return [Value(node, self.file) for node in self.node.value]
+            return [self._child(node) for node in self.node.value]
         return [] if self.node.value == "" else [self]
 
     def text(self) -> str:
@@ -71,6 +72,11 @@ class Value:
             return int(text) if text.isdecimal() else float(text)
         except ValueError:
             return text
+
+    def _child(self, node: yaml.Node) -> "Value":
+        if node in self.parents:
+            self.fail("this value refers to itself")
+        return Value(node, self.file, (*self.parents, self.node))
 
 
 def read_yaml(path: Path) -> Value:

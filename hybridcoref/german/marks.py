@@ -9,7 +9,7 @@ _MARK = re.compile(f'[„“”‟"»«›‹‚{_APOSTROPHES}]')
 _BEFORE_OPENING = "([–—„‚"
 _ENDS_SPEECH = ".,;:!?…–—"
 # 's, 'ne and 'mal have lost their first letters: the mark before them opens nothing.
-_ELISION = re.compile(r"(?:s|n|ne[nmr]?|mal|rein|raus|nein|naus)\b", re.IGNORECASE)
+_ELISION = re.compile(r"(?:s|n|ne[nmr]?|mal|rein|raus|(?-i:nein)|naus)\b", re.IGNORECASE)
 _SINGLE_CLOSING = re.compile(r"(?<=\S)['’‘](?!\w)")
 _SINGLE_CLOSING_AFTER_STOP = re.compile(f"(?<=[{_ENDS_SPEECH}])['’‘](?!\\w)")
 _SINGLE_OPENING = re.compile(r"(?<!\S)['‘‚](?=\w{3})")
@@ -17,7 +17,7 @@ _LONGEST_SINGLE_QUOTE = 3000  # characters; keeps the search for a partner linea
 
 
 def normalise_marks(text: str) -> str:
-    """The text at the same length, with `„` and `“` for all quotation marks, `'` for apostrophes."""
+    """The text at the same length, with `„` and `“` for quotation marks, `'` for apostrophes."""
     characters = list(text)
     openers = {"„", "‟", _opener(text, "»«"), _opener(text, "›‹")}
     if "„" not in text:

@@ -9,7 +9,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$")
 
 @lru_cache(maxsize=200_000)
 def stem(norm: str) -> str:
-    """A key that is equal for *Hänsel* and *Hänsels*, *Gretheln* and *Grethel*, *Alte* and *Alten*."""
+    """A key that is equal for *Hänsel* and *Hänsels*, and for *Grethel* and *Gretheln*."""
     word = norm.lower()
     return _ENDING.sub("", _ENDING.sub("", word) if word.endswith("s") else word)
 

@@ -74,7 +74,7 @@ _CLITIC = re.compile(r"^(ich|mir|mich|du|dir|dich|er|ihm|ihn|sie|sich|wir|ihr|eu
 
 
 def pronoun_of(norm: str) -> Pronoun | None:
-    """The pronoun that a form can be, clitics (*ichs*, *er's*) included. *Der* may be an article."""
+    """The pronoun that a form can be, clitics (*ichs*) included. *Der* may be an article."""
     return _PRONOUNS.get(_CLITIC.sub(r"\1", norm.lower()))
 
 

@@ -85,7 +85,7 @@ def _speaker_loss(window: Window, targets: Targets, tokens: range) -> Tensor:
 
 
 def _marginal_loss(log_probabilities: Tensor, right: Tensor) -> Tensor:
-    """Minus the log of the probability of all right answers. A row with none in reach is skipped."""
+    """Minus the log probability of all right answers. A row with none in reach is skipped."""
     right = right & log_probabilities.isfinite()
     answerable = right.any(1)
     kept = log_probabilities[answerable].masked_fill(~right[answerable], -torch.inf)

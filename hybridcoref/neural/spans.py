@@ -7,7 +7,7 @@ from hybridcoref.neural.config import NeuralConfig
 
 
 class SpanEmbedder(nn.Module):
-    """Start, end, attention-weighted mean and width. Words are projected before spans are formed."""
+    """Start, end, attention-weighted mean and width. Words are projected first, for speed."""
 
     def __init__(self, width: int, hidden: int, config: NeuralConfig) -> None:
         super().__init__()

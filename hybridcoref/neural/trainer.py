@@ -79,7 +79,7 @@ class Trainer:
         self._dev = [_Text(labels, network, cache) for labels in dev]
         adapters = [weight for weight in network.encoder.parameters() if weight.requires_grad]
         self._optimizer = torch.optim.AdamW(
-            [{"params": network.heads.parameters()}, {"params": adapters}], betas=(0.9, 0.98)
+            [{"params": list(network.heads.parameters())}, {"params": adapters}], betas=(0.9, 0.98)
         )
         segments = sum(len(text.segments) for text in self._train)
         self._steps_per_epoch = ceil(segments / self._config.segments_per_step)
@@ -107,7 +107,8 @@ class Trainer:
         adapting = epoch >= self._config.head_epochs
         order, size = self._order(epoch), self._config.segments_per_step
         self._network.heads.train()
-        losses, saved_at = [], time.monotonic()
+        losses: list[float] = []
+        saved_at = time.monotonic()
         for step in range(self._step % self._steps_per_epoch, self._steps_per_epoch):
             if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 self._save()
@@ -119,7 +120,7 @@ class Trainer:
             for text, segment in order[step * size : (step + 1) * size]:
                 words = text.refreshed(segment) if adapting else text.words
                 loss = segment_loss(self._network.heads, words, text.targets, segment.tokens)
-                loss.backward()  # type: ignore[no-untyped-call]
+                loss.backward()
                 losses.append(loss.item())
             torch.nn.utils.clip_grad_norm_(self._network.trained_weights().values(), 100.0)
             self._optimizer.step()

@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from hybridcoref.sieves.profile import (
-    OBJECT,
     PERSONAL,
     POSSESSIVE,
-    POSSESSOR,
     SUBJECT,
     Profile,
 )

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from hybridcoref.german.marks import normalise_marks
 
@@ -13,9 +14,8 @@ _ENDS_SENTENCE = re.compile(r"[.!?…“][\s–—)]*$")
 _LONGEST_WRAPPED_LINE = 160
 # Stanza drops the text of tokens longer than its window.
 _LONGEST_WORD = 100
-_WORD = re.compile(
-    rf"(?:(?<=[^\W\d])[-¬][ \t]*(?:\r\n?|\n)\s*(?!und\b|oder\b)(?=[a-zäöüß])|\S){{1,{_LONGEST_WORD}}}"
-)
+_WORD_BREAK = r"(?<=[^\W\d])[-¬][ \t]*(?:\r\n?|\n)\s*(?!und\b|oder\b)(?=[a-zäöüß])"
+_WORD = re.compile(rf"(?:{_WORD_BREAK}|\S){{1,{_LONGEST_WORD}}}")
 _FOR_TOKENIZER = str.maketrans({"ſ": "s", "—": "–", "―": "–"})
 
 
@@ -39,9 +39,7 @@ def _paragraph_spans(text: str) -> Iterator[tuple[int, int]]:
     lines = [line for line in _LINE.finditer(text) if line[0]]
     widths = [len(line[0].strip()) for line in lines]
     widest = max(widths, default=0)
-    parted_by_empty_lines = sum(
-        bool(a and not b) for a, b in zip(widths[3:], widths[4:-1], strict=False)
-    )
+    parted_by_empty_lines = sum(bool(a and not b) for a, b in pairwise(widths[3:-1]))
     start = 0
     for number, (line, width) in enumerate(zip(lines, widths, strict=True)):
         following = lines[number + 1][0].strip() if number + 1 < len(lines) else ""
@@ -64,7 +62,7 @@ def _paragraph_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _clean(text: str, start: int, end: int) -> Paragraph:
-    """Single spaces, composed umlauts, no invisible characters, and no word parted by a line end."""
+    """Single spaces, composed umlauts, no invisible characters, no word parted by a line end."""
     characters: list[str] = []
     offsets: list[int] = []
     ends: list[int] = []

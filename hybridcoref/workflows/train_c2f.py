@@ -46,7 +46,7 @@ def train_c2f(
         mention.last - mention.first >= config.max_span_width for mention in mentions
     ):
         logger.warning(
-            "%d of %d mentions are wider than max_span_width: the model links them but never finds them",
+            "%d of %d mentions are wider than max_span_width: they can be linked, but not found",
             too_wide,
             len(mentions),
         )
@@ -88,7 +88,7 @@ def _model_card(
     chosen = (
         "The last epoch was kept; there was no dev corpus."
         if dev_score is None
-        else f"The best epoch on {names(dev_corpora)} was kept: CoNLL F1 {dev_score:.1f}, end to end."
+        else f"Best epoch on {names(dev_corpora)}, with an end-to-end CoNLL F1 of {dev_score:.1f}."
     )
     return (
         "# Coarse-to-fine coreference model\n\n"

@@ -31,7 +31,7 @@ Case = tuple[Resolution, Analysis, Sieves]
 def train_merger(
     corpora: Sequence[Path], dev: Sequence[Path], output: Path, **choices: Any
 ) -> None:
-    """`choices` are those of `Parts`. Unless they name rules, the merger learns for every domain."""
+    """`choices` are those of `Parts`. Unless they name rules, it learns for every domain."""
     parts = Parts(**choices)
     documents, dev_documents = read_corpora(corpora), read_corpora(dev)
     # On its own training texts the network is hardly ever wrong, and the merger would learn that.

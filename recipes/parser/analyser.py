@@ -33,8 +33,8 @@ _SHARED = (
     "--word_cutoff 4 --transformed_dim 64 --num_layers 2 --no_bert_model --augment_nopunct 0.05 "
 )
 _TAGGER = _SHARED + (
-    "--hidden_dim 96 --char_emb_dim 24 --char_hidden_dim 48 --deep_biaff_hidden_dim 192 --share_hid "
-    "--dropout 0.1 --word_dropout 0.02"
+    "--hidden_dim 96 --char_emb_dim 24 --char_hidden_dim 48 --deep_biaff_hidden_dim 192 "
+    "--share_hid --dropout 0.1 --word_dropout 0.02"
 )
 _PARSER = _SHARED + (
     "--hidden_dim 128 --no_char --tag_emb_dim 40 --no_ufeats --deep_biaff_hidden_dim 64 "

@@ -71,7 +71,7 @@ def silver_sentences(teacher: Any, sentences: list[list[str]]) -> Iterator[Sente
 
 
 def retagged(teacher: Any, blocks: list[str]) -> Iterator[Sentence]:
-    """Gold trees with the teacher's morphology: PUD's tags are not STTS, GSD's features are noisy."""
+    """Gold trees with the teacher's tags: PUD's tags are not STTS, GSD's features noisy."""
     sentences = [corpora.words_of(block) for block in blocks]
     for words in sentences:
         marked = normalise_marks("\t".join(row[FORM] for row in words)).split("\t")

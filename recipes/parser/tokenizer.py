@@ -19,7 +19,8 @@ from recipes.parser import corpora
 from recipes.parser.packing import pack
 
 _OPTIONS = (
-    "--shorthand de_hybridcoref --lang de --no_use_mwt --emb_dim 24 --hidden_dim 40 --max_seqlen 400 "
+    "--shorthand de_hybridcoref --lang de --no_use_mwt --emb_dim 24 --hidden_dim 40 "
+    "--max_seqlen 400 "
     "--batch_size 12 --steps 1500 --eval_steps 250 --report_steps 250 --lr0 0.008 --anneal 0.5 "
     "--anneal_after 0 --dropout 0.05 --unit_dropout 0.03 --feat_unit_dropout 0 --feat_dropout 0 "
     "--sent_drop_prob 0.02 --last_char_drop_prob 0.02 --split_mwt_prob 0 --device cpu"

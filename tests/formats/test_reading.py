@@ -1,0 +1,42 @@
+import gzip
+
+import pytest
+
+from hybridcoref.core.errors import InputError
+from hybridcoref.formats.decoding import read_text
+from hybridcoref.formats.reading import read_file, read_labelled
+from tests.helpers import TALE, chains, conllu
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", [TALE, "Der König aß."], ids=["tale", "short"])
+def test_encodings_give_the_same_text(write, encoding, text):
+    assert read_text(write("a.txt", text.encode(encoding))) == text
+
+
+def test_gzip_is_unpacked(write):
+    (labels,) = read_file(write("tale.txt.gz", gzip.compress(TALE.encode())))
+    assert (labels.document.name, labels.document.text) == ("tale", TALE)
+
+
+def test_the_format_is_told_by_content(write):
+    assert chains(read_file(write("a.txt", conllu("1 Anna Entity=(e1-person-1)")))[0]) == [["Anna"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.png", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "binary"),
+        ("a.txt.gz", gzip.compress(TALE.encode())[:40], "gzip"),
+        ("a.xml", '<?xml version="1.0"?><TEI/>', "markup"),
+    ],
+    ids=["binary", "cut gzip", "markup"],
+)
+def test_what_is_not_text_is_refused(write, name, content, cause):
+    with pytest.raises(InputError, match=f"{name}.*{cause}"):
+        read_file(write(name, content))
+
+
+def test_plain_text_is_no_corpus(write):
+    with pytest.raises(InputError, match="no labelled mentions"):
+        read_labelled(write("a.txt", TALE))

@@ -1,0 +1,24 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hybridcoref.german.marks import normalise_marks
+
+
+@pytest.mark.parametrize("marks", ["„“", "»«", "«»", '""', "“”", "‚‘", "›‹", "''"])
+def test_every_style_becomes_one(marks):
+    text = "Er rief: {0}Komm her!{1} {0}Nein{1}, sagte sie."
+    assert normalise_marks(text.format(*marks)) == text.format(*"„“")
+
+
+def test_apostrophes_open_nothing():
+    assert normalise_marks("Ich hab’ Hans’ Hut, 's ist wahr.") == "Ich hab' Hans' Hut, 's ist wahr."
+
+
+def test_a_stray_mark_does_not_flip_the_rest():
+    assert normalise_marks('"Komm. Sie sagte: "Nein."').endswith("„Nein.“")
+
+
+@given(st.text("ab .,\n„“”\"»«‚‘’'›‹"))
+def test_offsets_are_kept(text):
+    assert len(normalise_marks(text)) == len(text)

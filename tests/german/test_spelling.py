@@ -1,0 +1,38 @@
+import pytest
+
+from hybridcoref.german.names import share_compound_head, stem
+from hybridcoref.german.spelling import normalise_word
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("daß", "dass"),
+        ("Thür", "Tür"),
+        ("seyn", "sein"),
+        ("giebt", "gibt"),
+        ("Muth", "Mut"),
+        ("Ueber", "Über"),
+        ("iſt", "ist"),
+        ("Mu\u0308ller", "Müller"),
+        ("Kö\u00adnig", "König"),
+        ("Kö-\nnig", "König"),
+    ],
+)
+def test_old_spelling_becomes_new(old, new):
+    assert normalise_word(old) == new
+
+
+@pytest.mark.parametrize("word", ["Theater", "Gasthaus", "Bertha", "Straße", "groß", "Rathaus"])
+def test_other_words_stay(word):
+    assert normalise_word(word) == word
+
+
+@pytest.mark.parametrize("forms", ["Hänsel Hänsels", "Grethel Gretheln", "König Königs Könige"])
+def test_inflections_share_a_stem(forms):
+    assert len({stem(form) for form in forms.split()}) == 1
+
+
+def test_compounds_share_their_head():
+    assert share_compound_head(stem("Königstochter"), stem("Tochter"))
+    assert not share_compound_head(stem("Königstochter"), stem("König"))

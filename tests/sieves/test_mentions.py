@@ -1,0 +1,35 @@
+import pytest
+
+from hybridcoref.core.document import Document
+from hybridcoref.domain import load_rules
+from hybridcoref.sieves.engine import Sieves
+
+
+def found(parser, text, domain="novel", rules=None):
+    document = parser.parse(Document("test", text))
+    return [mention.text for mention in Sieves(load_rules(domain, rules)).find_mentions(document)]
+
+
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("Die Müllerstochter rief ihren Vater.", ["Müllerstochter", "ihren", "Vater"]),
+        ("Da kam Herr von Lindner aus Berlin.", ["Herr von Lindner"]),
+        ("Der Mann, der dort stand, setzte sich.", ["Mann", "der", "sich"]),
+        ("Die Tür, die dort war, öffnete sich.", []),
+        ("Es regnet, und das muss so sein.", []),
+        ("„Du lügst“, sprach der Spiegel.", ["Du", "Spiegel"]),
+    ],
+)
+def test_only_characters_are_mentions(parser, text, mentions):
+    assert found(parser, text) == mentions
+
+
+def test_animals_count_in_tales_only(parser):
+    assert found(parser, "Der Fuchs lief davon.", "fairy-tale") == ["Fuchs"]
+    assert found(parser, "Der Fuchs lief davon.", "novel") == []
+
+
+def test_lists_add_and_remove_mentions(parser, write):
+    rules = write("mine.yaml", "lists: {characters: [Besen], not-characters: [Bauer]}")
+    assert found(parser, "Der Bauer holte den Besen.", rules=rules) == ["Besen"]
