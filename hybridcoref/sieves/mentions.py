@@ -7,7 +7,7 @@ from hybridcoref.core.resolution import Mention
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.marks import CLOSING, OPENING
 from hybridcoref.german.names import stem
-from hybridcoref.german.pronouns import NEUTER, pronoun_of, tagged_agreement
+from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL, pronoun_of, tagged_agreement
 from hybridcoref.sieves.nouns import is_name
 from hybridcoref.sieves.pronouns import opens_relative_clause, relative_head
 from hybridcoref.sieves.words import Lists, word_keys
@@ -16,6 +16,8 @@ from hybridcoref.syntax.clauses import is_finite, predicate_above, subject_of
 _NOMINAL = ("NOUN", "PROPN")
 _PLACE_PREPOSITIONS = ("in", "im", "nach", "aus", "ins", "am")
 _PARTICLES = ("von", "v.", "van", "de", "zu")
+_LEAST_ACTS = 3
+_THING_REACH = 25  # tokens
 _NEUTER_REACH = 40  # tokens from a neuter character to an *es* that may take it up
 
 
@@ -66,9 +68,12 @@ class _Finder:
             last = self._name_end(index)
             if last > index or not is_title:
                 return last
-        if document.parse[index].upos in _NOMINAL:
+        if document.parse[index].upos in _NOMINAL and self._norms[index][0].isupper():
             listed = lists["characters"].compound_head(keys)
             return index if listed or keys[0] in self._speaking else None
+        word = document.parse[index]
+        if self._norms[index].lower() == "einer" and word.relation == "nsubj":
+            return index
         return index if self._is_lone_adjective(index) else None
 
     def _name_end(self, first: int) -> int:
@@ -115,18 +120,38 @@ class _Finder:
     def _pronoun_counts(self, index: int, near_neuter: bool) -> bool:
         document, word = self._document, self._document.parse[index]
         pronoun = pronoun_of(self._norms[index])
-        if pronoun is None or word.upos in ("VERB", "AUX", "NOUN", "PROPN"):
+        # *Sein* and *meinen* are verbs too. Other forms are pronouns whatever the tagger thinks.
+        if pronoun is None or (pronoun.kind == "possessive" and word.upos not in ("DET", "PRON")):
             return False
         if pronoun.family == "es":
             return near_neuter and word.relation == "nsubj" and self._has_personal_verb(index)
         if pronoun.kind != "demonstrative":
             following = word_keys(document, min(index + 1, len(self._norms) - 1))
-            return not self._lists["not-characters"].has(following)
-        if word.xpos == "ART" or (word.relation == "det" and not word.xpos.startswith("PREL")):
+            return not (self._lists["not-characters"].has(following) or self._is_thing(index))
+        if word.xpos in ("ART", "PDAT") and word.relation == "det":
             return False
         if opens_relative_clause(document, index):
-            return relative_head(document, index) in self._covered
+            clause = predicate_above(document, index)
+            is_attached = clause is not None and document.parse[clause].relation == "acl"
+            attached_to = document.parse[clause].head if clause and is_attached else None
+            if relative_head(document, index) in self._covered:
+                return True
+            return attached_to in self._covered and pronoun.family != "das"
         return pronoun.family in ("der", "die") and word.relation == "nsubj"
+
+    def _is_thing(self, index: int) -> bool:
+        """*Er nahm den Ring und warf ihn fort*: the nearest agreeing word is an object, too."""
+        document, norm = self._document, self._norms[index]
+        if norm not in ("ihn", "sie") or document.parse[index].relation != "obj":
+            return False
+        wanted = (MASCULINE,) if norm == "ihn" else (FEMININE, PLURAL)
+        for before in range(index - 1, max(-1, index - _THING_REACH), -1):
+            word = document.parse[before]
+            if word.relation != "nsubj" and (word.upos in _NOMINAL or self._norms[before] == norm):
+                if tagged_agreement(word) in wanted or self._norms[before] == norm:
+                    if before in self._covered or word.relation == "obj":
+                        return before not in self._covered
+        return False
 
     def _has_personal_verb(self, index: int) -> bool:
         predicate = predicate_above(self._document, index)
@@ -155,7 +180,13 @@ class _Finder:
                 and self._lists["speech-verbs"].has(word_keys(document, verb))
             ):
                 speaking.add(stem(self._norms[index]))
-        return speaking
+        # So is what acts again and again, be it a *Lindwurm* that no list knows.
+        acting: Counter[str] = Counter()
+        for norm, word in zip(self._norms, document.parse, strict=True):
+            if word.upos in _NOMINAL and word.head is not None:
+                acts = word.relation == "nsubj" and document.parse[word.head].upos == "VERB"
+                acting[stem(norm)] += 1 if acts else -1
+        return speaking | {key for key, lead in acting.items() if lead >= _LEAST_ACTS}
 
     def _place_names(self) -> set[str]:
         """A name is a place if it follows *in* or *nach* more often than it acts."""

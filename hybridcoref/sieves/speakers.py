@@ -23,6 +23,8 @@ class Turn:
     last: int
     inquit: Inquit | None
     vocatives: list[Profile] = field(default_factory=list)
+    first_person: list[Profile] = field(default_factory=list)
+    second_person: list[Profile] = field(default_factory=list)
     speaker: Profile | None = None
     addressee: Profile | None = None
 
@@ -40,8 +42,14 @@ def attribute_speech(state: State) -> dict[int, Turn]:
     turns = _turns(state)
     turn_of = {number: turn for turn in turns for number in turn.quotes}
     for profile in state.profiles:
-        if profile.role == VOCATIVE and profile.quote is not None:
-            turn_of[profile.quote].vocatives.append(profile)
+        if profile.quote is not None:
+            turn = turn_of[profile.quote]
+            if profile.role == VOCATIVE:
+                turn.vocatives.append(profile)
+            elif profile.person == 1 and "singular" in profile.numbers:
+                turn.first_person.append(profile)
+            elif profile.person == 2:
+                turn.second_person.append(profile)
     _Conversation(state, turns).infer()
     return turn_of
 
@@ -115,18 +123,19 @@ class _Conversation:
         candidates += [following.named_addressee if following else None]
         candidates += [profile for profile in self._onlookers(turn) if profile.role == SUBJECT]
         others = [previous.speaker if previous else None, *turn.vocatives]
-        return self._first_apart(candidates, others)
+        return self._first_apart(self._fitting(candidates, turn.first_person[:1]), others)
+
+    def _fitting(self, candidates: list[Profile | None], forms: list[Profile]) -> list[Profile]:
+        """Those who can be called so: a group is not *du*, nor a man *liebe Frau*."""
+        return [c for c in candidates if c and not any(self._state.veto(c, form) for form in forms)]
 
     def _addressee(self, number: int) -> Profile | None:
         turn = self._turns[number]
         previous, following = self._neighbour(number, -1), self._neighbour(number, 1)
         candidates = [other.speaker for other in (previous, following) if other]
         candidates += [previous.addressee if previous else None, *self._onlookers(turn)]
-        if turn.vocatives:
-            vocative = turn.vocatives[0]
-            candidates = [c for c in candidates if c and not self._state.veto(c, vocative)]
-            candidates.append(vocative)
-        return self._first_apart(candidates, [turn.speaker])
+        fitting = self._fitting(candidates, [*turn.vocatives[:1], *turn.second_person[:1]])
+        return self._first_apart([*fitting, *turn.vocatives], [turn.speaker])
 
     def _neighbour(self, number: int, step: int) -> Turn | None:
         if not 0 <= number + step < len(self._turns):

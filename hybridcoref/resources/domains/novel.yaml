@@ -97,6 +97,15 @@ rules:
       - "Ein [Jäger]1 ging in den Wald. Am Abend kam der [Jäger]1 heim."
       - "Ein [Jäger]1 ging in den Wald. Am Abend kam ein [Jäger]2 heim."
 
+  # Without an article, a noun in the singular is used as a name.
+  - name: noun-as-name
+    mention: {kind: noun, determiner: none, number: singular, role: [subject, object, possessor]}
+    antecedent: {kind: [noun, name], determiner: [none, definite]}
+    same: [head, number]
+    confidence: 0.85
+    examples:
+      - "[Mutter]1 schlief noch. Am Mittag stand [Mutter]1 auf."
+
   - name: contrast-match
     mention: {kind: noun, determiner: definite}
     same: [contrast, number]
@@ -122,10 +131,21 @@ rules:
     examples:
       - "Ein [Stallknecht]1 ging in den Hof. Dort schlief der [Knecht]1 ein."
 
+  # A narrator varies: the girl of the last sentence is the Anna of the one before.
+  - name: epithet
+    mention: {kind: noun, determiner: definite, head: {list: epithets}, speech: narrated}
+    antecedent: {kind: [noun, name], speech: narrated, not: {determiner: negative}}
+    same: [number, gender]
+    within: {sentences: 3}
+    prefer: salient
+    confidence: 0.5
+    examples:
+      - "Ein [Jäger]1 ging in den Wald. Am Abend kam der [Alte]1 heim."
+
   # The other pronouns. A rule of yours that names no place runs before this one.
   - name: pronoun
     mention: {pronoun: [personal, possessive, demonstrative, relative], person: 3}
-    antecedent: {not: [{pronoun: reflexive}]}
+    antecedent: {person: 3, not: {pronoun: reflexive}}
     same: [gender]
     within: {sentences: 8}
     prefer: salient
@@ -147,6 +167,14 @@ rules:
     confidence: 0.6
     examples:
       - "„Es ist spät“, sagte der [Müller]1. „[Du]1 hast recht“, sagte die [Magd]2."
+
+  - name: same-group
+    mention: {kind: pronoun, person: 1, number: plural}
+    antecedent: {kind: pronoun, person: 1, number: plural}
+    within: {sentences: 8}
+    confidence: 0.6
+    examples:
+      - "„[Wir]1 gehen heim“, sagte der [Müller]2. „Nein, [wir]1 bleiben“, sagte die [Magd]3."
 
   - name: vocative
     mention: {role: vocative}

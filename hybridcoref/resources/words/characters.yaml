@@ -15,7 +15,7 @@ lists:
     Kommerzienrat Kommissar König Konsul Krämer Krieger Künstler Küster Kutscher Lakai Landrat
     Lehrer Lehrling Leutnant Lieutenant Liebhaber Lord Major Maler Mann Männchen Männlein Marschall
     Matrose Maurer Meister Metzger Minister Mönch Mörder Müller Musikant Nachbar Narr Neffe Notar
-    Oberst Offizier Oheim Onkel Page Papa Papst Pastor Pate Pater Pfaffe Pfarrer Pförtner Philosoph
+    Oberst Obrist Offizier Oheim Onkel Page Papa Papst Pastor Pate Pater Pfaffe Pfarrer Pförtner Philosoph
     Pilger Poet Postillon Prälat Präsident Prediger Priester Prinz Professor Prophet Räuber Rektor
     Reiter Richter Ritter Sänger Schäfer Schalk Schauspieler Schelm Schiffer Schlächter Schmied
     Schneider Schneiderlein Schreiber Schreiner Schüler Schultheiß Schulze Schurke Schuster Schütze
@@ -68,5 +68,9 @@ lists:
     Stiefsohn Stieftochter Stiefbruder Stiefschwester Eltern Geschwister Onkel Oheim Tante Muhme Base
     Vetter Neffe Nichte Enkel Enkelin Schwager Schwägerin Schwiegervater Schwiegermutter
     Schwiegersohn Schwiegertochter
+  # They describe someone who is known already under another word.
+  epithets: >-
+    Alte Bursche Dame Dirne Frau Fremde Greis Herr Junge Jungfrau Jüngling Kerl Kind Kleine Knabe
+    Mädchen Mann Männchen Männlein Tier Weib
   # Said of anyone, so that a second use is no sign of the same person.
   general: Mann Frau Mensch Leute Herr Dame Person Kind Mädchen Kerl Weib Freund Freundin Andere
