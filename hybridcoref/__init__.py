@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from hybridcoref.metrics.scores import Scores
     from hybridcoref.pipeline import Pipeline
     from hybridcoref.report.rendering import render
+    from hybridcoref.sieves.conditions import register_condition
     from hybridcoref.workflows.evaluation import evaluate
     from hybridcoref.workflows.scoring import score
 
@@ -26,6 +27,7 @@ __all__ = [
     "Resolution",
     "Scores",
     "evaluate",
+    "register_condition",
     "render",
     "score",
 ]
@@ -38,6 +40,7 @@ _MODULES = {
     "metrics.scores": ["Scores"],
     "pipeline": ["Pipeline"],
     "report.rendering": ["render"],
+    "sieves.conditions": ["register_condition"],
     "workflows.evaluation": ["evaluate"],
     "workflows.scoring": ["score"],
 }

@@ -16,9 +16,11 @@ BUILT_IN = {file.stem: file for file in sorted((RESOURCES / "domains").glob("*.y
 _WORD_LISTS_ONLY = "nothing"
 
 
-def load_rules(domain: str | Path | None = None, rules: str | Path | None = None) -> RuleSet:
+def load_rules(
+    domain: str | Path | None = None, rules: str | Path | None = None, default: str | None = None
+) -> RuleSet:
     """The rules of a domain, given by name or as a file, with those of a rule file on top."""
-    domain_file = BUILT_IN.get(str(domain or DEFAULT_DOMAIN)) or Path(domain or "")
+    domain_file = BUILT_IN.get(str(domain or default or DEFAULT_DOMAIN)) or Path(domain or "")
     if not domain_file.suffix and not domain_file.is_file():
         choices = ", ".join(BUILT_IN)
         raise HybridcorefError(f"unknown domain {str(domain)!r}; choose {choices}, or a rule file")

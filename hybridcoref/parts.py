@@ -1,19 +1,22 @@
 """The parts of the hybrid, each loaded when it is first needed, and their work on one document."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hybridcoref.core.choices import C2F, SIEVES
+from hybridcoref.core.choices import C2F, SIEVES, SYSTEMS, check_choice
 from hybridcoref.core.document import Document
+from hybridcoref.core.errors import ModelError
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.core.resources import RESOURCES
 from hybridcoref.domain import load_rules
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.sieves.engine import Sieves
+from hybridcoref.sieves.rules import CHARACTERS
 from hybridcoref.syntax.cache import default_folder
 from hybridcoref.syntax.parser import Parser
 from hybridcoref.syntax.stanza_models import BUNDLED
@@ -23,9 +26,12 @@ if TYPE_CHECKING:
     from hybridcoref.neural.network import CoarseToFine
     from hybridcoref.neural.reading import Reading
 
+logger = logging.getLogger(__name__)
+
 Place = str | Path
 _BUNDLED_MODEL = RESOURCES / "models/characters"
 _MERGER_FILE = "merger.json"
+_NO_MODEL = "no neural model is bundled for whole phrases, which this domain marks"
 
 
 class Parts:
@@ -38,12 +44,24 @@ class Parts:
         merger: Place | None = None,
         parser: Place = BUNDLED,
         cache: bool = True,
+        default_domain: str | None = None,
     ) -> None:
-        self.sieves = Sieves(load_rules(domain, rules))
+        self.sieves = Sieves(load_rules(domain, rules, default_domain))
         self.parser = Parser(parser, default_folder() if cache else None)
+        self._has_model = model is not None or self.sieves.rules.mentions.scheme == CHARACTERS
         self._model = Path(model or _BUNDLED_MODEL)
         self._encoder = Path(encoder) if encoder else None
         self._merger = Path(merger) if merger else None
+
+    def checked_systems(self, asked: Sequence[str]) -> Sequence[str]:
+        """Those that were asked for or, if none was, all that can run. The best comes last."""
+        for system in asked:
+            check_choice("system", system, SYSTEMS)
+            if system != SIEVES and not self._has_model:
+                raise ModelError(f"{_NO_MODEL}; use --system sieves, or name one with --model")
+        if not asked and not self._has_model:
+            logger.warning("Using the sieves alone: %s", _NO_MODEL)
+        return asked or (SYSTEMS if self._has_model else [SIEVES])
 
     @cached_property
     def bundle(self) -> "Bundle":

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from hybridcoref.core.choices import END_TO_END, HYBRID, MODES, SYSTEMS, check_choice
+from hybridcoref.core.choices import END_TO_END, MODES, check_choice
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
@@ -24,7 +24,7 @@ class Pipeline:
         self,
         domain: str | Path | None = None,
         *,
-        system: str = HYBRID,
+        system: str | None = None,
         rules: str | Path | None = None,
         model: str | Path | None = None,
         encoder: str | Path | None = None,
@@ -32,9 +32,8 @@ class Pipeline:
         parser: str | Path = "bundled",
         cache: bool = True,
     ) -> None:
-        check_choice("system", system, SYSTEMS)
-        self._system = system
         self._parts = Parts(domain, rules, model, encoder, merger, parser, cache)
+        self._system = self._parts.checked_systems([system] if system else [])[-1]
 
     def resolve(
         self, text: str | Document, mentions: Iterable[Mention] | None = None

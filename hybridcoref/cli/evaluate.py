@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options
-from hybridcoref.core.choices import SYSTEMS
+from hybridcoref.core.choices import SIEVES, SYSTEMS
 
 _SAMPLE_NOTE = (
     "This is the bundled sample: three short tales, model-labelled, too small to rank systems.\n"
@@ -22,28 +22,40 @@ _SAMPLE_NOTE = (
     "systems",
     type=click.Choice(SYSTEMS),
     multiple=True,
-    default=SYSTEMS,
     help="May be given more than once.  [default: all]",
 )
+@click.option("--per-sieve", is_flag=True, help="Score the sieves after each of their passes.")
 @options.mode
 @options.singletons
 @options.as_json
 @options.parts
 @options.merger
 def evaluate(
-    corpora: tuple[Path, ...], mode: str, singletons: bool, as_json: bool, **choices: Any
+    corpora: tuple[Path, ...],
+    systems: tuple[str, ...],
+    per_sieve: bool,
+    mode: str,
+    singletons: bool,
+    as_json: bool,
+    **choices: Any,
 ) -> None:
     """Score the systems on labelled corpora, or without any on a small bundled sample."""
-    from hybridcoref.report.tables import systems_table
-    from hybridcoref.workflows import evaluation
+    from hybridcoref.report import tables
+    from hybridcoref.workflows.evaluation import prepare, score_systems
+    from hybridcoref.workflows.rule_effects import score_passes
 
-    systems = evaluation.evaluate(*corpora, mode=mode, singletons=singletons, **choices)
+    parts, documents = prepare(corpora, **choices)
+    scores = score_systems(parts, documents, systems or [SIEVES] * per_sieve, mode, singletons)
+    passes = score_passes(parts, documents, mode, singletons) if per_sieve else []
     if as_json:
-        scores = {system: found.as_dict() for system, found in systems.items()}
-        run = {"format_version": 1, "mode": mode, "singletons": singletons, "systems": scores}
+        run: dict[str, Any] = {"format_version": 1, "mode": mode, "singletons": singletons}
+        run["systems"] = {system: found.as_dict() for system, found in scores.items()}
+        run |= {"passes": [row.as_dict() for row in passes]} if per_sieve else {}
         click.echo(json.dumps(run, indent=2))
     else:
         click.echo(f"Mode {mode}, {'with' if singletons else 'without'} singletons\n")
-        click.echo(systems_table(systems), nl=False)
+        click.echo(tables.systems_table(scores), nl=False)
+        if per_sieve:
+            click.echo(f"\n{tables.passes_table(passes)}", nl=False)
     if not corpora:
         click.echo(f"\n{_SAMPLE_NOTE}", err=as_json)

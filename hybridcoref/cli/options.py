@@ -31,26 +31,29 @@ singletons = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 
-_PARTS = [
-    click.option(
-        "--domain", metavar="NAME|FILE", help="novel (the default), fairy-tale, or a rule file."
-    ),
-    click.option("--rules", type=PATH, metavar="FILE", help="Your rules, added to the domain's."),
-    click.option("--model", type=PATH, metavar="FOLDER", help="A folder from `train`."),
-    encoder,
-    click.option(
-        "--parser",
-        default="bundled",
-        show_default=True,
-        metavar="NAME|FOLDER",
-        help="bundled, official (Stanza's own German models), or a folder.",
-    ),
-    click.option("--cache/--no-cache", default=True, help="Keep parses on disk.  [default: cache]"),
-]
+domain = click.option(
+    "--domain", metavar="NAME|FILE", help="novel (the default), fairy-tale, drama, news, or a file."
+)
+rules = click.option(
+    "--rules", type=PATH, metavar="FILE", help="Your rules, added to the domain's."
+)
+_model = click.option("--model", type=PATH, metavar="FOLDER", help="A folder from `train`.")
+_parser = click.option(
+    "--parser",
+    default="bundled",
+    show_default=True,
+    metavar="NAME|FOLDER",
+    help="bundled, official (Stanza's own German models), or a folder.",
+)
+_cache = click.option(
+    "--cache/--no-cache", default=True, help="Keep parses on disk.  [default: cache]"
+)
+
+
+def parsing(command: Command) -> Command:
+    return _parser(_cache(command))
 
 
 def parts(command: Command) -> Command:
     """The options that choose a pipeline's parts, named as `Pipeline` names them."""
-    for option in reversed(_PARTS):
-        command = option(command)
-    return command
+    return domain(rules(_model(encoder(parsing(command)))))

@@ -6,12 +6,14 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options
-from hybridcoref.core.choices import FORMATS, HYBRID, SYSTEMS
+from hybridcoref.core.choices import FORMATS, SYSTEMS
 
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, type=options.PATH)
-@click.option("--system", type=click.Choice(SYSTEMS), default=HYBRID, show_default=True)
+@click.option(
+    "--system", type=click.Choice(SYSTEMS), help="[default: hybrid, if the domain has a model]"
+)
 @options.mode
 @click.option(
     "--format",

@@ -5,6 +5,9 @@ from typing import Any, Protocol
 
 from hybridcoref.core.resolution import Mention
 
+# A veto that begins so is a user's ban, which holds against any evidence.
+BAN = "ban:"
+
 
 class Traits(Protocol):
     """What is known about one entity, pooled over its mentions."""

@@ -74,7 +74,7 @@ def _collect(
 
     clusters = merger.cluster(votes, watch)[0]
     labelled = {quote.first: quote for quote in labels.quotes}
-    for quote in votes.network.quotes:
+    for quote in votes.sieves.quotes:
         if truth := labelled.get(quote.first):
             for role, entity in zip(speech.ROLES, (truth.speaker, truth.addressee), strict=True):
                 role_choices.append(

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 
+from hybridcoref.core.constraints import BAN
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Mention
 from hybridcoref.ensemble.clusters import Cluster, Clusters, agreement_of
@@ -41,9 +42,12 @@ def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
         if cluster is None:
             features = _new_features(votes, mention, bool(mates), bool(namesakes))
         else:
+            veto = cluster.traits.veto(traits)
+            if veto and veto.startswith(BAN):
+                continue
             features = _entity_features(votes, mention, cluster) | support[cluster]
             features["disagrees"] = cluster.disagreement(agreement)
-            if veto := cluster.traits.veto(traits):
+            if veto:
                 features[f"veto={veto}"] = 1.0
             if mates:
                 features["sieves: share"] = mates.count(cluster) / len(mates)

@@ -65,7 +65,7 @@ class Merger:
         entities = named_entities(cluster.mentions for cluster in clusters.all)
         id_of = {clusters.of[entity.mentions[0]]: entity.id for entity in entities}
         quotes = []
-        for quote in votes.network.quotes:
+        for quote in votes.sieves.quotes:
             speaker = self._likeliest(speech.role_options(votes, clusters, quote, speech.SPEAKER))
             listeners = speech.role_options(votes, clusters, quote, speech.ADDRESSEE)
             if speaker is not None:

@@ -17,6 +17,9 @@ def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> O
     for part, evidence in (("network", votes.network.evidence), ("sieves", votes.sieves.evidence)):
         cues[f"{part} {SPEAKER}"] = pooled(evidence.speakers.get(quote.first, {}), clusters.of)
         cues[f"{part} {ADDRESSEE}"] = pooled(evidence.addressees.get(quote.first, {}), clusters.of)
+    # The network knows only speech in quotation marks. For other speech the sieves stand in.
+    if quote.first not in votes.network.evidence.speakers:
+        cues |= {f"network {name}": cues[f"sieves {name}"] for name in ROLES}
     for voice in ("first", "second"):
         pronouns = votes.voices[quote.first, voice]
         cues[f"{voice} person"] = pooled({m: 1 / len(pronouns) for m in pronouns}, clusters.of)

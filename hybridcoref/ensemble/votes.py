@@ -14,14 +14,14 @@ _SIEVE_MATES = 8
 
 
 class Votes:
-    """Both resolutions are over the same mentions and quotes of a parsed document."""
+    """Both resolutions are over the same mentions. The sieves find more quotes than the network."""
 
     def __init__(self, network: Resolution, sieves: Resolution, constraints: Constraints) -> None:
         self.network, self.sieves, self.constraints = network, sieves, constraints
         self.document, self.mentions = sieves.document, sieves.mentions
         self.kind = {mention: _kind(mention) for mention in self.mentions}
         self.stem = {m: stem(self.document.tokens[m.last].norm) for m in self.mentions}
-        self._quote_numbers = innermost_quotes(self.document, list(network.quotes))
+        self._quote_numbers = innermost_quotes(self.document, list(sieves.quotes))
         self._place = {
             mention: place
             for entity in sieves.entities
@@ -48,7 +48,7 @@ class Votes:
 
     def quote_of(self, mention: Mention) -> Quote | None:
         number = self._quote_numbers[mention.first]
-        return None if number is None else self.network.quotes[number]
+        return None if number is None else self.sieves.quotes[number]
 
     def sieve_mates(self, mention: Mention) -> tuple[Mention, ...]:
         """The latest earlier mentions that the sieves put into this one's entity."""

@@ -21,7 +21,11 @@ class Value:
     parents: tuple[yaml.Node, ...] = ()
 
     def fail(self, cause: str) -> NoReturn:
-        raise InputError(self.file, cause, self.node.start_mark.line + 1)
+        raise InputError(self.file, cause, self.line)
+
+    @property
+    def line(self) -> int:
+        return int(self.node.start_mark.line) + 1
 
     @property
     def is_mapping(self) -> bool:

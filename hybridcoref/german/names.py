@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+PARTICLES = ("von", "v.", "van", "de", "zu")
 _UMLAUTS = str.maketrans("äöü", "aou")
 _ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$")
 
@@ -12,6 +13,12 @@ def stem(norm: str) -> str:
     """A key that is equal for *Hänsel* and *Hänsels*, and for *Grethel* and *Gretheln*."""
     word = norm.lower()
     return _ENDING.sub("", _ENDING.sub("", word) if word.endswith("s") else word)
+
+
+def without_diminutive(name_stem: str) -> str:
+    """The stem of *Hans* for that of *Hänschen*, and of *Grete* for that of *Gretlein*."""
+    plain = re.sub(r"(?<=\w{3})(?:(?<![ai])ch|lein)$", "", name_stem)
+    return name_stem if plain == name_stem else stem(plain.translate(_UMLAUTS))
 
 
 def share_compound_head(first: str, second: str) -> bool:

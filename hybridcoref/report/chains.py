@@ -29,12 +29,12 @@ def _view(resolution: Resolution, colour: bool) -> str:
     palette = {
         entity.id: _COLOURS[rank % len(_COLOURS)] for rank, entity in enumerate(recurring) if colour
     }
-    title = _printable(resolution.document.name)
+    title = printable(resolution.document.name)
     lines = [click.style(title, bold=True) if colour else title, ""]
     if recurring:
         lines += _characters(resolution, recurring, palette)
     if once := [f"{entity.name} ({entity.id})" for entity in ranked[len(recurring) :]]:
-        lines += [_printable(f"Mentioned once: {', '.join(once)}"), ""]
+        lines += [printable(f"Mentioned once: {', '.join(once)}"), ""]
     return "\n".join([*lines, _marked_text(resolution, palette).strip(), ""])
 
 
@@ -47,7 +47,7 @@ def _characters(
     for entity in entities:
         name = _painted(f"{entity.id:>4}  {entity.name:<{width}}", palette.get(entity.id))
         counts = f"{len(entity.mentions):>8}  {speeches[entity.id]:>6}"
-        lines.append(f"{name}  {counts}  {_printable(', '.join(_aliases(entity)))}".rstrip())
+        lines.append(f"{name}  {counts}  {printable(', '.join(_aliases(entity)))}".rstrip())
     return [*lines, ""]
 
 
@@ -76,12 +76,12 @@ def _marked_text(resolution: Resolution, palette: dict[int, int]) -> str:
             inside.append(entity_id)
         else:
             inside.remove(entity_id)
-    return re.sub(r"\r\n?", "\n", "".join([*pieces, _printable(text[offset:])]))
+    return re.sub(r"\r\n?", "\n", "".join([*pieces, printable(text[offset:])]))
 
 
 def _painted(text: str, colour: int | None) -> str:
-    return _printable(text) if colour is None else click.style(_printable(text), fg=colour)
+    return printable(text) if colour is None else click.style(printable(text), fg=colour)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)

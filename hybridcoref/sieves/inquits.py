@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hybridcoref.core.resolution import Quote
 from hybridcoref.german.marks import CLOSING, OPENING
 from hybridcoref.sieves.profile import OBJECT, POSSESSOR, PRONOUN, REFLEXIVE, SUBJECT, Profile
+from hybridcoref.sieves.speech import Speech, is_speech_verb
 from hybridcoref.sieves.state import State
 from hybridcoref.sieves.words import word_keys
 from hybridcoref.syntax.clauses import is_finite, subject_of
@@ -22,6 +23,14 @@ class Inquit:
     is_thought: bool
 
 
+def label_inquit(state: State, speech: Speech) -> Inquit | None:
+    """A play's heading and a letter's signature name the speaker without a verb."""
+    if not speech.label and not speech.speaker:
+        return None
+    named = [found for index in speech.label if (found := state.at(index))]
+    return Inquit(speech.quote.first, named[-1] if named else None, None, is_thought=False)
+
+
 def inquit_after(state: State, quote: Quote) -> Inquit | None:
     """*„…“, sagte er*: a finite verb straight after the closing mark."""
     document, tokens = state.document, state.document.tokens
@@ -31,7 +40,7 @@ def inquit_after(state: State, quote: Quote) -> Inquit | None:
     if verb == len(tokens) or document.paragraph_of[verb] != document.paragraph_of[quote.last]:
         return None
     if not tokens[verb].norm[0].islower() or not (
-        is_finite(document, verb) or _is_speech_verb(state, verb)
+        is_finite(document, verb) or is_speech_verb(document, verb, state.lexicon)
     ):
         return None
     clause = _clause_after(state, verb)
@@ -47,7 +56,9 @@ def inquit_before(state: State, quote: Quote) -> Inquit | None:
     while start > 0 and tokens[start - 1].norm not in _SENTENCE_ENDS:
         start -= 1
     verbs = [at for at in range(start, quote.first) if is_finite(document, at)]
-    speaking = [at for at in range(start, quote.first) if _is_speech_verb(state, at)]
+    speaking = [
+        at for at in range(start, quote.first) if is_speech_verb(document, at, state.lexicon)
+    ]
     if not verbs and not speaking:
         return None
     verb = (speaking or verbs)[-1]
@@ -73,7 +84,7 @@ def _inquit(state: State, verb: int, speaker: Profile | None) -> Inquit:
         if profile.role == OBJECT or not {"zu", "zum", "zur"}.isdisjoint(markers):
             addressee = profile
             break
-    is_thought = state.lists["thought-verbs"].has(word_keys(state.document, verb))
+    is_thought = state.lexicon["thought-verbs"].has(word_keys(state.document, verb))
     return Inquit(verb, speaker, addressee, is_thought)
 
 
@@ -92,10 +103,3 @@ def _may_be_subject(profile: Profile) -> bool:
     if profile.role == POSSESSOR or profile.pronoun == REFLEXIVE:
         return False
     return profile.kind != PRONOUN or profile.mention.norm not in _OBLIQUE_FORMS
-
-
-def _is_speech_verb(state: State, index: int) -> bool:
-    keys = word_keys(state.document, index)
-    return state.document.parse[index].upos not in ("NOUN", "PROPN", "DET", "PRON") and (
-        state.lists["speech-verbs"].has(keys) or state.lists["thought-verbs"].has(keys)
-    )

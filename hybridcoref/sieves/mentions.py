@@ -1,145 +1,94 @@
-"""Finding references to characters: head words only, and names with their titles."""
-
-from collections import Counter
+"""Finding mentions: a scheme's nouns and names, and the pronouns that can take them up."""
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.marks import CLOSING, OPENING
-from hybridcoref.german.names import stem
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL, pronoun_of, tagged_agreement
-from hybridcoref.sieves.nouns import is_name
+from hybridcoref.german.pronouns import (
+    FEMININE,
+    MASCULINE,
+    NEUTER,
+    PLURAL,
+    Pronoun,
+    pronoun_of,
+    tagged_agreement,
+)
+from hybridcoref.sieves.nominals import CharacterNouns
+from hybridcoref.sieves.phrases import NounPhrases
 from hybridcoref.sieves.pronouns import opens_relative_clause, relative_head
-from hybridcoref.sieves.words import Lists, word_keys
-from hybridcoref.syntax.clauses import is_finite, predicate_above, subject_of
+from hybridcoref.sieves.rules import PHRASES, RuleSet
+from hybridcoref.sieves.words import word_keys
+from hybridcoref.syntax.clauses import NOMINAL, predicate_above, subject_of
 
-_NOMINAL = ("NOUN", "PROPN")
-_PLACE_PREPOSITIONS = ("in", "im", "nach", "aus", "ins", "am")
-_PARTICLES = ("von", "v.", "van", "de", "zu")
-_LEAST_ACTS = 3
-_THING_REACH = 25  # tokens
-_NEUTER_REACH = 40  # tokens from a neuter character to an *es* that may take it up
+# Tokens from a noun to an *ihn*, and from a neuter character to an *es*, that may take it up.
+_THING_REACH, _NEUTER_REACH = 25, 40
 
 
-def find_mentions(document: Document, lists: Lists) -> list[Mention]:
-    return _Finder(document, lists).mentions()
-
-
-class _Finder:
-    def __init__(self, document: Document, lists: Lists) -> None:
-        self._document, self._lists = document, lists
+class MentionFinder:
+    def __init__(self, document: Document, rules: RuleSet) -> None:
+        self._document, self._lexicon = document, rules.lexicon
         self._norms = [token.norm for token in document.tokens]
-        self._speaking = self._speaking_nouns()
-        self._places = self._place_names()
-        self._covered: set[int] = set()
-
-    def mentions(self) -> list[Mention]:
-        document, found = self._document, []
-        for index in range(len(document.tokens)):
-            if index not in self._covered and (last := self._nominal_end(index)) is not None:
-                found.append(Mention(document, index, last))
-                self._covered.update(range(index, last + 1))
-        last_neuter = -_NEUTER_REACH
-        reflexives = []
-        for index, norm in enumerate(self._norms):
-            pronoun = pronoun_of(norm)
-            if index in self._covered:
-                if tagged_agreement(document.parse[index]) == NEUTER:
-                    last_neuter = index
-            elif pronoun and pronoun.kind == "reflexive":
-                reflexives.append(index)
-            elif pronoun and self._pronoun_counts(index, index - last_neuter < _NEUTER_REACH):
-                found.append(Mention(document, index, index))
-                self._covered.add(index)
-                if pronoun.family == "es":
-                    last_neuter = index
+        self._nouns = (
+            NounPhrases(document, rules.lexicon, rules.mentions.prepositions)
+            if rules.mentions.scheme == PHRASES
+            else CharacterNouns(document, rules.lexicon)
+        )
+        found = self._nouns.mentions()
+        self._covered = {
+            index
+            for mention in found
+            for index in ([mention.head] if rules.mentions.scheme == PHRASES else mention.indices)
+        }
+        pronouns = [(at, form) for at, norm in enumerate(self._norms) if (form := pronoun_of(norm))]
         # A reflexive may stand before its subject, so all subjects must be known first.
-        found += [Mention(document, at, at) for at in reflexives if self._subject_counts(at)]
-        return sorted(found)
+        for index, _ in sorted(pronouns, key=lambda item: item[1].kind == "reflexive"):
+            if index not in self._covered and self.objection(index) is None:
+                governed = index - 1 in document.children(index, "case")
+                found.append(
+                    Mention(document, index - (governed and rules.mentions.prepositions), index)
+                )
+                self._covered.add(index)
+        self.mentions = sorted(set(found))
 
-    def _nominal_end(self, index: int) -> int | None:
-        """The last token of the name or noun that begins here, if it is a character."""
-        document, lists = self._document, self._lists
-        keys = word_keys(document, index)
-        if pronoun_of(self._norms[index]) or lists["not-characters"].has(keys):
-            return None
-        is_title = lists["titles"].has(keys) and self._norms[index][0].isupper()
-        if is_title or self._is_personal_name(index):
-            last = self._name_end(index)
-            if last > index or not is_title:
-                return last
-        if document.parse[index].upos in _NOMINAL and self._norms[index][0].isupper():
-            listed = lists["characters"].compound_head(keys)
-            return index if listed or keys[0] in self._speaking else None
-        word = document.parse[index]
-        if self._norms[index].lower() == "einer" and word.relation == "nsubj":
-            return index
-        return index if self._is_lone_adjective(index) else None
-
-    def _name_end(self, first: int) -> int:
-        document, titles = self._document, self._lists["titles"]
-        end = document.sentences[document.sentence_of[first]].stop
-        last = first
-        while last + 1 < end:
-            after_title = titles.has(word_keys(document, last))
-            at = last + 1 + (self._norms[last + 1] in _PARTICLES and last + 2 < end)
-            if not self._norms[at][0].isupper() or pronoun_of(self._norms[at]):
-                break
-            keys = word_keys(document, at)
-            is_bare_noun = after_title and at == last + 1 and document.parse[at].upos in _NOMINAL
-            attached = document.parse[at].relation in ("flat", "appos")
-            if not (
-                (self._is_personal_name(at) and (after_title or attached or at > last + 1))
-                or (is_bare_noun and (attached or titles.has(keys)))
-            ):
-                break
-            last = at
-        return last
-
-    def _is_personal_name(self, index: int) -> bool:
-        norm = self._norms[index]
-        return (
-            is_name(self._document, index, self._lists)
-            and len(norm) > 1
-            and stem(norm) not in self._places
-        )
-
-    def _is_lone_adjective(self, index: int) -> bool:
-        """*Der älteste* and *die beiden*, with no noun after them."""
-        document = self._document
-        if not index or not self._lists["stand-ins"].has(word_keys(document, index)):
-            return False
-        following = document.parse[index + 1].upos if index + 1 < len(document.parse) else ""
-        return (
-            determiner_kind(self._norms[index - 1]) is not None
-            and self._norms[index - 1].lower() not in ("am", "zum", "im")
-            and self._norms[index].endswith(("e", "en", "er"))
-            and following not in (*_NOMINAL, "ADJ", "NUM")
-        )
-
-    def _pronoun_counts(self, index: int, near_neuter: bool) -> bool:
-        document, word = self._document, self._document.parse[index]
+    def objection(self, index: int) -> str | None:
+        """Why a token is no mention's head."""
         pronoun = pronoun_of(self._norms[index])
-        # *Sein* and *meinen* are verbs too. Other forms are pronouns whatever the tagger thinks.
-        if pronoun is None or (pronoun.kind == "possessive" and word.upos not in ("DET", "PRON")):
-            return False
+        if pronoun is None:
+            return self._nouns.objection(index)
+        # By its form alone: the lemma of *ihr* is that of *sie*.
+        if stated := self._lexicon.fact(word_keys(self._document, index)[:1], "mention"):
+            return None if stated == "true" else "a rule file says `mention: false` of it"
+        if pronoun.kind == "reflexive":
+            predicate = predicate_above(self._document, index)
+            subject = None if predicate is None else subject_of(self._document, predicate)
+            is_mention = (
+                subject is None or subject in self._covered or self._norms[subject] == "sich"
+            )
+            return None if is_mention else "its subject is no mention"
+        if pronoun.kind == "demonstrative":
+            return self._demonstrative_objection(index, pronoun)
         if pronoun.family == "es":
-            return near_neuter and word.relation == "nsubj" and self._has_personal_verb(index)
-        if pronoun.kind != "demonstrative":
-            following = word_keys(document, min(index + 1, len(self._norms) - 1))
-            return not (self._lists["not-characters"].has(following) or self._is_thing(index))
-        if word.xpos in ("ART", "PDAT") and word.relation == "det":
-            return False
-        if opens_relative_clause(document, index):
-            clause = predicate_above(document, index)
-            is_attached = clause is not None and document.parse[clause].relation == "acl"
-            attached_to = document.parse[clause].head if clause and is_attached else None
-            if relative_head(document, index) in self._covered:
-                return True
-            return attached_to in self._covered and pronoun.family != "das"
-        return pronoun.family in ("der", "die") and word.relation == "nsubj"
+            return None if self._es_refers(index) else "it looks like an empty es"
+        if pronoun.kind == "possessive":
+            # *Sein* and *meinen* are verbs too. Other forms are pronouns whatever their tag.
+            upos = self._document.parse[index].upos
+            return None if upos in ("DET", "PRON") else f"it is tagged {upos}, not as a pronoun"
+        return "it seems to take up a thing" if self._takes_up_a_thing(index) else None
 
-    def _is_thing(self, index: int) -> bool:
+    def _demonstrative_objection(self, index: int, pronoun: Pronoun) -> str | None:
+        document, word = self._document, self._document.parse[index]
+        if word.xpos in ("ART", "PDAT") and word.relation == "det":
+            return "it is an article"
+        if not opens_relative_clause(document, index):
+            points = pronoun.family in ("der", "die") and word.relation == "nsubj"
+            return None if points else "it is no subject, or is neuter, and so seldom a person"
+        if relative_head(document, index) in self._covered:
+            return None
+        clause = predicate_above(document, index)
+        if clause is not None and document.parse[clause].relation == "acl":
+            if document.parse[clause].head in self._covered and pronoun.family != "das":
+                return None
+        return "its relative clause belongs to a word that is no mention"
+
+    def _takes_up_a_thing(self, index: int) -> bool:
         """*Er nahm den Ring und warf ihn fort*: the nearest agreeing word is an object, too."""
         document, norm = self._document, self._norms[index]
         if norm not in ("ihn", "sie") or document.parse[index].relation != "obj":
@@ -147,53 +96,22 @@ class _Finder:
         wanted = (MASCULINE,) if norm == "ihn" else (FEMININE, PLURAL)
         for before in range(index - 1, max(-1, index - _THING_REACH), -1):
             word = document.parse[before]
-            if word.relation != "nsubj" and (word.upos in _NOMINAL or self._norms[before] == norm):
-                if tagged_agreement(word) in wanted or self._norms[before] == norm:
-                    if before in self._covered or word.relation == "obj":
-                        return before not in self._covered
+            agrees = word.upos in NOMINAL and tagged_agreement(word) in wanted
+            if word.relation != "nsubj" and (agrees or self._norms[before] == norm):
+                if before in self._covered or word.relation == "obj":
+                    return before not in self._covered
         return False
 
-    def _has_personal_verb(self, index: int) -> bool:
-        predicate = predicate_above(self._document, index)
+    def _es_refers(self, index: int) -> bool:
+        document = self._document
+        predicate = predicate_above(document, index)
         return (
-            predicate is not None
-            and self._document.parse[predicate].upos == "VERB"
-            and not self._lists["impersonal-verbs"].has(word_keys(self._document, predicate))
+            document.parse[index].relation == "nsubj"
+            and predicate is not None
+            and document.parse[predicate].upos == "VERB"
+            and not self._lexicon["impersonal-verbs"].has(word_keys(document, predicate))
+            and any(
+                before in self._covered and tagged_agreement(document.parse[before]) == NEUTER
+                for before in range(max(0, index - _NEUTER_REACH), index)
+            )
         )
-
-    def _subject_counts(self, index: int) -> bool:
-        predicate = predicate_above(self._document, index)
-        subject = None if predicate is None else subject_of(self._document, predicate)
-        return subject is None or subject in self._covered
-
-    def _speaking_nouns(self) -> set[str]:
-        """Whatever speaks is a character, be it a straw or a mirror."""
-        document, speaking = self._document, set()
-        for index, word in enumerate(document.parse):
-            verb = word.head
-            if word.upos not in _NOMINAL or word.relation != "nsubj" or verb is None:
-                continue
-            beside = self._norms[max(0, verb - 2) : verb] + self._norms[index + 1 : index + 3]
-            if (
-                (OPENING in beside or CLOSING in beside)
-                and is_finite(document, verb)
-                and self._lists["speech-verbs"].has(word_keys(document, verb))
-            ):
-                speaking.add(stem(self._norms[index]))
-        # So is what acts again and again, be it a *Lindwurm* that no list knows.
-        acting: Counter[str] = Counter()
-        for norm, word in zip(self._norms, document.parse, strict=True):
-            if word.upos in _NOMINAL and word.head is not None:
-                acts = word.relation == "nsubj" and document.parse[word.head].upos == "VERB"
-                acting[stem(norm)] += 1 if acts else -1
-        return speaking | {key for key, lead in acting.items() if lead >= _LEAST_ACTS}
-
-    def _place_names(self) -> set[str]:
-        """A name is a place if it follows *in* or *nach* more often than it acts."""
-        lead: Counter[str] = Counter()
-        for index, word in enumerate(self._document.parse):
-            if word.upos == "PROPN":
-                key = stem(self._norms[index])
-                lead[key] += 2 * (self._norms[index - 1].lower() in _PLACE_PREPOSITIONS)
-                lead[key] += 5 * self._lists["places"].has([key]) - (word.relation == "nsubj")
-        return {key for key, votes in lead.items() if votes > 0} - self._speaking

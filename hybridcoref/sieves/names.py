@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER
 from hybridcoref.sieves.profile import NAME, PERSONAL, POSSESSIVE, SUBJECT, Profile
-from hybridcoref.sieves.words import Lists
+from hybridcoref.sieves.words import Lexicon
 
 _BOTH = frozenset({MASCULINE, FEMININE})
 _LISTED_VOTES, _TITLE_VOTES, _LEAST_LEAD = 5, 2, 2
 
 
-def guess_name_genders(profiles: Sequence[Profile], lists: Lists) -> None:
+def guess_name_genders(profiles: Sequence[Profile], lexicon: Lexicon) -> None:
     """Narrow each name without a title to one gender, where the votes for it clearly lead."""
     lead: Counter[str] = Counter()  # feminine votes less masculine ones
     for name, following in zip(profiles, [*profiles[1:], None], strict=False):
@@ -19,7 +19,7 @@ def guess_name_genders(profiles: Sequence[Profile], lists: Lists) -> None:
             continue
         key = name.names[0]
         if key not in lead:
-            listed = lists["female-names"].has([key]) - lists["male-names"].has([key])
+            listed = lexicon["female-names"].has([key]) - lexicon["male-names"].has([key])
             ending = name.mention.norm.endswith(("a", "ie", "ine", "tte", "lde"))
             lead[key] = _LISTED_VOTES * listed + ending
         # *Frau Berger* says nothing about a bare *Berger*, who is more likely her husband.

@@ -2,7 +2,7 @@
 
 from hybridcoref.core.document import Document
 from hybridcoref.german import determiners
-from hybridcoref.german.names import stem
+from hybridcoref.german.names import PARTICLES, stem, without_diminutive
 from hybridcoref.german.pronouns import (
     ANY,
     FEMININE,
@@ -12,59 +12,96 @@ from hybridcoref.german.pronouns import (
     SINGULAR,
     tagged_agreement,
 )
-from hybridcoref.sieves.profile import NAME, VOCATIVE, Profile
-from hybridcoref.sieves.words import Lists, word_keys
+from hybridcoref.sieves.profile import HEADING, NAME, VOCATIVE, Profile
+from hybridcoref.sieves.words import Lexicon, word_keys
+from hybridcoref.syntax.clauses import NOMINAL
 
 _BETWEEN_DETERMINER_AND_NOUN = ("ADJ", "ADV", "NUM")
 _MAY_PRECEDE_A_CALL = ("o", "oh", "ach", "ei", "du", "ihr", "sie", "ja", "nein", "he")
 
 
-def is_name(document: Document, index: int, lists: Lists) -> bool:
-    keys = word_keys(document, index)
+def is_name(document: Document, index: int, lexicon: Lexicon) -> bool:
     if not document.tokens[index].norm[0].isupper():
         return False
-    if lists["male-names"].has(keys) or lists["female-names"].has(keys):
+    keys = word_keys(document, index)
+    if lexicon["male-names"].has(keys) or lexicon["female-names"].has(keys):
         return True
-    is_listed = lists["characters"].has(keys) or lists["titles"].has(keys)
+    is_listed = lexicon["characters"].has(keys) or lexicon["titles"].has(keys)
     return document.parse[index].upos == "PROPN" and not is_listed
 
 
-def describe_noun(profile: Profile, lists: Lists) -> None:
-    mention, document = profile.mention, profile.mention.document
+def describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
+    """Without `things`, every mention is a character, whatever its noun."""
+    document, core = profile.mention.document, _core(profile)
     profile.names = tuple(
         stem(document.tokens[index].norm)
-        for index in mention.indices
-        if is_name(document, index, lists) or _follows_title(document, index, mention.first, lists)
+        for index in core
+        if is_name(document, index, lexicon) or _follows_title(document, index, core.start, lexicon)
     )
+    profile.plain_names = tuple(_plain_name(name, lexicon) for name in profile.names)
     if profile.names:
         profile.kind = NAME
-    profile.compound_head = lists["characters"].compound_head(profile.keys)
-    start = phrase_start(document, mention.first)
-    determiner = document.tokens[start].norm if start < mention.first else ""
+    profile.compound_head = lexicon["characters"].compound_head(profile.keys)
+    is_known = bool(profile.compound_head) or profile.role == HEADING
+    profile.animate = True if is_known else False if things and not profile.names else None
+    start = _phrase_start(document, core.start)
+    determiner = document.tokens[start].norm if start < core.start else ""
     kind = determiners.determiner_kind(determiner) if determiner else None
-    if kind is None and start < mention.first and document.parse[start].upos == "NUM":
+    if kind is None and start < core.start and document.parse[start].upos == "NUM":
         kind = determiners.INDEFINITE
     profile.determiner = kind or determiners.BARE
     if kind == determiners.POSSESSIVE:
         profile.owner = start
-    for index in range(start, mention.last + 1):
-        if lists["contrasts"].has(keys := word_keys(document, index)):
-            profile.contrast = keys[0]
-    profile.agreement = _agreement(profile, determiner if kind else "", lists)
-    if profile.quote is not None and _is_call(profile, start):
+    profile.contrasts = frozenset(
+        found
+        for index in range(start, core.stop)
+        if index < core.start or document.parse[index].upos == "ADJ" or is_known
+        for found in lexicon["contrasts"].sets_of(word_keys(document, index))
+    )
+    found = _agreement(profile, core, determiner if kind else "", lexicon)
+    profile.agreement = _as_stated(found, [word_keys(document, index) for index in core], lexicon)
+    if any(
+        conjunct <= profile.mention.last for conjunct in document.children(profile.head, "conj")
+    ):
+        profile.agreement, profile.keys = frozenset({PLURAL}), (profile.mention.norm.lower(),) * 2
+        profile.names = profile.plain_names = ()
+        profile.kind, profile.compound_head = "noun", None
+    elif profile.quote is not None and profile.animate is not False and _is_call(profile, start):
         profile.role = VOCATIVE
 
 
-def phrase_start(document: Document, index: int) -> int:
+def _core(profile: Profile) -> range:
+    """The head with the titles and names beside it: *Graf von Moor* in *der alte Graf von Moor*."""
+    mention, document = profile.mention, profile.mention.document
+
+    def belongs(index: int) -> bool:
+        norm = document.tokens[index].norm
+        if not mention.first <= index <= mention.last:
+            return False
+        if index > profile.head and norm in PARTICLES:
+            return index < mention.last and document.parse[index + 1].upos == "PROPN"
+        is_word = document.parse[index].upos in NOMINAL or not determiners.determiner_kind(norm)
+        is_modifier = index == mention.first and document.parse[index].upos in ("ADJ", "ADP")
+        return (norm[0].isupper() and is_word and not is_modifier) or (
+            norm in PARTICLES and index > mention.first and belongs(index - 1)
+        )
+
+    first = last = profile.head
+    while belongs(first - 1):
+        first -= 1
+    while belongs(last + 1):
+        last += 1
+    return range(first, last + 1)
+
+
+def _phrase_start(document: Document, index: int) -> int:
     """Back over the adjectives to the determiner. Word order is surer here than the tree."""
     sentence = document.sentences[document.sentence_of[index]]
     start = index
     for at in range(index - 1, sentence.start - 1, -1):
         word, norm = document.parse[at], document.tokens[at].norm
         if word.upos in ("DET", "ADP", "PRON") and determiners.determiner_kind(norm):
-            if word.upos != "PRON" or word.relation in ("det", "nmod"):
-                return at
-            break
+            return at if word.upos != "PRON" or word.relation in ("det", "nmod") else start
         joins_adjectives = norm in (",", "und") and start < index and at > sentence.start
         if joins_adjectives and document.parse[at - 1].xpos == "ADJA":
             continue
@@ -77,44 +114,62 @@ def phrase_start(document: Document, index: int) -> int:
     return start
 
 
-def _follows_title(document: Document, index: int, first: int, lists: Lists) -> bool:
+def _follows_title(document: Document, index: int, first: int, lexicon: Lexicon) -> bool:
     """*Frau Holle* and *König Drosselbart* are names, whatever the tagger makes of them."""
     keys = word_keys(document, index)
     return (
         index > first
         and document.tokens[index].norm[0].isupper()
-        and lists["titles"].has(word_keys(document, first))
-        and not (lists["titles"].has(keys) or lists["characters"].compound_head(keys))
+        and lexicon["titles"].has(word_keys(document, first))
+        and not (lexicon["titles"].has(keys) or lexicon["characters"].compound_head(keys))
     )
 
 
-def _agreement(profile: Profile, determiner: str, lists: Lists) -> frozenset[str]:
+def _plain_name(name: str, lexicon: Lexicon) -> str:
+    """One key for *Margarete*, *Grete* and *Gretchen*."""
+    plain = without_diminutive(name)
+    return min(lexicon["nicknames"].sets_of([name, plain]), default=(plain,))[0]
+
+
+def _agreement(profile: Profile, core: range, determiner: str, lexicon: Lexicon) -> frozenset[str]:
     document, head = profile.mention.document, profile.head
     word, norm = document.parse[head], document.tokens[head].norm
-    sex = _sex(word_keys(document, profile.mention.first), lists) or _sex(profile.keys, lists)
-    if profile.kind == NAME:
-        is_neuter = determiner.lower() == "das" or norm.endswith(("chen", "lein"))
-        return frozenset({sex} if sex else {MASCULINE, FEMININE}) | (
-            {NEUTER} if is_neuter else set()
-        )
-    if lists["adjectival"].has(profile.keys) or not norm[0].isupper():
-        if word.upos == "NUM" or lists["groups"].has(profile.keys):
-            return frozenset({PLURAL})
+    sex = _sex(word_keys(document, core.start), lexicon) or _sex(profile.keys, lexicon)
+    is_diminutive = norm.endswith(("chen", "lein"))
+    if profile.kind == NAME or profile.role == HEADING:
+        genders = frozenset({sex} if sex else {MASCULINE, FEMININE})
+        return genders | {NEUTER} if is_diminutive or determiner.lower() == "das" else genders
+    if lexicon["groups"].has(profile.keys) or word.upos == "NUM":
+        return frozenset({PLURAL})
+    if lexicon["adjectival"].has(profile.keys) or not norm[0].isupper():
         if norm.lower() in ("eine", "einen", "einem"):
             return SINGULAR
         found = determiners.adjectival_agreement(determiner, norm) or ANY
         return SINGULAR if found == {NEUTER} else found
     gender = tagged_agreement(word)
-    if gender == PLURAL or lists["groups"].has(profile.keys):
-        return frozenset({PLURAL})
-    if gender == NEUTER or norm.endswith(("chen", "lein")):
+    if gender == PLURAL or (gender and profile.animate is False):
+        return frozenset({gender})
+    if gender == NEUTER or is_diminutive:
         # *Das Mädchen* is taken up by *es* as well as by *sie*.
         return frozenset({NEUTER, sex}) if sex else SINGULAR
     return frozenset({known}) if (known := sex or gender) else SINGULAR
 
 
-def _sex(keys: tuple[str, str], lists: Lists) -> str | None:
-    women, men = (lists[name].compound_head(keys) or "" for name in ("women", "men"))
+def _as_stated(
+    found: frozenset[str], words: list[tuple[str, str]], lexicon: Lexicon
+) -> frozenset[str]:
+    """What a rule file says under `words` outweighs tagger and lists."""
+    keys = [key for word in words for key in word]
+    number, gender = lexicon.fact(keys, "number"), lexicon.fact(keys, "gender")
+    if number == PLURAL or (found == {PLURAL} and not number):
+        return frozenset({PLURAL})
+    if gender:
+        return frozenset({gender}) | (found & {NEUTER})
+    return (found - {PLURAL} or SINGULAR) if number else found
+
+
+def _sex(keys: tuple[str, str], lexicon: Lexicon) -> str | None:
+    women, men = (lexicon[name].compound_head(keys) or "" for name in ("women", "men"))
     if len(women) == len(men):
         return None
     return FEMININE if len(women) > len(men) else MASCULINE
@@ -125,9 +180,9 @@ def _is_call(profile: Profile, start: int) -> bool:
     document = profile.mention.document
     tokens, after = document.tokens, profile.mention.last + 1
     has_my = tokens[start].norm.lower() in ("mein", "meine")
-    if (profile.determiner != determiners.BARE and not has_my) or start == 0:
+    if profile.determiner != determiners.BARE and not has_my:
         return False
-    before = tokens[start - 1].norm
+    before = tokens[start - 1].norm if start else "."
     set_off_before = not before[0].isalnum() or before.lower() in _MAY_PRECEDE_A_CALL
     # In *Bruder Hans,* the call goes on after *Bruder*.
     while after < len(tokens) and document.parse[after].upos == "PROPN":

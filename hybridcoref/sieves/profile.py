@@ -14,12 +14,13 @@ PERSONAL, POSSESSIVE, REFLEXIVE, RELATIVE, DEMONSTRATIVE = PRONOUN_KINDS = (
     "relative",
     "demonstrative",
 )
-SUBJECT, OBJECT, POSSESSOR, VOCATIVE, PREDICATE, OTHER = ROLES = (
+SUBJECT, OBJECT, POSSESSOR, VOCATIVE, PREDICATE, HEADING, OTHER = ROLES = (
     "subject",
     "object",
     "possessor",
     "vocative",
     "predicate",
+    "heading",
     "other",
 )
 
@@ -38,11 +39,14 @@ class Profile:
     agreement: frozenset[str]
     pronoun: str | None = None
     person: int = 3
-    polite: bool = False
+    animate: bool | None = None
     determiner: str = BARE
     compound_head: str | None = None
     names: tuple[str, ...] = ()
-    contrast: str | None = None  # the *ältest* of *der älteste Sohn*
+    plain_names: tuple[str, ...] = ()  # the same for a name and its pet forms
+    contrasts: frozenset[tuple[str, str]] = frozenset()  # a set such as arm/reich, and its word
+    conjuncts: frozenset[str] = frozenset()  # of a *sie* after *Hänsel und Grethel*
+    speaker: str | None = None  # in a play
     owner: int | None = None  # the token of *seine* in *seine Mutter*
 
     @property

@@ -62,7 +62,7 @@ class PronounReader:
 
     def describe(self, profile: Profile) -> bool:
         """Fill in the profile if its mention is a pronoun, and say whether it is."""
-        pronoun = pronoun_of(profile.mention.norm)
+        pronoun = pronoun_of(self._document.tokens[profile.head].norm)
         if pronoun is None:
             return False
         profile.kind, profile.pronoun = PRONOUN, pronoun.kind
@@ -74,7 +74,7 @@ class PronounReader:
         if pronoun.kind == DEMONSTRATIVE and opens_relative_clause(self._document, profile.head):
             profile.pronoun = RELATIVE
         if pronoun.family in _MAY_BE_POLITE and self._addresses_someone(profile, pronoun):
-            profile.person, profile.agreement, profile.polite = 2, ANY, pronoun.family != "ihr"
+            profile.person, profile.agreement = 2, ANY
         elif profile.role == SUBJECT and pronoun.family in ("sie", "die"):
             if (verb := self._verb(profile)) is not None:
                 profile.agreement = frozenset({PLURAL if _is_plural(verb) else FEMININE})

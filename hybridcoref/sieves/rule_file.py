@@ -1,64 +1,106 @@
 """Reads a rule file on top of the rules that it extends. docs/rules.md describes the format."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Any
 
 from hybridcoref.formats.yaml_file import Value
-from hybridcoref.sieves.conditions import PROPERTIES, SHARED
+from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
+from hybridcoref.sieves.conditions import PROPERTIES, SHARED, TRUTH
 from hybridcoref.sieves.relations import RELATIONS
-from hybridcoref.sieves.rules import PREFERENCES, Pattern, Rule, RuleSet, Words
+from hybridcoref.sieves.rules import (
+    PREFERENCES,
+    SCHEMES,
+    MentionPolicy,
+    Pattern,
+    Rule,
+    RuleSet,
+    Words,
+)
+from hybridcoref.sieves.vetoes import VETOES
+from hybridcoref.sieves.words import key_of
 
 FORMAT_VERSION = 1
-FILE_KEYS = ("format_version", "extends", "lists", "disable", "rules")
-LAST_PRONOUN_PASS = "pronoun"
+FILE_KEYS = ("format_version", "extends", "mentions", "lists", "words", "disable", "rules")
+FACTS = {"mention": TRUTH, "gender": (MASCULINE, FEMININE, NEUTER), "number": ("singular", PLURAL)}
+_LAST_PRONOUN_PASS = "pronoun"
 _PLACE_KEYS = ("name", "after", "before")
-_RULE_KEYS = (
-    *_PLACE_KEYS,
-    *("mention", "antecedent", "relation", "same", "within", "prefer", "relink"),
-    *("confidence", "examples"),
-)
+_BAN_KEYS = (*_PLACE_KEYS, "description", "forbid", "mention", "antecedent", "examples")
+RULE_KEYS = (*_BAN_KEYS, "relation", "same", "within", "prefer", "relink", "confidence")
 
 
-def extend_rules(base: RuleSet, entries: dict[str, Value]) -> RuleSet:
+def extend_rules(base: RuleSet, entries: Mapping[str, Value]) -> RuleSet:
     """`entries` are the keys of a rule file."""
     if "format_version" in entries and entries["format_version"].whole_number() != FORMAT_VERSION:
         entries["format_version"].fail(f"this release reads format_version {FORMAT_VERSION} only")
-    words = dict(base.words)
-    lists = entries["lists"].mapping() if "lists" in entries else {}
-    for name, value in lists.items():
-        old, new = words.get(name, Words()), _words(value, {*words, *lists})
-        words[name] = Words(old.words + new.words, old.lists + new.lists)
-    rules = list(base.rules)
+    lists = _extended_lists(base.lists, entries.get("lists"))
+    rules, defined = list(base.rules), set()
     # Where the file is the first to have rules, they run in the order in which they are written.
-    default_place = LAST_PRONOUN_PASS if rules else None
-    defined: set[str] = set()
+    default_place = _LAST_PRONOUN_PASS if rules else None
     for value in entries["rules"].items() if "rules" in entries else []:
-        name = _add_rule(rules, value, words, default_place)
+        name = _add_rule(rules, value, lists, default_place)
         if name in defined:
             value.fail(f"two rules of this file are called {name!r}")
         defined.add(name)
-    names = [rule.name for rule in rules]
+    names = [*(rule.name for rule in rules), *VETOES]
     switched_off = entries["disable"].items() if "disable" in entries else []
     disabled = {value.choice(names, "rule") for value in switched_off}
-    return RuleSet([rule for rule in rules if rule.name not in disabled], words)
+    return RuleSet(
+        [rule for rule in rules if rule.name not in disabled],
+        lists,
+        _extended_facts(base.facts, entries.get("words")),
+        _changed_policy(base.mentions, entries.get("mentions")),
+        base.disabled_vetoes | disabled.intersection(VETOES),
+        base,
+    )
+
+
+def _extended_lists(base: Mapping[str, Words], value: Value | None) -> dict[str, Words]:
+    lists, given = dict(base), value.mapping() if value else {}
+    for name, entry in given.items():
+        old, new = lists.get(name, Words()), _words(entry, {*lists, *given})
+        lists[name] = Words(old.words + new.words, old.lists + new.lists)
+    return lists
+
+
+def _extended_facts(
+    base: Mapping[str, Mapping[str, str]], value: Value | None
+) -> dict[str, Mapping[str, str]]:
+    facts = dict(base)
+    for word, entry in value.mapping().items() if value else []:
+        if len(word.split()) > 1:
+            entry.fail(f"words takes single words, and {word!r} is more")
+        given = {key: item.choice(FACTS[key], key) for key, item in entry.mapping(FACTS).items()}
+        facts[key_of(word)] = {**facts.get(key_of(word), {}), **given}
+    return facts
+
+
+def _changed_policy(base: MentionPolicy, value: Value | None) -> MentionPolicy:
+    entries = value.mapping(["scheme", "singletons", "prepositions"]) if value else {}
+    changes: dict[str, Any] = {
+        key: entry.choice(SCHEMES, key) if key == "scheme" else _truth(entry)
+        for key, entry in entries.items()
+    }
+    return replace(base, **changes)
 
 
 def _add_rule(
     rules: list[Rule], value: Value, lists: Collection[str], default_place: str | None
 ) -> str:
     """A known name replaces that rule, or only moves it if nothing but a place is given."""
-    entries = value.mapping(_RULE_KEYS)
+    entries = value.mapping(RULE_KEYS)
     if "name" not in entries:
         value.fail("a rule needs a name")
     name, names = entries["name"].text(), [rule.name for rule in rules]
+    if set(entries) <= set(_PLACE_KEYS):
+        rule = rules[names.index(entries["name"].choice(names, "rule"))]
+    else:
+        rule = _rule(value, entries, lists)
     if name in names:
         place = names.index(name)
-        del names[place]
-        old = rules.pop(place)
-        rule = old if set(entries) <= set(_PLACE_KEYS) else _rule(value, entries, lists)
+        del names[place], rules[place]
     else:
         place = names.index(default_place) if default_place in names else len(names)
-        rule = _rule(value, entries, lists)
     if "after" in entries and "before" in entries:
         entries["before"].fail("give either after or before, not both")
     for key, offset in (("before", 0), ("after", 1)):
@@ -71,35 +113,40 @@ def _add_rule(
 def _rule(value: Value, entries: dict[str, Value], lists: Collection[str]) -> Rule:
     if "mention" not in entries:
         value.fail("a rule needs the key mention, which says what it applies to")
-    rule = Rule(entries["name"].text(), _pattern(entries["mention"], lists))
+    fields: dict[str, Any] = {}
     for key, entry in entries.items():
-        if key == "antecedent":
-            rule = replace(rule, antecedent=_pattern(entry, lists))
-        elif key == "relation":
-            rule = replace(rule, relation=entry.choice(RELATIONS, "relation"))
+        if key in ("mention", "antecedent"):
+            fields[key] = _pattern(entry, lists)
+        elif key in ("name", "description"):
+            fields[key] = entry.text()
+        elif key in ("relink", "forbid"):
+            fields[key] = _truth(entry)
+        elif key in ("relation", "prefer"):
+            fields[key] = entry.choice(RELATIONS if key == "relation" else PREFERENCES, "value")
         elif key == "same":
-            rule = replace(rule, same=[item.choice(SHARED, "value") for item in entry.items()])
+            fields[key] = [item.choice(SHARED, "value") for item in entry.items()]
         elif key == "within":
             reach = entry.mapping(["sentences"]).get("sentences")
-            rule = replace(rule, within_sentences=reach.whole_number() if reach else None)
-        elif key == "prefer":
-            rule = replace(rule, prefer=entry.choice(PREFERENCES, "preference"))
-        elif key == "relink":
-            rule = replace(rule, relink=entry.choice(("true", "false"), "value") == "true")
+            fields["within_sentences"] = reach.whole_number() if reach else None
         elif key == "confidence":
-            confidence = entry.scalar()
-            if isinstance(confidence, str) or not 0 <= confidence <= 1:
-                entry.fail("confidence must be a number from 0 to 1")
-            rule = replace(rule, confidence=confidence)
+            fields[key] = entry.scalar()
+            if isinstance(fields[key], str) or not 0 < fields[key] <= 1:
+                entry.fail("confidence must be a number above 0, and 1 at most")
         elif key == "examples":
-            rule = replace(rule, examples=[item.text() for item in entry.items()])
-    return rule
+            fields[key] = [item.text() for item in entry.items()]
+    for key in entries if fields.get("forbid") else []:
+        if key not in _BAN_KEYS:
+            entries[key].fail(f"a ban holds everywhere, so it takes no {key}")
+    return Rule(file=value.file, line=value.line, **fields)
 
 
 def _pattern(value: Value, lists: Collection[str]) -> Pattern:
     entries = value.mapping([*PROPERTIES, "head", "not"])
+    for key, entry in entries.items():
+        if not entry.items():
+            entry.fail(f"{key} needs a value")
     properties = {
-        key: frozenset(item.choice(PROPERTIES[key].allowed, key) for item in entry.items())
+        key: tuple(item.choice(PROPERTIES[key].allowed, key) for item in entry.items())
         for key, entry in entries.items()
         if key in PROPERTIES
     }
@@ -116,5 +163,9 @@ def _words(value: Value, lists: Collection[str]) -> Words:
                 names += [name.choice(lists, "list") for name in entry.items()]
         else:
             # One string may hold many words, which keeps long lists short on the page.
-            words += item.text().replace(",", " ").split()
+            words += item.text().replace(",", " ").replace(";", " ").split()
     return Words(tuple(words), tuple(names))
+
+
+def _truth(value: Value) -> bool:
+    return value.choice(TRUTH, "value") == "true"

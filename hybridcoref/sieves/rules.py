@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
 from hybridcoref.sieves.conditions import PROPERTIES
 from hybridcoref.sieves.profile import Profile
-from hybridcoref.sieves.words import Lists, WordList
+from hybridcoref.sieves.words import Lexicon, WordList
 
 NEAREST, SALIENT = PREFERENCES = ("nearest", "salient")
+CHARACTERS, PHRASES = SCHEMES = ("characters", "phrases")
 
 
 @dataclass(frozen=True)
@@ -17,57 +20,95 @@ class Words:
     words: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()
 
+    @cached_property
+    def _own(self) -> WordList:
+        return WordList(self.words)
+
+    def have(self, keys: Sequence[str], lexicon: Lexicon) -> bool:
+        return self._own.has(keys) or any(lexicon[name].has(keys) for name in self.lists)
+
+    def __str__(self) -> str:
+        return ", ".join([*self.words, *(f"the list {name}" for name in self.lists)])
+
 
 @dataclass(frozen=True)
 class Pattern:
     """All of it must hold. Of a property's values, any one will do."""
 
-    properties: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    properties: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     head: Words | None = None
     unless: Sequence["Pattern"] = ()
 
-    def select(self, profiles: Sequence[Profile], lists: Lists) -> list[Profile]:
+    def objection(self, profile: Profile, lexicon: Lexicon) -> str | None:
+        """The first condition that a mention fails, in words; None if it fits."""
         for name, wanted in self.properties.items():
-            values = PROPERTIES[name].values
-            profiles = [profile for profile in profiles if not wanted.isdisjoint(values(profile))]
-        if self.head is not None:
-            heads = [WordList(self.head.words), *(lists[name] for name in self.head.lists)]
-            profiles = [p for p in profiles if any(words.has(p.keys) for words in heads)]
+            values = PROPERTIES[name].values(profile)
+            if not any(value in wanted for value in values):
+                found = " or ".join(sorted(value or "none" for value in values))
+                return f"{name} is {found}, not {' or '.join(wanted)}"
+        if self.head is not None and not self.head.have(profile.keys, lexicon):
+            return f"head is not among {self.head}"
         for pattern in self.unless:
-            excluded = set(pattern.select(profiles, lists))
-            profiles = [profile for profile in profiles if profile not in excluded]
-        return list(profiles)
+            if pattern.objection(profile, lexicon) is None:
+                return f"{pattern} is excluded"
+        return None
+
+    def select(self, profiles: Sequence[Profile], lexicon: Lexicon) -> list[Profile]:
+        return [profile for profile in profiles if self.objection(profile, lexicon) is None]
+
+    def __str__(self) -> str:
+        parts = [f"{name} {' or '.join(wanted)}" for name, wanted in self.properties.items()]
+        parts += [f"head among {self.head}"] if self.head else []
+        return " with ".join([*parts, *(f"not ({pattern})" for pattern in self.unless)])
 
 
 @dataclass(frozen=True)
 class Rule:
+    """One pass that links or, with `forbid`, a ban on joining what its two patterns match."""
+
     name: str
+    file: Path
+    line: int
     mention: Pattern = field(default_factory=Pattern)
     antecedent: Pattern = field(default_factory=Pattern)
+    description: str = ""
     relation: str | None = None
     same: Sequence[str] = ()
     within_sentences: int | None = None
     prefer: str = NEAREST
     relink: bool = False
+    forbid: bool = False
     confidence: float = 0.9
     examples: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
+class MentionPolicy:
+    scheme: str = CHARACTERS
+    singletons: bool = True
+    prepositions: bool = False
+
+
+@dataclass(frozen=True)
 class RuleSet:
-    """A domain's rules in the order of their passes, and its word lists."""
+    """A domain's rules in the order of their passes. `base` is what its file extends."""
 
     rules: Sequence[Rule] = ()
-    words: Mapping[str, Words] = field(default_factory=dict)
+    lists: Mapping[str, Words] = field(default_factory=dict)
+    facts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    mentions: MentionPolicy = field(default_factory=MentionPolicy)
+    disabled_vetoes: frozenset[str] = frozenset()
+    base: "RuleSet | None" = field(default=None, compare=False, repr=False)
 
-    def lists(self) -> Lists:
-        return {name: WordList(self._all_words(name, set())) for name in self.words}
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        lists = {name: WordList(self._all_words(name, set())) for name in self.lists}
+        return Lexicon(lists, self.facts)
 
     def _all_words(self, name: str, seen: set[str]) -> list[str]:
         seen.add(name)
-        entry = self.words[name]
-        words = list(entry.words)
-        for other in entry.lists:
+        words = list(self.lists[name].words)
+        for other in self.lists[name].lists:
             if other not in seen:
                 words += self._all_words(other, seen)
         return words

@@ -25,6 +25,7 @@ W = dict(
     possessive=1.5,
     rest=0.3,
     vague=1.0,
+    thing=0.3,
 )
 
 
@@ -51,6 +52,8 @@ def _weight(profile: Profile, candidate: Profile) -> float:
         weight *= W["parallel"]
     if profile.pronoun == POSSESSIVE and candidate.sentence == profile.sentence:
         weight *= W["possessive"]
+    if candidate.animate is False:
+        weight *= W["thing"]
     if candidate.determiner in ("negative",) or candidate.role == "predicate":
         weight *= W["vague"]
     return weight

@@ -4,8 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
-from hybridcoref.sieves.inquits import Inquit, inquit_after, inquit_before
+from hybridcoref.german.marks import CLOSING, OPENING
+from hybridcoref.sieves.inquits import Inquit, inquit_after, inquit_before, label_inquit
 from hybridcoref.sieves.profile import POSSESSOR, REFLEXIVE, SUBJECT, VOCATIVE, Profile
 from hybridcoref.sieves.state import State
 
@@ -57,38 +59,51 @@ def attribute_speech(state: State) -> dict[int, Turn]:
 def _turns(state: State) -> list[Turn]:
     turns: list[Turn] = []
     by_paragraphs = _gives_turns_paragraphs(state)
-    for number, quote in enumerate(state.quotes):
-        after, before = inquit_after(state, quote), inquit_before(state, quote)
-        previous = turns[-1] if turns else None
-        if previous and not after and _carries_on(state, previous, quote, before, by_paragraphs):
+    # The latest turn at each depth: a tale within the tale goes on after the speeches inside it.
+    latest: list[Turn] = []
+    for number, speech in enumerate(state.speeches):
+        quote = speech.quote
+        depth = sum(quote.first <= turn.last for turn in latest)
+        own = label_inquit(state, speech) or inquit_after(state, quote)
+        before = None if own else inquit_before(state, quote)
+        previous = latest[depth] if depth < len(latest) else None
+        if previous and not own and _carries_on(state, previous, quote, before, by_paragraphs):
             previous.quotes.append(number)
             previous.last = quote.last
+            del latest[depth + 1 :]
         else:
-            turns.append(Turn([number], quote.first, quote.last, after or before))
+            turns.append(Turn([number], quote.first, quote.last, own or before))
+            latest[depth:] = turns[-1:]
     return turns
 
 
 def _gives_turns_paragraphs(state: State) -> bool:
     """Novels begin a paragraph when the speaker changes. Tales run the turns together."""
     starts = {paragraph.start for paragraph in state.document.paragraphs}
-    opening = sum(quote.first in starts for quote in state.quotes)
-    return opening >= max(2, _PARAGRAPH_STYLE_SHARE * len(state.quotes))
+    opening = sum(speech.quote.first in starts for speech in state.speeches)
+    return opening >= max(2, _PARAGRAPH_STYLE_SHARE * len(state.speeches))
 
 
 def _carries_on(
     state: State, turn: Turn, quote: Quote, before: Inquit | None, by_paragraphs: bool
 ) -> bool:
     document = state.document
-    if quote.first < turn.last:  # nested
-        return False
     if document.paragraph_of[turn.last] != document.paragraph_of[quote.first]:
         # Speech over several paragraphs is closed only at its very end.
-        return quote.first == turn.last + 1 and document.tokens[turn.last].norm != "“"
+        reopens = quote.first == turn.last + 1 and document.tokens[quote.first].norm == OPENING
+        return reopens and _is_left_open(document, turn)
     follows_own_inquit = turn.inquit is not None and turn.inquit.verb > turn.last
     if before is not None:
         return follows_own_inquit and before.speaker in (None, turn.named_speaker)
     between = [token.norm for token in document.tokens[turn.last + 1 : quote.first]]
     return by_paragraphs and any(word[0].isalpha() for word in between)
+
+
+def _is_left_open(document: Document, turn: Turn) -> bool:
+    """Its last paragraph has more opening marks than closing ones."""
+    start = max(turn.first, document.paragraphs[document.paragraph_of[turn.last]].start)
+    norms = [token.norm for token in document.tokens[start : turn.last + 1]]
+    return norms.count(OPENING) > norms.count(CLOSING)
 
 
 class _Conversation:
@@ -105,7 +120,10 @@ class _Conversation:
         for turn in self._turns:
             turn.speaker = turn.named_speaker
         for number, turn in enumerate(self._turns):
-            turn.speaker = turn.speaker or self._speaker(number)
+            if self._state.speeches[turn.quotes[0]].speaker:
+                turn.speaker = turn.speaker or next(iter(turn.first_person), None)
+            else:
+                turn.speaker = turn.speaker or self._speaker(number)
             if not (turn.inquit and turn.inquit.is_thought):
                 turn.addressee = turn.named_addressee or self._addressee(number)
 
@@ -123,7 +141,8 @@ class _Conversation:
         candidates += [following.named_addressee if following else None]
         candidates += [profile for profile in self._onlookers(turn) if profile.role == SUBJECT]
         others = [previous.speaker if previous else None, *turn.vocatives]
-        return self._first_apart(self._fitting(candidates, turn.first_person[:1]), others)
+        fitting = self._fitting(candidates, turn.first_person[:1])
+        return self._first_apart([*fitting, *turn.first_person[:1]], others)
 
     def _fitting(self, candidates: list[Profile | None], forms: list[Profile]) -> list[Profile]:
         """Those who can be called so: a group is not *du*, nor a man *liebe Frau*."""

@@ -3,36 +3,47 @@
 from collections.abc import Sequence
 
 from hybridcoref.core.document import Document
-from hybridcoref.core.resolution import Link, Mention, Quote
+from hybridcoref.core.resolution import Link, Mention
+from hybridcoref.sieves.binding import disjoint_pairs
 from hybridcoref.sieves.profile import Profile
 from hybridcoref.sieves.profiling import profiles_of
-from hybridcoref.sieves.vetoes import EntityTraits, disjoint_pairs
-from hybridcoref.sieves.words import Lists
-from hybridcoref.syntax.quotes import find_quotes
+from hybridcoref.sieves.rules import RuleSet
+from hybridcoref.sieves.speech import find_speech
+from hybridcoref.sieves.vetoes import EntityTraits
 
 
 class State:
     """Every mention starts as an entity of its own."""
 
-    def __init__(self, document: Document, mentions: Sequence[Mention], lists: Lists) -> None:
-        self.document, self.lists = document, lists
-        self.quotes: list[Quote] = find_quotes(document)
-        self.profiles = profiles_of(document, mentions, self.quotes, lists)
+    def __init__(self, document: Document, mentions: Sequence[Mention], rules: RuleSet) -> None:
+        self.document, self.lexicon, self._rules = document, rules.lexicon, rules
+        self.speeches = find_speech(document, self.lexicon)
+        self.profiles = profiles_of(document, mentions, self.speeches, rules)
+        self.profile_of = {profile.mention: profile for profile in self.profiles}
         self.links: list[Link] = []
-        self.linked: set[Profile] = set()
-        self._profile_of = {profile.mention: profile for profile in self.profiles}
-        self._disjoint = disjoint_pairs(self.profiles)
-        self._entity_of = {profile: self.lone_traits(profile.mention) for profile in self.profiles}
+        self.linked: dict[Profile, Link] = {}
+        widest_first = sorted(self.profiles, key=lambda p: p.mention.first - p.mention.last)
         self._at_token = {
-            index: profile for profile in self.profiles for index in profile.mention.indices
-        } | {profile.head: profile for profile in self.profiles}
+            index: profile for profile in widest_first for index in profile.mention.indices
+        } | {profile.head: profile for profile in widest_first}
+        self._disjoint = disjoint_pairs(self.profiles, self._at_token)
+        self._bans = [rule for rule in rules.rules if rule.forbid]
+        self._entity_of = {profile: self.lone_traits(profile.mention) for profile in self.profiles}
 
     def lone_traits(self, mention: Mention) -> EntityTraits:
-        profile = self._profile_of[mention]
-        return EntityTraits.of(profile, self._disjoint[profile])
+        profile = self.profile_of[mention]
+        traits = EntityTraits.of(profile)
+        traits.disjoint, traits.disabled = set(self._disjoint[profile]), self._rules.disabled_vetoes
+        traits.bans = {
+            (ban.name, side)
+            for ban in self._bans
+            for side, pattern in ((True, ban.mention), (False, ban.antecedent))
+            if pattern.objection(profile, self.lexicon) is None
+        }
+        return traits
 
     def at(self, token: int | None) -> Profile | None:
-        """The mention that covers a token."""
+        """The mention that a token heads, or else the narrowest one around it."""
         return None if token is None else self._at_token.get(token)
 
     def entity(self, profile: Profile) -> EntityTraits:
@@ -45,8 +56,8 @@ class State:
         return None if self.together(a, b) else self.entity(a).veto(self.entity(b))
 
     def link(self, mention: Profile, antecedent: Profile, source: str, score: float) -> None:
-        self.linked.add(mention)
         self.links.append(Link(mention.mention, antecedent.mention, source, score))
+        self.linked.setdefault(mention, self.links[-1])
         entities = self.entity(mention), self.entity(antecedent)
         small, large = sorted(entities, key=lambda entity: len(entity.members))
         large.absorb(small)

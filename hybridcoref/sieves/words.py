@@ -6,7 +6,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.german.names import stem
 from hybridcoref.german.spelling import normalise_word
 
-# Shorter parts turn up by chance: *Kaiserin* has no *Serin* in it, nor *Geschirr* a *Herr*.
+# Shorter parts turn up by chance: a *Kaffee* is no *Fee*.
 _SHORTEST_HEAD, _SHORTEST_FIRST_PART = 4, 3
 
 
@@ -15,21 +15,47 @@ def word_keys(document: Document, index: int) -> tuple[str, str]:
     return stem(document.tokens[index].norm), stem(document.parse[index].lemma)
 
 
+def key_of(word: str) -> str:
+    return stem(normalise_word(word))
+
+
 class WordList:
-    def __init__(self, words: Iterable[str] = ()) -> None:
-        self._stems = frozenset(stem(normalise_word(word)) for word in words)
+    """An entry may be a set of words that belong together, such as `Pferd/Ross/Gaul`."""
+
+    def __init__(self, entries: Iterable[str] = ()) -> None:
+        self._sets: dict[str, set[str]] = {}
+        for entry in entries:
+            for word in entry.split("/"):
+                self._sets.setdefault(key_of(word), set()).add(entry)
 
     def has(self, keys: Iterable[str]) -> bool:
-        return not self._stems.isdisjoint(keys)
+        return any(key in self._sets for key in keys)
+
+    def sets_of(self, keys: Iterable[str]) -> set[tuple[str, str]]:
+        """Each entry that holds the word, with the key under which it does."""
+        return {(entry, key) for key in keys for entry in self._sets.get(key, ())}
 
     def compound_head(self, keys: Iterable[str]) -> str | None:
         """The longest listed word that a noun is or ends in: *Tochter* for *Müllerstochter*."""
-        endings = {
+        endings = [
             key[start:]
             for key in keys
             for start in (0, *range(_SHORTEST_FIRST_PART, len(key) - _SHORTEST_HEAD + 1))
-        }
-        return max(sorted(endings & self._stems), key=len, default=None)
+        ]
+        return max((ending for ending in endings if ending in self._sets), key=len, default=None)
 
 
-Lists = Mapping[str, WordList]
+class Lexicon:
+    """A domain's word lists by name, and the facts that its `words` state about single words."""
+
+    def __init__(
+        self, lists: Mapping[str, WordList], facts: Mapping[str, Mapping[str, str]]
+    ) -> None:
+        self._lists, self._facts = lists, facts
+
+    def __getitem__(self, name: str) -> WordList:
+        return self._lists[name]
+
+    def fact(self, keys: Iterable[str], name: str) -> str | None:
+        known = (self._facts[key].get(name) for key in keys if key in self._facts)
+        return next(filter(None, known), None)

@@ -2,6 +2,7 @@
 
 from hybridcoref.core.document import Document
 
+NOMINAL = ("NOUN", "PROPN")
 # These clauses may go without a subject, and then have that of the clause above.
 _SHARES_SUBJECT = ("conj", "xcomp", "advcl", "acl", "parataxis", "ccomp", "aux", "cop", "csubj")
 
@@ -44,7 +45,6 @@ def subject_of(document: Document, predicate: int) -> int | None:
 def is_coordinated(document: Document, index: int) -> bool:
     """Whether a noun is the first of several, as in *Hänsel und Grethel*."""
     return any(
-        document.parse[conjunct].upos in ("NOUN", "PROPN", "PRON")
-        and document.children(conjunct, "cc")
+        document.parse[conjunct].upos in (*NOMINAL, "PRON") and document.children(conjunct, "cc")
         for conjunct in document.children(index, "conj")
     )

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from hybridcoref.core.choices import END_TO_END, MODES, SYSTEMS, check_choice
+from hybridcoref.core.choices import END_TO_END, MODES, check_choice
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.resources import RESOURCES
@@ -17,7 +18,7 @@ SAMPLE, SAMPLE_DOMAIN = RESOURCES / "sample/labels", "fairy-tale"
 
 def evaluate(
     *corpora: str | Path,
-    systems: str | Sequence[str] = SYSTEMS,
+    systems: str | Sequence[str] = (),
     mode: str = END_TO_END,
     singletons: bool = True,
     domain: str | Path | None = None,
@@ -28,15 +29,39 @@ def evaluate(
     parser: str | Path = "bundled",
     cache: bool = True,
 ) -> dict[str, Scores]:
-    """Each system's scores on the files or folders together; without any, on the bundled sample."""
-    systems = [systems] if isinstance(systems, str) else systems
-    for system in systems:
-        check_choice("system", system, SYSTEMS)
+    """The scores of the systems, by default all, on the corpora, by default the bundled sample."""
     check_choice("mode", mode, MODES)
+    parts, documents = prepare(
+        corpora,
+        domain,
+        rules=rules,
+        model=model,
+        encoder=encoder,
+        merger=merger,
+        parser=parser,
+        cache=cache,
+    )
+    chosen = [systems] if isinstance(systems, str) else systems
+    return score_systems(parts, documents, chosen, mode, singletons)
+
+
+def prepare(
+    corpora: Sequence[str | Path], domain: str | Path | None, **choices: Any
+) -> tuple[Parts, list[Resolution]]:
     documents = read_corpora([Path(corpus) for corpus in corpora] or [SAMPLE])
-    domain = domain or (None if corpora else SAMPLE_DOMAIN)
-    parts = Parts(domain, rules, model, encoder, merger, parser, cache)
-    pairs: dict[str, list[tuple[Resolution, Resolution]]] = {system: [] for system in systems}
+    return Parts(domain, default_domain=None if corpora else SAMPLE_DOMAIN, **choices), documents
+
+
+def score_systems(
+    parts: Parts,
+    documents: Sequence[Resolution],
+    systems: Sequence[str],
+    mode: str,
+    singletons: bool,
+) -> dict[str, Scores]:
+    pairs: dict[str, list[tuple[Resolution, Resolution]]] = {
+        system: [] for system in parts.checked_systems(systems)
+    }
     for labels in with_progress(documents, "Resolving"):
         analysis = Analysis(parts, labels.document)
         mentions = None if mode == END_TO_END else labels.mentions

@@ -8,7 +8,7 @@ from typing import Any
 
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.domain import BUILT_IN, load_rules
+from hybridcoref.domain import load_rules
 from hybridcoref.ensemble.fitting import fit_links, fit_spans
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
@@ -21,6 +21,7 @@ from hybridcoref.workflows.progress import with_progress
 
 logger = logging.getLogger(__name__)
 
+_DOMAINS = ("novel", "fairy-tale")
 # The default comes first, and so wins a tie.
 _MENTION_THRESHOLDS = (0.5, 0.4, 0.6)
 _NEW_ENTITY_ODDS = (1.0, 0.7, 1.5, 2.2)
@@ -31,7 +32,7 @@ Case = tuple[Resolution, Analysis, Sieves]
 def train_merger(
     corpora: Sequence[Path], dev: Sequence[Path], output: Path, **choices: Any
 ) -> None:
-    """`choices` are those of `Parts`. Unless they name rules, it learns for every domain."""
+    """`choices` are those of `Parts`. Unless they name rules, it learns for tales and novels."""
     parts = Parts(**choices)
     documents, dev_documents = read_corpora(corpora), read_corpora(dev)
     # On its own training texts the network is hardly ever wrong, and the merger would learn that.
@@ -44,7 +45,7 @@ def train_merger(
         )
     logger.info("Learning from the %d of %d documents that are unseen", len(unseen), len(documents))
     named = choices.get("domain") or choices.get("rules")
-    rule_sets = [parts.sieves] if named else [Sieves(load_rules(name)) for name in BUILT_IN]
+    rule_sets = [parts.sieves] if named else [Sieves(load_rules(name)) for name in _DOMAINS]
     merger = fit_merger(_cases(parts, unseen, rule_sets))
     if dev_documents:
         merger = tune_merger(merger, _cases(parts, dev_documents, rule_sets))

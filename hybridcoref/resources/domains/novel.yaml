@@ -77,6 +77,11 @@ rules:
       - "[Anna Lindner]1 schlief noch. Dann stand [Anna]1 auf."
       - "[Anna Lindner]1 schlief noch. Dann stand [Klara Lindner]2 auf."
 
+  - name: nickname
+    mention: {kind: name}
+    same: [nickname]
+    confidence: 0.7
+
   # Nouns. An indefinite article brings in someone new.
   - name: same-owner
     mention: {kind: noun, determiner: possessive}
@@ -107,8 +112,8 @@ rules:
       - "[Mutter]1 schlief noch. Am Mittag stand [Mutter]1 auf."
 
   - name: contrast-match
-    mention: {kind: noun, determiner: definite}
-    same: [contrast, number]
+    mention: {kind: noun, determiner: definite, head: {list: [ranks, adjectival]}}
+    same: [modifier, number]
     confidence: 0.7
     examples:
       - "Der älteste [Jäger]1 schlief. Der jüngste [Jäger]2 wachte. Da erwachte der [älteste]1."
@@ -131,20 +136,21 @@ rules:
     examples:
       - "Ein [Stallknecht]1 ging in den Hof. Dort schlief der [Knecht]1 ein."
 
-  # A narrator varies: the girl of the last sentence is the Anna of the one before.
-  - name: epithet
-    mention: {kind: noun, determiner: definite, head: {list: epithets}, speech: narrated}
-    antecedent: {kind: [noun, name], speech: narrated, not: {determiner: negative}}
-    same: [number, gender]
-    within: {sentences: 3}
-    prefer: salient
-    confidence: 0.5
-    examples:
-      - "Ein [Jäger]1 ging in den Wald. Am Abend kam der [Alte]1 heim."
+  - name: synonym
+    mention: {kind: noun, determiner: [definite, possessive]}
+    antecedent: {kind: noun, not: {determiner: negative}}
+    same: [synonym, number]
+    within: {sentences: 30}
+    confidence: 0.7
+
+  - name: coordinated-group
+    mention: {after-coordination: true}
+    same: [conjuncts]
+    confidence: 0.8
 
   # The other pronouns. A rule of yours that names no place runs before this one.
   - name: pronoun
-    mention: {pronoun: [personal, possessive, demonstrative, relative], person: 3}
+    mention: {pronoun: [personal, possessive, demonstrative, relative], person: 3, after-coordination: false}
     antecedent: {person: 3, not: {pronoun: reflexive}}
     same: [gender]
     within: {sentences: 8}

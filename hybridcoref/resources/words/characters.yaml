@@ -60,17 +60,23 @@ lists:
 
   # The nouns that are mentions.
   characters: {list: [men, women, people, groups, adjectival, beings]}
-  # Never mentions, although they look like one. A possessive before them is none either.
-  not-characters: Jedermann Ringfinger Wunder
+
+  # Words that are joined by a slash may stand for each other.
+  synonyms: >-
+    Pferd/Ross/Gaul Frau/Weib Gattin/Gemahlin Gatte/Gemahl Königstochter/Prinzessin Königssohn/Prinz
+    Vater/Papa Mutter/Mama Onkel/Oheim Tante/Muhme Arzt/Doktor/Doctor Pfarrer/Pastor/Geistliche
+    Hexe/Zauberin Knabe/Junge/Bube Mädchen/Dirne/Mädel Gott/Herrgott Teufel/Satan Ziege/Geiß
+    Mann/Männchen/Männlein Schneider/Schneiderlein Vogel/Vöglein/Vögelchen Kind/Kindlein/Kindchen
+    Schwester/Schwesterchen Bruder/Brüderchen Tochter/Töchterchen/Töchterlein Sohn/Söhnchen/Söhnlein
+    Mutter/Mütterchen Katze/Kätzchen Maus/Mäuschen Taube/Täubchen Hund/Hündchen Reh/Rehchen
 
   family: >-
     Vater Mutter Sohn Tochter Bruder Schwester Großvater Großmutter Stiefvater Stiefmutter
     Stiefsohn Stieftochter Stiefbruder Stiefschwester Eltern Geschwister Onkel Oheim Tante Muhme Base
     Vetter Neffe Nichte Enkel Enkelin Schwager Schwägerin Schwiegervater Schwiegermutter
     Schwiegersohn Schwiegertochter
-  # They describe someone who is known already under another word.
-  epithets: >-
-    Alte Bursche Dame Dirne Frau Fremde Greis Herr Junge Jungfrau Jüngling Kerl Kind Kleine Knabe
-    Mädchen Mann Männchen Männlein Tier Weib
   # Said of anyone, so that a second use is no sign of the same person.
   general: Mann Frau Mensch Leute Herr Dame Person Kind Mädchen Kerl Weib Freund Freundin Andere
+
+words:
+  Jedermann: {mention: false}

@@ -14,9 +14,12 @@ lists:
   impersonal-verbs: >-
     dauern dämmern donnern fehlen gefallen geben gelingen gelten geschehen handeln heißen klingen
     klopfen regnen scheinen schneien währen gab gelang geschah hieß schien
-  # They tell one of a set from the others: der älteste is not der jüngste.
-  contrasts: >-
-    älteste jüngste mittelste erste zweite dritte vierte fünfte sechste siebente siebte achte neunte
-    zehnte elfte zwölfte
+  # They open a letter.
+  greetings: lieb liebste teuer teure teuerste geehrt verehrt hochverehrt geliebt wert bester
+  ranks: >-
+    älteste/mittelste/jüngste
+    erste/zweite/dritte/vierte/fünfte/sechste/siebente/achte/neunte/zehnte/elfte/zwölfte
+  # The words of a set exclude each other: der älteste is not der jüngste.
+  contrasts: [{list: ranks}, arm/reich alt/jung recht/falsch weiß/schwarz]
   # They stand for a character when no noun follows: da sprach der jüngste.
-  stand-ins: [{list: contrasts}, andere andern andre anderer beiden übrigen ältere jüngere]
+  stand-ins: [{list: ranks}, andere andern andre anderer beiden übrigen ältere jüngere]

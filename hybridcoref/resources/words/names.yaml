@@ -21,6 +21,13 @@ lists:
     Hedwig Helene Henriette Hildegard Ida Ilse Irene Johanna Karoline Katharina Käthe Klara Lene Liese
     Lisbeth Lotte Louise Luise Lydia Magdalena Margarete Margarethe Maria Marianne Marie Martha
     Mathilde Minna Ottilie Paula Regine Sophie Susanne Therese Ursula
+  # Forms of one name. Those in -chen and -lein need no entry.
+  nicknames: >-
+    Johann/Johannes/Hans/Hänsel Margarete/Margarethe/Grete/Gretel/Grethel Friedrich/Fritz
+    Heinrich/Heinz Elisabeth/Elise/Else/Lisbeth/Liese Katharina/Käthe/Kathrin Charlotte/Lotte
+    Helene/Lene Dorothea/Dorothee/Dora Josef/Joseph/Sepp Wilhelm/Willi Georg/Jörg Michael/Michel
+    Nikolaus/Klaus Barbara/Bärbel Gertrud/Trude Maximilian/Max Henriette/Jette Wilhelmine/Minna
+    Karl/Carl Klara/Clara Luise/Louise
   # A tagger calls these names too, but they are no one's.
   places: >-
     Afrika Ägypten Alpen Amerika Asien Bayern Berlin Böhmen Donau Dresden Deutschland Elbe England

@@ -1,0 +1,112 @@
+"""One rule's pass over a document."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from heapq import merge
+from itertools import groupby, islice, takewhile
+
+from hybridcoref.sieves.conditions import INDEXED, SHARED
+from hybridcoref.sieves.profile import Profile
+from hybridcoref.sieves.relations import RELATIONS
+from hybridcoref.sieves.rules import SALIENT, Rule
+from hybridcoref.sieves.salience import by_salience
+from hybridcoref.sieves.state import State
+from hybridcoref.sieves.vetoes import describe_veto
+
+# Bounds a search that finds nothing, so that a novel takes linear time.
+_MOST_CANDIDATES = 1000
+
+Watcher = Callable[["Pass", Profile], None]
+
+
+class Pass:
+    def __init__(self, rule: Rule, state: State) -> None:
+        self.rule, self.state = rule, state
+        antecedents = rule.antecedent.select(state.profiles, state.lexicon)
+        self._antecedents = set(antecedents)
+        self._related = RELATIONS[rule.relation](state) if rule.relation else None
+        self._index_key = next((key for key in INDEXED if key in rule.same), None)
+        self._index: dict[Hashable, list[Profile]] = defaultdict(list)
+        for antecedent in antecedents:
+            for key in self._keys(antecedent):
+                self._index[key].append(antecedent)
+
+    def run(self, watch: Watcher | None = None) -> None:
+        """`watch` sees each mention that fits the rule, just before its turn."""
+        rule, state = self.rule, self.state
+        for profile in rule.mention.select(state.profiles, state.lexicon):
+            if watch:
+                watch(self, profile)
+            if (best := self._choose(profile)) is not None:
+                state.link(profile, best, rule.name, rule.confidence)
+
+    def objection(self, profile: Profile, other: Profile) -> str:
+        """Why the rule does not link these two now, given that the first fits its `mention`."""
+        rule, state = self.rule, self.state
+        if failed := rule.antecedent.objection(other, state.lexicon):
+            return f"the antecedent's {failed}"
+        if self._related is not None and other not in self._related(profile):
+            return f"the relation {rule.relation} does not lead to it"
+        if differing := self._differing(profile, other):
+            return f"they do not have the same {differing}"
+        if not self._in_reach(profile, other):
+            distance = abs(profile.sentence - other.sentence)
+            return f"they are {distance} sentences apart, more than {rule.within_sentences}"
+        if veto := state.veto(profile, other):
+            return describe_veto(veto)
+        if not rule.relink and (link := state.linked.get(profile)):
+            return f"{link.source} had linked the mention to {link.antecedent.text!r} already"
+        best = self._choose(profile)
+        return f"it preferred {best.mention.text!r}" if best else "too many mentions lie between"
+
+    def _choose(self, profile: Profile) -> Profile | None:
+        state = self.state
+        if profile in state.linked and not self.rule.relink:
+            return None
+        candidates: Iterable[Profile] = (
+            other
+            for other in self._candidates(profile)
+            if not self._differing(profile, other) and not state.veto(profile, other)
+        )
+        if self.rule.prefer == SALIENT:
+            candidates = by_salience(state, profile, candidates)
+        for candidate in candidates:
+            if not state.together(profile, candidate):
+                return candidate
+            # A second link would look for a second bearer of the name.
+            if self.rule.relink:
+                break
+        return None
+
+    def _keys(self, profile: Profile) -> set[Hashable]:
+        return set(SHARED[self._index_key](self.state, profile)) if self._index_key else {None}
+
+    def _candidates(self, profile: Profile) -> Iterator[Profile]:
+        """Those that the rule's relation leads to, or else the earlier mentions, nearest first."""
+        if self._related is not None:
+            return (
+                other
+                for other in self._related(profile)
+                if other and other in self._antecedents and self._in_reach(profile, other)
+            )
+        earlier = [_before(self._index.get(key, []), profile) for key in self._keys(profile)]
+        merged = merge(*earlier, key=lambda other: other.mention, reverse=True)
+        nearest_first = (other for other, _ in groupby(merged))
+        near = takewhile(lambda other: self._in_reach(profile, other), nearest_first)
+        return islice(near, _MOST_CANDIDATES)
+
+    def _in_reach(self, profile: Profile, other: Profile) -> bool:
+        reach = self.rule.within_sentences
+        return reach is None or abs(profile.sentence - other.sentence) <= reach
+
+    def _differing(self, profile: Profile, other: Profile) -> str | None:
+        for key in self.rule.same:
+            if set(SHARED[key](self.state, profile)).isdisjoint(SHARED[key](self.state, other)):
+                return key
+        return None
+
+
+def _before(profiles: list[Profile], profile: Profile) -> Iterator[Profile]:
+    stop = bisect_left(profiles, profile.mention, key=lambda other: other.mention)
+    return (profiles[at] for at in range(stop - 1, -1, -1))
