@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
 from heapq import merge
 from itertools import groupby, islice, takewhile
 
@@ -10,7 +11,7 @@ from hybridcoref.sieves.conditions import INDEXED, SHARED
 from hybridcoref.sieves.profile import Profile
 from hybridcoref.sieves.relations import RELATIONS
 from hybridcoref.sieves.rules import SALIENT, Rule
-from hybridcoref.sieves.salience import by_salience
+from hybridcoref.sieves.salience import Salience
 from hybridcoref.sieves.state import State
 from hybridcoref.sieves.vetoes import describe_veto
 
@@ -31,6 +32,10 @@ class Pass:
         for antecedent in antecedents:
             for key in self._keys(antecedent):
                 self._index[key].append(antecedent)
+
+    @cached_property
+    def salience(self) -> Salience:
+        return Salience(self.state)
 
     def run(self, watch: Watcher | None = None) -> None:
         """`watch` sees each mention that fits the rule, just before its turn."""
@@ -60,17 +65,19 @@ class Pass:
         best = self._choose(profile)
         return f"it preferred {best.mention.text!r}" if best else "too many mentions lie between"
 
+    def allowed(self, profile: Profile) -> Iterator[Profile]:
+        """The antecedents that meet all conditions and no veto."""
+        for other in self._candidates(profile):
+            if not self._differing(profile, other) and not self.state.veto(profile, other):
+                yield other
+
     def _choose(self, profile: Profile) -> Profile | None:
         state = self.state
         if profile in state.linked and not self.rule.relink:
             return None
-        candidates: Iterable[Profile] = (
-            other
-            for other in self._candidates(profile)
-            if not self._differing(profile, other) and not state.veto(profile, other)
-        )
+        candidates: Iterable[Profile] = self.allowed(profile)
         if self.rule.prefer == SALIENT:
-            candidates = by_salience(state, profile, candidates)
+            candidates = self.salience.ranked(profile, candidates)
         for candidate in candidates:
             if not state.together(profile, candidate):
                 return candidate

@@ -41,7 +41,7 @@ class Turn:
 
 def attribute_speech(state: State) -> dict[int, Turn]:
     """Each quote's turn, by its number. What is inferred depends on the entities so far."""
-    turns = _turns(state)
+    turns = turns_of(state)
     turn_of = {number: turn for turn in turns for number in turn.quotes}
     for profile in state.profiles:
         if profile.quote is not None:
@@ -56,7 +56,8 @@ def attribute_speech(state: State) -> dict[int, Turn]:
     return turn_of
 
 
-def _turns(state: State) -> list[Turn]:
+def turns_of(state: State) -> list[Turn]:
+    """The turns with their inquits, and nothing inferred yet."""
     turns: list[Turn] = []
     by_paragraphs = _gives_turns_paragraphs(state)
     # The latest turn at each depth: a tale within the tale goes on after the speeches inside it.

@@ -1,8 +1,9 @@
 """Tokens, sentences, tags, lemmas and dependency trees, by Stanza."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import replace
-from functools import cached_property
+from functools import cache as once
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,43 +13,36 @@ from hybridcoref.german.contractions import expand_contraction
 from hybridcoref.german.tokens import tokens_at
 from hybridcoref.syntax.cache import cached
 from hybridcoref.syntax.layout import paragraphs_of
+from hybridcoref.syntax.portions import in_portions
 from hybridcoref.syntax.stanza_models import BUNDLED, load_analyser, load_tokenizer, models_version
 
 # The parser's memory grows with the square of a sentence's length.
 _LONGEST_CLAUSE = 150
-# Stanza's own documents are heavy, so a novel goes through in portions.
-_PARAGRAPHS_AT_ONCE, _CLAUSES_AT_ONCE = 500, 1000
+_CHARACTERS_AT_ONCE, _WORDS_AT_ONCE = 25_000, 1500
 
 
 class Parser:
     """Adds to a document what it lacks. Models are loaded when first needed."""
 
     def __init__(self, models: str | Path = BUNDLED, cache: Path | None = None) -> None:
-        self._models, self._cache = models, cache
-        self._version = models_version(models)
-
-    @cached_property
-    def _tokenizer(self) -> Any:
-        return load_tokenizer(self._models)
-
-    @cached_property
-    def _analyser(self) -> Any:
-        return load_analyser(self._models)
+        self._version, self._cache = models_version(models), cache
+        self._tokenizer = once(partial(load_tokenizer, models))
+        self._analyser = once(partial(load_analyser, models))
 
     def tokenise(self, document: Document) -> Document:
         if document.tokens:
             return document
         paragraphs = paragraphs_of(document.text)
+        results = self._ask(
+            self._tokenizer, [item.text for item in paragraphs], _CHARACTERS_AT_ONCE
+        )
         spans: list[tuple[int, int]] = []
         sentence_starts, paragraph_starts = [], []
-        for at in range(0, len(paragraphs), _PARAGRAPHS_AT_ONCE):
-            portion = paragraphs[at : at + _PARAGRAPHS_AT_ONCE]
-            results = self._ask(self._token_spans, [paragraph.text for paragraph in portion])
-            for paragraph, sentences in zip(portion, results, strict=True):
-                paragraph_starts.append(len(spans))
-                for sentence in sentences:
-                    sentence_starts.append(len(spans))
-                    spans += [(paragraph.offsets[a], paragraph.ends[b - 1]) for a, b in sentence]
+        for paragraph, sentences in zip(paragraphs, results, strict=True):
+            paragraph_starts.append(len(spans))
+            for sentence in sentences:
+                sentence_starts.append(len(spans))
+                spans += [(paragraph.offsets[a], paragraph.ends[b - 1]) for a, b in sentence]
         return replace(
             document,
             tokens=tokens_at(document.text, spans),
@@ -60,50 +54,27 @@ class Parser:
         document = self.tokenise(document)
         if document.parse or not document.tokens:
             return document
-        clauses = [part for sentence in document.sentences for part in _parts(document, sentence)]
+        clauses = [
+            [(at, word) for at in part for word in expand_contraction(document.tokens[at].norm)]
+            for sentence in document.sentences
+            for part in _parts(document, sentence)
+        ]
+        words = [[word for _, word in clause] for clause in clauses]
         parse: list[Syntax] = []
-        for at in range(0, len(clauses), _CLAUSES_AT_ONCE):
-            parse += self._analyse(document, clauses[at : at + _CLAUSES_AT_ONCE])
+        for clause, rows in zip(
+            clauses, self._ask(self._analyser, words, _WORDS_AT_ONCE), strict=True
+        ):
+            parse += collapse_words([_syntax(*row) for row in rows], [at for at, _ in clause])
         for sentence in document.sentences:
             root, *other_roots = (index for index in sentence if parse[index].head is None)
             for index in other_roots:
                 parse[index] = replace(parse[index], head=root, deprel="parataxis")
         return replace(document, parse=parse)
 
-    def _analyse(self, document: Document, clauses: Sequence[range]) -> Iterator[Syntax]:
-        expanded = [
-            [
-                (index, word)
-                for index in clause
-                for word in expand_contraction(document.tokens[index].norm)
-            ]
-            for clause in clauses
-        ]
-        results = self._ask(self._columns, [[word for _, word in clause] for clause in expanded])
-        for clause, sentence in zip(expanded, results, strict=True):
-            words = [_syntax(*columns) for columns in sentence]
-            yield from collapse_words(words, [index for index, _ in clause])
-
-    def _ask(self, step: Callable[[Any], Any], items: Any) -> Any:
-        return cached(self._cache, [self._version, step.__name__, items], lambda: step(items))
-
-    def _token_spans(self, paragraphs: list[str]) -> list[list[list[tuple[int, int]]]]:
-        return [
-            [
-                [(token.start_char, token.end_char) for token in sentence.tokens]
-                for sentence in result.sentences
-            ]
-            for result in self._tokenizer.bulk_process(paragraphs)
-        ]
-
-    def _columns(self, sentences: list[list[str]]) -> list[list[tuple[Any, ...]]]:
-        return [
-            [
-                (word.lemma or word.text, word.upos, word.xpos, word.feats, word.head, word.deprel)
-                for word in sentence.words
-            ]
-            for sentence in self._analyser(sentences).sentences
-        ]
+    def _ask(self, load: Callable[[], Any], items: Sequence[Sized], size: int) -> Any:
+        if not items:
+            return []
+        return cached(self._cache, [self._version, items], lambda: in_portions(load(), items, size))
 
 
 def _syntax(

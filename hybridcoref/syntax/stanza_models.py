@@ -30,19 +30,23 @@ def models_version(models: str | Path) -> str:
 
 
 def load_tokenizer(models: str | Path) -> Any:
-    return _pipeline(models, ["tokenize"])
+    from hybridcoref.syntax.running import Tokenizer
+
+    return Tokenizer(_pipeline(models, ["tokenize"], tokenize_max_seqlen=1000))
 
 
 def load_analyser(models: str | Path) -> Any:
     """Tagger, lemmatiser and parser, for sentences that are already cut into words."""
-    return _pipeline(
-        models,
-        ["tokenize", "pos", "lemma", "depparse"],
-        tokenize_pretokenized=True,
-        pos_batch_size=250,
-        depparse_batch_size=1500,
-        depparse_resolve_head_constraints=False,
-    )
+    from hybridcoref.syntax.running import Analyser, CompactAnalyser
+
+    processors = ["tokenize", "pos", "lemma", "depparse"]
+    if models == BUNDLED:
+        # Networks this small are done before a GPU has their input.
+        return CompactAnalyser(
+            _pipeline(models, processors, tokenize_pretokenized=True, device="cpu")
+        )
+    options = {"tokenize_pretokenized": True, "depparse_resolve_head_constraints": False}
+    return Analyser(_pipeline(models, processors, **options))
 
 
 def _folder(models: str | Path) -> Path:

@@ -18,7 +18,7 @@ from hybridcoref.workflows.evaluation import read_corpora
 
 logger = logging.getLogger(__name__)
 
-_HELD_OUT_EVERY = 5
+HELD_OUT_EVERY = 5
 
 
 def train_c2f(
@@ -37,7 +37,7 @@ def train_c2f(
     for corpus in corpora:
         documents = read_corpora([corpus])
         if hold_out and len(documents) > 1:
-            del documents[::_HELD_OUT_EVERY]
+            del documents[::HELD_OUT_EVERY]
         train += documents
     mentions = [mention for labels in train for mention in labels.mentions]
     if not mentions:

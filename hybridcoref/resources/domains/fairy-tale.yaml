@@ -1,4 +1,4 @@
-# The rules for novels, adapted to tales (after Schmidt, Krug and Puppe 2022).
+# The rules for novels, adapted to tales. The two rules are those of Schmidt, Krug and Puppe (2022).
 format_version: 1
 extends: novel
 
@@ -6,8 +6,8 @@ lists:
   characters: {list: animals}
 
 rules:
-  # A tale has one mother and one father, and seldom gives them names.
   - name: definite-family-word
+    description: a tale has one mother and one father, and seldom names them
     after: head-match
     mention: {kind: noun, determiner: [definite, possessive], head: {list: family}}
     antecedent: {kind: [noun, name], not: {determiner: negative}}
@@ -17,11 +17,14 @@ rules:
       - "Eine [Mutter]1 ging in den Wald. Am Abend kam die [Mutter]1 heim."
       - "Die [Mutter]1 ging in den Wald. Am Abend kam die [Großmutter]2 heim."
 
-  # Old syntax misleads the parser, so a reflexive without a subject is resolved like er or sie.
   - name: reflexive-fallback
+    description: where the parse gives sich no subject, the most salient one will do
     after: pronoun
     mention: {pronoun: reflexive}
     antecedent: {role: subject}
     within: {sentences: 1}
     prefer: salient
-    confidence: 0.6
+    confidence: 0.7
+    examples:
+      - "Der [Wolf]1 war satt. Legte [sich]1 ins Gras und schlief."
+      - "Der [Wolf]1 war satt. Es wurde Abend. Der Mond ging auf. Legte [sich]2 ins Gras."

@@ -1,5 +1,18 @@
-# The rules for novels, adapted to newspaper text: whole noun phrases of people and things.
+# The rules for novels, adapted to newspaper text: whole noun phrases, of people and of things.
 format_version: 1
 extends: novel
 
+# As in the Potsdam Commentary Corpus, a mention includes the preposition that governs it.
 mentions: {scheme: phrases, singletons: false, prepositions: true}
+
+rules:
+  - name: same-thing
+    description: an article has few topics, so a definite noun is the same all through it
+    after: head-match
+    mention: {kind: noun, determiner: [definite, possessive], animate: false}
+    antecedent: {kind: noun, not: {determiner: negative}}
+    same: [head, number]
+    confidence: 0.6
+    examples:
+      - "Der Rat plant [eine Brücke]1. Bezahlen soll [die Brücke]1 das Land."
+      - "Der Rat plant [eine Brücke]1. Das Land plant [eine Brücke]2."

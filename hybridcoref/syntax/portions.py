@@ -1,0 +1,36 @@
+"""Stanza's work in portions, two at a time."""
+
+from collections.abc import Callable, Sequence, Sized
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+
+def in_portions(
+    work: Callable[[list[Any]], list[Any]], items: Sequence[Sized], size: int
+) -> list[Any]:
+    """One result for each item. A portion holds items of like length, longest first, of about `size`.
+
+    Stanza's documents are too heavy to hold a novel at once, and like lengths need no padding.
+    Its small networks gain nothing from several threads, but much of its time is Python, during
+    which a second portion can run its networks.
+    """
+    import torch
+
+    order = sorted(range(len(items)), key=lambda index: -len(items[index]))
+    portions: list[list[Any]] = []
+    filled = size
+    for index in order:
+        if filled >= size:
+            portions.append([])
+            filled = 0
+        portions[-1].append(items[index])
+        filled += len(items[index])
+    threads = torch.get_num_threads()
+    pool = ThreadPoolExecutor(min(2, threads), initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        results = [result for portion in pool.map(work, portions) for result in portion]
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)
+    by_index = dict(zip(order, results, strict=True))
+    return [by_index[index] for index in range(len(items))]
