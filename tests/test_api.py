@@ -51,6 +51,7 @@ def test_evaluate_and_score_agree(write):
     [
         (["--help"], {"torch", "stanza", "numpy"}),
         (["score", str(SAMPLE_LABELS), str(SAMPLE_LABELS)], {"torch", "stanza"}),
+        (["rules", "list"], {"torch", "stanza"}),
     ],
 )
 def test_light_commands_import_nothing_heavy(arguments, unwanted):

@@ -75,9 +75,9 @@ def _core(profile: Profile) -> range:
     mention, document = profile.mention, profile.mention.document
 
     def belongs(index: int) -> bool:
-        norm = document.tokens[index].norm
         if not mention.first <= index <= mention.last:
             return False
+        norm = document.tokens[index].norm
         if index > profile.head and norm in PARTICLES:
             return index < mention.last and document.parse[index + 1].upos == "PROPN"
         is_word = document.parse[index].upos in NOMINAL or not determiners.determiner_kind(norm)

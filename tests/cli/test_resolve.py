@@ -86,3 +86,10 @@ def test_a_users_error_is_one_line(run, write, tmp_path, name, content, options,
     code, out, error = run("resolve", file, *options)
     assert (code, out, error.count("\n")) == (2, "", 1)
     assert re.search(message, error)
+
+
+def test_a_domain_without_a_model_runs_the_sieves_and_says_so(run, write):
+    file = write("a.txt", TALE)
+    code, _, notice = run("resolve", file, "--domain", "news")
+    assert (code, "sieves alone" in notice) == (0, True)
+    assert run("resolve", file, "--domain", "news", "--system", "c2f")[0] == 2

@@ -13,7 +13,7 @@ from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.parts import Analysis
 from hybridcoref.sieves.engine import Sieves
-from tests.helpers import TALE, spans
+from tests.helpers import TALE, chains, spans
 
 
 def test_an_untrained_merger_decides_as_the_network_does(parts):
@@ -61,3 +61,16 @@ def test_it_is_stored_as_plain_data(tmp_path):
 def test_a_damaged_file_is_refused(write, content):
     with pytest.raises(ModelError, match=r"m\.json"):
         Merger.load(write("m.json", content))
+
+
+def test_a_users_ban_holds_against_the_network(parts, write):
+    ban = "rules: [{name: a, forbid: true, mention: {head: Sohn}, antecedent: {head: Konrad}}]"
+    analysis = Analysis(parts, Document("test", TALE))
+    mentions = analysis.resolve("c2f").mentions
+
+    def joined(rules):
+        result = parts.merger.merge(analysis.votes(Sieves(rules), mentions))
+        return any({"Sohn", "Konrad"} <= set(chain) for chain in chains(result))
+
+    assert joined(load_rules())
+    assert not joined(load_rules(write("a.yaml", ban)))

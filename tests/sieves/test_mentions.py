@@ -30,6 +30,12 @@ def test_animals_count_in_tales_only(parser):
     assert found(parser, "Der Fuchs lief davon.", "novel") == []
 
 
-def test_lists_add_and_remove_mentions(parser, write):
-    rules = write("mine.yaml", "lists: {characters: [Besen], not-characters: [Bauer]}")
+def test_words_add_and_remove_mentions(parser, write):
+    rules = write("mine.yaml", "words: {Besen: {mention: true}, Bauer: {mention: false}}")
     assert found(parser, "Der Bauer holte den Besen.", rules=rules) == ["Besen"]
+
+
+def test_the_phrase_scheme_takes_whole_phrases_of_things_too(parser):
+    text = "Der Sohn des Königs wohnt in einem alten Haus."
+    assert found(parser, text, "drama") == ["Der Sohn des Königs", "des Königs", "einem alten Haus"]
+    assert found(parser, text, "news")[-1] == "in einem alten Haus"

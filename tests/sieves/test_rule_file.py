@@ -1,7 +1,14 @@
+import json
+
+import jsonschema
 import pytest
+import yaml
 
 from hybridcoref.core.errors import InputError
+from hybridcoref.core.resources import RESOURCES
 from hybridcoref.domain import load_rules
+from hybridcoref.sieves.rule_file import FILE_KEYS, RULE_KEYS
+from hybridcoref.sieves.schema import rule_file_schema
 
 
 def names(rules):
@@ -25,7 +32,7 @@ def test_a_rule_is_replaced_in_its_place(write):
 
 
 def test_no_is_a_word_and_lists_grow(write):
-    lists = load_rules(write("a.yaml", "lists: {men: [No]}")).lists()
+    lists = load_rules(write("a.yaml", "lists: {men: [No]}")).lexicon
     assert lists["characters"].has(["no"])
     assert lists["men"].has(["könig"])
 
@@ -50,3 +57,19 @@ def test_a_mistake_is_named_with_its_line(write, line, message):
 def test_a_later_format_is_refused(write):
     with pytest.raises(InputError, match="format_version 1 only"):
         load_rules(write("a.yaml", "format_version: 2"))
+
+
+def test_the_shipped_schema_is_current_and_knows_every_key():
+    schema = json.loads((RESOURCES / "rules.schema.json").read_bytes())
+    assert schema == rule_file_schema(), "run: hybridcoref rules schema > rules.schema.json"
+    assert set(schema["properties"]) == set(FILE_KEYS)
+    assert set(schema["properties"]["rules"]["items"]["properties"]) == set(RULE_KEYS)
+
+
+def test_the_schema_takes_the_built_in_files_and_refuses_a_typo():
+    for file in RESOURCES.glob("*/*.yaml"):
+        jsonschema.validate(yaml.safe_load(file.read_bytes()), rule_file_schema())
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(
+            {"rules": [{"name": "a", "mention": {"kind": "nuon"}}]}, rule_file_schema()
+        )

@@ -1,37 +1,35 @@
 """The built-in rules, through the examples in their files."""
 
-import re
-
 import pytest
 
-from hybridcoref.core.document import Document
-from hybridcoref.core.resolution import Mention
-from hybridcoref.domain import load_rules
+from hybridcoref import HybridcorefError, register_condition
+from hybridcoref.domain import BUILT_IN, load_rules
+from hybridcoref.sieves.conditions import PROPERTIES
 from hybridcoref.sieves.engine import Sieves
+from hybridcoref.sieves.examples import run_example
 
-MARKED = re.compile(r"\[([^\]]+)\](\d+)")
-RULES = load_rules("fairy-tale")
-
-
-def resolve_marked(parser, rules, example):
-    """The result on the marked mentions, and whether its entities are the marked ones."""
-    document = parser.parse(Document("example", MARKED.sub(r"\1", example)))
-    first_at = {token.start: index for index, token in enumerate(document.tokens)}
-    last_at = {token.end: index for index, token in enumerate(document.tokens)}
-    expected = {}
-    for match in MARKED.finditer(example):
-        start = len(MARKED.sub(r"\1", example[: match.start()]))
-        mention = Mention(document, first_at[start], last_at[start + len(match[1])])
-        expected.setdefault(match[2], []).append(mention)
-    result = Sieves(rules).resolve(document, [m for group in expected.values() for m in group])
-    return result, [list(entity.mentions) for entity in result.entities] == list(expected.values())
+DOMAINS = {name: load_rules(name) for name in BUILT_IN}
+RULES = DOMAINS["fairy-tale"]
+OWN_RULES = [
+    pytest.param(rules, rule, id=f"{name} {rule.name}")
+    for name, rules in DOMAINS.items()
+    for rule in rules.rules
+    if rule.file == BUILT_IN[name]
+]
 
 
-@pytest.mark.parametrize("rule", RULES.rules, ids=lambda rule: rule.name)
-def test_a_rule_passes_its_examples_and_fires_in_the_first(parser, rule):
-    outcomes = [resolve_marked(parser, RULES, example) for example in rule.examples]
-    assert [e for e, (_, right) in zip(rule.examples, outcomes, strict=True) if not right] == []
-    assert rule.name in {link.source for link in outcomes[0][0].links}
+def holds(parser, rules, example):
+    return run_example(rules.rules[0], example, Sieves(rules), parser.parse).passed
+
+
+@pytest.mark.parametrize(("rules", "rule"), OWN_RULES)
+def test_a_rule_has_an_example_that_links_and_a_near_miss(parser, rules, rule):
+    links, *_, miss = outcomes = [
+        run_example(rule, example, Sieves(rules), parser.parse) for example in rule.examples
+    ]
+    assert [outcome.found for outcome in outcomes if not outcome.passed] == []
+    assert links.fired
+    assert "]2" in miss.example
 
 
 @pytest.mark.parametrize(
@@ -46,13 +44,13 @@ def test_a_rule_passes_its_examples_and_fires_in_the_first(parser, rule):
     ids=["natural gender", "binding", "plural sie", "polite address", "narrator"],
 )
 def test_grammar_holds_across_rules(parser, example):
-    assert resolve_marked(parser, RULES, example)[1]
+    assert holds(parser, RULES, example)
 
 
 def test_family_words_are_joined_in_tales_only(parser):
     example = "Eine [Mutter]1 ging in den Wald. Am Abend kam die [Mutter]1 heim."
-    assert resolve_marked(parser, RULES, example)[1]
-    assert not resolve_marked(parser, load_rules("novel"), example)[1]
+    assert holds(parser, RULES, example)
+    assert not holds(parser, DOMAINS["novel"], example)
 
 
 def test_a_users_rule_takes_effect(parser, write):
@@ -76,6 +74,35 @@ def test_a_users_rule_takes_effect(parser, write):
     )
     rules = load_rules(rules=file)
     joined, apart = next(rule.examples for rule in rules.rules if rule.name == "the-witch")
-    assert not resolve_marked(parser, RULES, joined)[1]
-    assert resolve_marked(parser, rules, joined)[1]
-    assert resolve_marked(parser, rules, apart)[1]
+    assert not holds(parser, RULES, joined)
+    assert holds(parser, rules, joined)
+    assert holds(parser, rules, apart)
+
+
+@pytest.mark.parametrize(
+    ("content", "example"),
+    [
+        (
+            "rules: [{name: apart, forbid: true, mention: {head: Jäger}, antecedent: {head: Anton}}]",
+            "[Anton]1 war ein guter [Jäger]2.",
+        ),
+        ("words: {Wirtin: {gender: masculine}}", "Die [Wirtin]1 kam, und [er]1 lachte."),
+        ("words: {Gesinde: {number: plural}}", "Das [Gesinde]1 kam, und [sie]1 lachten."),
+        ("disable: [other-name]", "[Anna Lindner]1 schlief noch. Da kam [Klara Lindner]1."),
+        ("disable: [definite-family-word]", "Eine [Mutter]1 ging. Am Abend kam die [Mutter]2."),
+    ],
+    ids=["ban", "gender", "number", "veto off", "rule off"],
+)
+def test_a_users_file_changes_the_outcome(parser, write, content, example):
+    assert not holds(parser, RULES, example)
+    assert holds(parser, load_rules("fairy-tale", write("mine.yaml", content)), example)
+
+
+def test_a_condition_is_registered_from_python(parser, write, monkeypatch):
+    monkeypatch.setitem(PROPERTIES, "long", None)  # so that it is gone again afterwards
+    register_condition("long", lambda mention: len(mention.text) > 7)
+    file = write("a.yaml", "rules: [{name: a, mention: {long: true}, antecedent: {long: true}}]")
+    example = "Ein [Schneider]1 kam. Ein [Koch]2 ging. Ein [Schuster]1 blieb."
+    assert holds(parser, load_rules(file), example)
+    with pytest.raises(HybridcorefError, match="built-in"):
+        register_condition("gender", bool)

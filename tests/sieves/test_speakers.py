@@ -2,6 +2,7 @@ import pytest
 
 from hybridcoref.core.document import Document
 from hybridcoref.domain import load_rules
+from hybridcoref.formats.conll_reader import read_conll
 from hybridcoref.sieves.engine import Sieves
 
 
@@ -22,3 +23,55 @@ def test_who_speaks_to_whom(parser, text, turns):
     result = Sieves(load_rules()).resolve(parser.parse(Document("test", text)))
     name = {entity.id: entity.name for entity in result.entities}.get
     assert [f"{name(quote.speaker)}>{name(quote.addressee)}" for quote in result.quotes] == turns
+
+
+@pytest.mark.parametrize(
+    ("text", "speeches"),
+    [
+        (
+            "– Ich komme gleich, sagte der Bauer.\n\n– Beeil dich, rief die Magd.",
+            [("– Ich komme gleich", "Bauer"), ("– Beeil dich", "Magd")],
+        ),
+        (
+            "Da sprach der Bauer: Ich komme gleich. Es wurde Nacht.",
+            [("Ich komme gleich.", "Bauer")],
+        ),
+        ("Ich komme gleich, sprach der Bauer.", [("Ich komme gleich", "Bauer")]),
+        ("Der Bauer sagte, er komme gleich.", []),
+        (
+            "Der Bauer rief: „Komm her!\n\nDie Magd sagte: „Nein.“",
+            [("„Komm her!", "Bauer"), ("„Nein.“", "Magd")],
+        ),
+        (
+            "Der Bauer begann: „Es war Winter.\n\n„Ich fror sehr.“",
+            [("„Es war Winter.", "Bauer"), ("„Ich fror sehr.“", "Bauer")],
+        ),
+        (
+            "Der Bauer sagte: „Da rief die Magd: ‚Ich gehe.‘ So war es.“",
+            [("„Da rief die Magd: ‚Ich gehe.‘ So war es.“", "Bauer"), ("‚Ich gehe.‘", "Magd")],
+        ),
+        (
+            "Ich las den Brief.\n\nLiebe Mutter!\n\nIch bin gesund.\n\nDein Karl\n\nIch weinte.",
+            [("Liebe Mutter!\n\nIch bin gesund.\n\nDein Karl", "Karl")],
+        ),
+    ],
+    ids=["dashes", "colon", "comma", "indirect", "never closed", "paragraphs", "nested", "letter"],
+)
+def test_speech_is_found_however_it_is_marked(parser, text, speeches):
+    result = Sieves(load_rules()).resolve(parser.parse(Document("test", text)))
+    tokens, name = result.document.tokens, {entity.id: entity.name for entity in result.entities}
+    assert [
+        (text[tokens[quote.first].start : tokens[quote.last].end], name.get(quote.speaker))
+        for quote in result.quotes
+    ] == speeches
+
+
+def test_a_plays_speaker_column_says_who_ich_is(parser):
+    turns = [("anna", "Ich komme ."), ("paul", "Ich gehe ."), ("anna", "Ich bleibe .")]
+    content = "\n".join(
+        "".join(f"a 0 {at} {word} - * - - - {who} * -\n" for at, word in enumerate(line.split()))
+        for who, line in turns
+    )
+    document = parser.parse(read_conll(content, "a", "a")[0].document)
+    result = Sieves(load_rules("drama")).resolve(document)
+    assert [[m.first for m in entity.mentions] for entity in result.entities] == [[0, 6], [3]]
