@@ -1,7 +1,7 @@
 """Training examples from labelled documents, and the merger that is fitted to them."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from hybridcoref.core.resolution import Mention, Resolution
@@ -12,8 +12,8 @@ from hybridcoref.ensemble.links import Options
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 
-# The L2 penalties, chosen on the dev splits.
-_SPAN_PENALTY, _LINK_PENALTY, _ROLE_PENALTY = 5.0, 10.0, 3.0
+# The L2 penalties, chosen by cross-validation between the held-out fifth and the dev splits.
+_SPAN_PENALTY, _LINK_PENALTY, _ROLE_PENALTY = 5.0, 50.0, 5.0
 # The second round learns on the entities that the first round's weights build.
 _ROUNDS = 2
 
@@ -31,52 +31,55 @@ def fit_spans(
 
 
 def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> Merger:
+    """Each step learns on the entities that the steps before it really build."""
+    teachers = [_Teacher(labels, votes) for labels, votes in examples]
     for _ in range(_ROUNDS):
-        link_choices: list[Choice] = []
-        role_choices: list[Choice] = []
-        for labels, votes in examples:
-            _collect(merger, labels, votes, link_choices, role_choices)
-        merger = replace(merger, link_weights=fit_ranker(link_choices, links.PRIOR, _LINK_PENALTY))
-    return replace(merger, role_weights=fit_ranker(role_choices, speech.PRIOR, _ROLE_PENALTY))
+        choices = [choice for teacher in teachers for choice in teacher.links(merger)]
+        merger = replace(merger, link_weights=fit_ranker(choices, links.PRIOR, _LINK_PENALTY))
+    choices = [choice for teacher in teachers for choice in teacher.roles(merger)]
+    return replace(merger, role_weights=fit_ranker(choices, speech.PRIOR, _ROLE_PENALTY))
 
 
-def _collect(
-    merger: Merger,
-    labels: Resolution,
-    votes: Votes,
-    link_choices: list[Choice],
-    role_choices: list[Choice],
-) -> None:
-    id_of = {mention: entity.id for mention, entity in labels.entity_of.items()}
-    tallies: dict[Cluster, tuple[Counter[int | None], int]] = {}
-    seen: set[int] = set()
+class _Teacher:
+    """Marks the right options in one document. An entity counts as who it mostly is."""
 
-    def choice(options: Options, entity: int | None) -> Choice:
-        """Right are the entities that are mostly this one; the largest of them is the target."""
+    def __init__(self, labels: Resolution, votes: Votes) -> None:
+        self._labels, self._votes = labels, votes
+        self._id_of = {mention: entity.id for mention, entity in labels.entity_of.items()}
+
+    def links(self, merger: Merger) -> list[Choice]:
+        choices: list[Choice] = []
+        seen: set[int] = set()
+
+        def watch(mention: Mention, options: Options) -> None:
+            # "New" is right only for a true first mention. Where earlier errors left no right
+            # entity, the example is void: calling that "new" teaches the merger to split.
+            if (entity := self._id_of.get(mention)) is not None:
+                choices.append(self._choice(options, entity if entity in seen else None))
+                seen.add(entity)
+
+        merger.cluster(self._votes, watch)
+        return choices
+
+    def roles(self, merger: Merger) -> Iterator[Choice]:
+        clusters = merger.cluster(self._votes)[0]
+        labelled = {quote.first: quote for quote in self._labels.quotes}
+        for quote in self._votes.sieves.quotes:
+            if truth := labelled.get(quote.first):
+                for role, entity in zip(
+                    speech.ROLES, (truth.speaker, truth.addressee), strict=True
+                ):
+                    options = speech.role_options(self._votes, clusters, quote, role)
+                    yield self._choice(options, entity)
+
+    def _choice(self, options: Options, entity: int | None) -> Choice:
+        """Of several right entities, the largest comes first."""
         held = {}
         for at, cluster in enumerate(options):
-            if cluster is not None:
-                tally, counted = tallies.get(cluster, (Counter(), 0))
-                tally.update(id_of.get(mention) for mention in cluster.mentions[counted:])
-                tallies[cluster] = tally, len(cluster.mentions)
-                if entity is not None and tally.most_common(1)[0][0] == entity:
-                    held[at] = tally[entity]
-            elif entity is None:
-                held[at] = 0
+            mostly, count = self._majority(cluster) if cluster else (None, 0)
+            if mostly == entity and (entity is not None or cluster is None):
+                held[at] = count
         return Choice(list(options.values()), sorted(held, key=lambda at: -held[at]))
 
-    def watch(mention: Mention, options: Options) -> None:
-        # "New" is right only for a true first mention. Where earlier errors left no right entity,
-        # the example is void: calling that "new" teaches the merger to split.
-        if (entity := id_of.get(mention)) is not None:
-            link_choices.append(choice(options, entity if entity in seen else None))
-            seen.add(entity)
-
-    clusters = merger.cluster(votes, watch)[0]
-    labelled = {quote.first: quote for quote in labels.quotes}
-    for quote in votes.sieves.quotes:
-        if truth := labelled.get(quote.first):
-            for role, entity in zip(speech.ROLES, (truth.speaker, truth.addressee), strict=True):
-                role_choices.append(
-                    choice(speech.role_options(votes, clusters, quote, role), entity)
-                )
+    def _majority(self, cluster: Cluster) -> tuple[int | None, int]:
+        return Counter(map(self._id_of.get, cluster.mentions)).most_common(1)[0]

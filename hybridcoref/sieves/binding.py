@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from hybridcoref.sieves.profile import (
+    OBJECT,
     PERSONAL,
     POSSESSIVE,
     PREDICATE,
@@ -13,6 +14,7 @@ from hybridcoref.sieves.profile import (
     VOCATIVE,
     Profile,
 )
+from hybridcoref.syntax.clauses import subject_of
 
 _ARGUMENTS = ("nsubj", "obj", "iobj", "obl")
 
@@ -23,7 +25,12 @@ def disjoint_pairs(
     profiles: Sequence[Profile], at_token: Mapping[int, Profile]
 ) -> dict[Profile, set[Profile]]:
     disjoint: dict[Profile, set[Profile]] = {profile: set() for profile in profiles}
-    for a, b in (*_in_phrases(profiles, at_token), *_in_clauses(profiles), *_in_quotes(profiles)):
+    for a, b in (
+        *_in_phrases(profiles, at_token),
+        *_in_clauses(profiles),
+        *_in_conjuncts(profiles, at_token),
+        *_in_quotes(profiles),
+    ):
         if b is not None and a is not b:
             disjoint[a].add(b)
             disjoint[b].add(a)
@@ -57,6 +64,17 @@ def _in_clauses(profiles: Sequence[Profile]) -> Pairs:
             arguments[word.head].append(profile)
         elif is_argument and profile.pronoun != REFLEXIVE and word.relation in ("obj", "iobj"):
             yield from ((profile, other) for other in arguments[word.head] if other.role == SUBJECT)
+
+
+def _in_conjuncts(profiles: Sequence[Profile], at_token: Mapping[int, Profile]) -> Pairs:
+    """*Er kam und sah ihn*: the second verb shares the first one's subject."""
+    for profile in profiles:
+        document = profile.mention.document
+        verb = document.parse[profile.head].head
+        if profile.pronoun == PERSONAL and profile.person == 3 and profile.role == OBJECT:
+            if verb is not None and document.parse[verb].relation == "conj":
+                subject = subject_of(document, verb)
+                yield profile, None if subject is None else at_token.get(subject)
 
 
 def _in_quotes(profiles: Sequence[Profile]) -> Pairs:

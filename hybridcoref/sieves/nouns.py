@@ -27,7 +27,9 @@ def is_name(document: Document, index: int, lexicon: Lexicon) -> bool:
     if lexicon["male-names"].has(keys) or lexicon["female-names"].has(keys):
         return True
     is_listed = lexicon["characters"].has(keys) or lexicon["titles"].has(keys)
-    return document.parse[index].upos == "PROPN" and not is_listed
+    # *Fuchs* is a surname, but *der Fuchs* an animal.
+    is_animal = lexicon["animals"].has(keys) and document.children(index, "det")
+    return document.parse[index].upos == "PROPN" and not (is_listed or is_animal)
 
 
 def describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:

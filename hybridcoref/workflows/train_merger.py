@@ -1,7 +1,7 @@
 """Fitting the merger on documents that the neural model has not seen."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,9 +22,9 @@ from hybridcoref.workflows.progress import with_progress
 logger = logging.getLogger(__name__)
 
 _DOMAINS = ("novel", "fairy-tale")
-# The default comes first, and so wins a tie.
 _MENTION_THRESHOLDS = (0.5, 0.4, 0.6)
-_NEW_ENTITY_ODDS = (1.0, 0.7, 1.5, 2.2)
+_NEW_ENTITY_ODDS = (1.0, 0.7, 1.4)
+_LEAST_GAIN = 0.3
 
 Case = tuple[Resolution, Analysis, Sieves]
 
@@ -78,16 +78,23 @@ def tune_merger(merger: Merger, cases: Sequence[Case]) -> Merger:
     def conll(candidate: Merger, votes: list[tuple[Resolution, Votes]]) -> float:
         return score_pairs((labels, candidate.merge(told)) for labels, told in votes).conll
 
-    gold = _gold_votes(cases)
-    found = _found_votes(merger, cases)
-    candidates = [replace(merger, new_entity_odds=odds) for odds in _NEW_ENTITY_ODDS]
-    merger = max(candidates, key=lambda candidate: conll(candidate, gold) + conll(candidate, found))
-    candidates = [replace(merger, mention_threshold=value) for value in _MENTION_THRESHOLDS]
-    scores = [conll(candidate, _found_votes(candidate, cases)) for candidate in candidates]
-    merger = candidates[scores.index(max(scores))]
-    message = "Dev CoNLL F1: %.1f end to end, %.1f with gold mentions"
-    logger.info(message, max(scores), conll(merger, gold))
-    return merger
+    gold, found = _gold_votes(cases), _found_votes(merger, cases)
+    merger = _clearly_best(
+        [replace(merger, new_entity_odds=odds) for odds in _NEW_ENTITY_ODDS],
+        lambda candidate: (conll(candidate, gold) + conll(candidate, found)) / 2,
+    )
+    return _clearly_best(
+        [replace(merger, mention_threshold=value) for value in _MENTION_THRESHOLDS],
+        lambda candidate: conll(candidate, _found_votes(candidate, cases)),
+    )
+
+
+def _clearly_best(candidates: list[Merger], score: Callable[[Merger], float]) -> Merger:
+    """The first is the default, and stays unless another beats it by more than noise."""
+    scores = [score(candidate) for candidate in candidates]
+    best = scores.index(max(scores)) if max(scores) > scores[0] + _LEAST_GAIN else 0
+    logger.info("Dev CoNLL F1 by threshold: %s", ", ".join(f"{value:.1f}" for value in scores))
+    return candidates[best]
 
 
 def _gold_votes(cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:

@@ -68,7 +68,7 @@ def test_a_users_rule_takes_effect(parser, write):
             same: [number]
             within: {sentences: 10}
             examples:
-              - "Im Wald wohnte eine [Hexe]1. Die [Zauberin]1 war blind."
+              - "Im Wald wohnte eine [Hexe]1. Die [Alte]1 war blind."
               - "Die [Hexe]1 traf eine [Alte]2."
         """,
     )

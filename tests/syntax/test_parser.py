@@ -75,7 +75,7 @@ def test_a_folder_of_models_is_used(parser, tmp_path):
 def test_the_cache_answers_without_models_and_mends_itself(parser, tmp_path, monkeypatch):
     expected = parse(Parser(cache=tmp_path), TALE).parse
     with monkeypatch.context() as patch:
-        patch.delattr("hybridcoref.syntax.parser.load_analyser")
+        patch.setattr("hybridcoref.syntax.parser.load_analyser", pytest.fail)
         assert parse(Parser(cache=tmp_path), TALE).parse == expected
     for file in tmp_path.iterdir():
         file.write_bytes(file.read_bytes()[:-9])

@@ -4,6 +4,9 @@ extends: novel
 
 mentions: {scheme: phrases, singletons: false}
 
+# A phrase holds its apposition.
+disable: [apposition]
+
 rules:
   - name: same-heading
     description: the headings of one speaker
@@ -15,6 +18,17 @@ rules:
     examples:
       - "[WIRT:]1 Wer klopft?\n\n[GAST:]2 Macht auf.\n\n[WIRT:]1 Gleich."
       - "[ERSTER GAST:]1 Wer klopft?\n\n[ZWEITER GAST:]2 Macht auf.\n\n[WIRT:]3 Gleich."
+
+  - name: same-speaker
+    description: ich is the same in all turns of one speaker, with or without headings
+    after: same-voice
+    mention: {person: 1, number: singular}
+    antecedent: {person: 1, number: singular}
+    same: [speaker]
+    confidence: 0.95
+    examples:
+      - "WIRT: [Ich]1 komme.\n\nGAST: Macht auf.\n\nWIRT: [Ich]1 eile."
+      - "WIRT: [Ich]1 komme.\n\nGAST: [Ich]2 warte.\n\nWIRT: Gleich."
 
   - name: definite-family-word
     description: a play keeps to few families

@@ -1,4 +1,5 @@
-# The rules for novels, adapted to tales. The two rules are those of Schmidt, Krug and Puppe (2022).
+# The rules for novels, adapted to tales.
+# Definite family words and the reflexive fallback follow Schmidt, Krug and Puppe (2022).
 format_version: 1
 extends: novel
 
@@ -16,6 +17,17 @@ rules:
     examples:
       - "Eine [Mutter]1 ging in den Wald. Am Abend kam die [Mutter]1 heim."
       - "Die [Mutter]1 ging in den Wald. Am Abend kam die [Großmutter]2 heim."
+
+  - name: called-by-noun
+    description: whoever is called Vater or Jäger is the one who was named so before
+    after: definite-family-word
+    mention: {kind: noun, role: vocative}
+    antecedent: {kind: [noun, name], not: {determiner: negative}}
+    same: [head, number]
+    confidence: 0.85
+    examples:
+      - "Ein [Jäger]1 kam vorbei. Ein [Koch]2 schlief. Da rief es: „Hilf, lieber [Jäger]1!“"
+      - "Ein [Jäger]1 kam vorbei. Da rief es: „Helft, liebe [Leute]2!“"
 
   - name: reflexive-fallback
     description: where the parse gives sich no subject, the most salient one will do

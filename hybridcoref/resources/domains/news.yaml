@@ -5,6 +5,9 @@ extends: novel
 # As in the Potsdam Commentary Corpus, a mention includes the preposition that governs it.
 mentions: {scheme: phrases, singletons: false, prepositions: true}
 
+# A phrase holds its apposition.
+disable: [apposition]
+
 rules:
   - name: same-thing
     description: an article has few topics, so a definite noun is the same all through it
