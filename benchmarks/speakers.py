@@ -37,7 +37,9 @@ def labelled(corpus: Path, system: str, domain: str | None) -> None:
         mostly: dict[int | None, int] = {}
         for entity in result.entities:
             ids = Counter(labels.entity_of[m].id for m in entity.mentions if m in labels.entity_of)
-            mostly |= {entity.id: id for id, n in ids.items() if 2 * n > len(entity.mentions)}
+            for labelled_id, count in ids.items():
+                if 2 * count > len(entity.mentions):
+                    mostly[entity.id] = labelled_id
         found = {quote.first: mostly.get(quote.speaker) for quote in result.quotes}
         known = [quote for quote in labels.quotes if quote.speaker]
         right += sum(found.get(quote.first) == quote.speaker for quote in known)

@@ -26,10 +26,11 @@ def load_rules(
         raise HybridcorefError(f"unknown domain {str(domain)!r}; choose {choices}, or a rule file")
     if rules is None:
         return _load([domain_file], BUILT_IN[DEFAULT_DOMAIN])
-    extends = read_yaml(Path(rules)).mapping(FILE_KEYS).get("extends")
+    file = BUILT_IN.get(str(rules)) or Path(rules)
+    extends = read_yaml(file).mapping(FILE_KEYS).get("extends")
     if domain is not None and extends is not None and extends.text() != str(domain):
         logger.warning("%s extends %s, so the domain %s is not used", rules, extends.text(), domain)
-    return _load([Path(rules)], domain_file)
+    return _load([file], domain_file)
 
 
 def _load(chain: list[Path], in_use: Path) -> RuleSet:
@@ -42,6 +43,8 @@ def _load(chain: list[Path], in_use: Path) -> RuleSet:
         parent = chain[-1].parent / extends.text()
         if extends.text() in BUILT_IN or not parent.suffix:
             parent = BUILT_IN[extends.choice(BUILT_IN, "domain")]
+        if not parent.is_file():
+            extends.fail(f"there is no file {parent}")
         if parent.resolve() in [file.resolve() for file in chain]:
             extends.fail("these files extend each other in a circle")
     return extend_rules(_load([*chain, parent], BUILT_IN[DEFAULT_DOMAIN]), entries)

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from hybridcoref.core.choices import END_TO_END, MODES, check_choice
 from hybridcoref.core.document import Document
-from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.formats.reading import read_file
+from hybridcoref.formats.reading import read_file, read_labelled
 from hybridcoref.parts import Analysis, Parts
 
 logger = logging.getLogger(__name__)
@@ -48,13 +47,10 @@ class Pipeline:
     def resolve_file(self, path: str | Path, mode: str = END_TO_END) -> list[Resolution]:
         """Resolve each document of a plain text, CoNLL-U or CoNLL-2012 file."""
         check_choice("mode", mode, MODES)
-        documents = read_file(Path(path))
         if mode == END_TO_END:
-            return [self.resolve(labels.document) for labels in documents]
+            return [self.resolve(labels.document) for labels in read_file(Path(path))]
+        documents = read_labelled(Path(path))
         for labels in documents:
-            if labels.document.text.strip() and not labels.document.tokens:
-                cause = "plain text marks no mentions; gold-mentions needs CoNLL-U or CoNLL-2012"
-                raise InputError(path, cause)
             if labels.document.tokens and not labels.mentions:
                 logger.warning("%s: document %s marks no mention", path, labels.document.name)
         return [self.resolve(labels.document, labels.mentions) for labels in documents]

@@ -41,6 +41,11 @@ def main(arguments: list[str] | None = None) -> None:
         cause = error.format_message() if isinstance(error, click.ClickException) else error
         click.echo(f"hybridcoref: {cause}", err=True)
         sys.exit(2)
+    except OSError as error:
+        click.echo(
+            f"hybridcoref: {error.filename or 'output'}: {error.strerror or error}", err=True
+        )
+        sys.exit(2)
     except click.Abort:
         sys.exit(130)
     finally:

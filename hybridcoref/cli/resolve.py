@@ -30,4 +30,5 @@ def resolve(
     from hybridcoref.pipeline import Pipeline
     from hybridcoref.workflows.resolving import resolve_files
 
-    resolve_files(Pipeline(**choices), inputs, mode, format, output)
+    others = [Path(choices[key]) for key in ("domain", "rules", "merger") if choices[key]]
+    resolve_files(Pipeline(**choices), inputs, mode, format, output, others)

@@ -62,11 +62,11 @@ def _read_document(
 ) -> Resolution:
     text, brackets, source = DocumentAssembler(), BracketReader(file), ConllSource(header)
     speakers: list[str | None] = []
+    word_column = _word_column([row for rows in sentences for row in rows], file)
     for rows in sentences:
-        _check_columns(rows, file)
-        word_column = _word_column(rows[0][1])
+        _check_columns(rows, word_column, file)
         for line, columns in rows:
-            has_speaker = word_column == 3 and len(columns) >= 12 and columns[9] not in _NONE
+            has_speaker = word_column == 3 and len(columns) > 10 and columns[9] not in _NONE
             speakers.append(columns[9] if has_speaker else None)
             if line == rows[0][0]:
                 text.start_sentence(new_paragraph=len(set(speakers[-2:])) > 1)
@@ -84,23 +84,32 @@ def _read_document(
     return Resolution(document, brackets.entities(document)[0])
 
 
-def _check_columns(rows: list[_Row], file: str) -> None:
+def _check_columns(rows: list[_Row], word_column: int, file: str) -> None:
     """The number of columns may change between sentences, with their predicates, but not within."""
     usual = Counter(len(columns) for _, columns in rows).most_common(1)[0][0]
     for line, columns in rows:
-        if len(columns) < 2:
-            raise InputError(file, "a CoNLL line needs a word and a coreference column", line)
+        if len(columns) < word_column + 2:
+            cause = f"this line has {len(columns)} columns, and needs {word_column + 2} at least"
+            raise InputError(file, cause, line)
         if len(columns) != usual:
             cause = f"this line has {len(columns)} columns, and others of its sentence have {usual}"
             raise InputError(file, cause, line)
 
 
-def _word_column(columns: list[str]) -> int:
-    if len(columns) >= 5 and columns[1].isdecimal() and columns[2].isdecimal():
-        return 3
-    if columns[0].isdecimal():
-        return min(1, len(columns) - 2)
-    return min(3, len(columns) - 2)
+def _word_column(rows: list[_Row], file: str) -> int:
+    """The lines vote, because a word may be a number."""
+
+    def guess(columns: list[str]) -> int | None:
+        if len(columns) >= 5 and columns[2].isdecimal():
+            return 3
+        return 0 if len(columns) <= 2 else 1 if columns[0].isdecimal() else None
+
+    votes = Counter(guess(columns) for _, columns in rows)
+    column = max(votes, key=votes.__getitem__, default=0)
+    if column is None:
+        cause = "expected the word in column 4 after its number, or in column 2 after its number"
+        raise InputError(file, cause, rows[0][0])
+    return column
 
 
 def _read_brackets(brackets: BracketReader, value: str, token: int, line: int, file: str) -> None:

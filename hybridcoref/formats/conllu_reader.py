@@ -82,6 +82,8 @@ class _DocumentReader:
                 continue
             columns = line.split("\t")
             word_id, separator, range_end = self._checked_id(columns, len(words) + 1, number)
+            if separator == "-" and not token_last < word_id < range_end:
+                raise InputError(self._file, f"{columns[0]} is no range of new words", number)
             misc = parse_features(columns[9])
             if separator != "." and word_id > token_last:
                 if not token_last:

@@ -1,6 +1,7 @@
 """Writes CoNLL-U in the CorefUD 1.x notation. A CoNLL-U input gets its own lines back."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from hybridcoref.core.document import Document
@@ -17,28 +18,31 @@ _OLD_LABELS = ("Entity=", "Speaker=", "Addressee=", "Bridge=", "SplitAnte=")
 def write_conllu(resolutions: Iterable[Resolution]) -> str:
     lines: list[str] = []
     used_ids = 0  # CorefUD wants an id to be unique in the whole file
+    names: Counter[str] = Counter()
     for resolution in resolutions:
         if resolution.document.tokens:
-            lines += _labelled_lines(resolution, used_ids)
+            lines += _labelled_lines(resolution, used_ids, _unique_name(resolution.document, names))
             used_ids += len(resolution.entities)
     return "".join(f"{line}\n" for line in lines)
 
 
-def _labelled_lines(resolution: Resolution, used_ids: int) -> list[str]:
+def _labelled_lines(resolution: Resolution, used_ids: int, name: str) -> list[str]:
     document = resolution.document
-    source = document.source if isinstance(document.source, ConlluSource) else _source(document)
+    source = (
+        document.source if isinstance(document.source, ConlluSource) else _source(document, name)
+    )
     labels: dict[int, dict[str, str]] = {}
     for token, brackets in brackets_by_token(resolution).items():
         first_line, last_line = source.word_lines[token]
         for bracket in brackets:
-            name = f"e{used_ids + bracket.entity}"
-            name += "[{}/{}]".format(*bracket.part) if bracket.part[1] > 1 else ""
-            opening = f"({name}-person-{_head_position(bracket, source)}"
+            label = f"e{used_ids + bracket.entity}"
+            label += "[{}/{}]".format(*bracket.part) if bracket.part[1] > 1 else ""
+            opening = f"({label}-person-{_head_position(bracket, source)}"
             # A mention of one multi-word token opens at its first word and closes at its last.
             marks = [(first_line, opening)] if bracket.opens else []
             if bracket.closes:
                 is_one_word = bracket.opens and first_line == last_line
-                marks.append((last_line, ")" if is_one_word else f"{name})"))
+                marks.append((last_line, ")" if is_one_word else f"{label})"))
             for line, mark in marks:
                 misc = labels.setdefault(line, {})
                 misc["Entity"] = misc.get("Entity", "") + mark
@@ -48,7 +52,7 @@ def _labelled_lines(resolution: Resolution, used_ids: int) -> list[str]:
         if quote.addressee:
             misc["Addressee"] = f"e{used_ids + quote.addressee}"
     lines = [_relabelled(line, labels.get(at, {})) for at, line in enumerate(source.lines)]
-    return _with_header(lines, document)
+    return _with_header(lines, name)
 
 
 def _head_position(bracket: Bracket, source: ConlluSource) -> int:
@@ -66,19 +70,22 @@ def _relabelled(line: str, labels: dict[str, str]) -> str:
     return f"{columns}\t{'|'.join(new + kept) or '_'}"
 
 
-def _with_header(lines: list[str], document: Document) -> list[str]:
+def _with_header(lines: list[str], name: str) -> list[str]:
     lines = [line for line in lines if not re.match(r"#\s*global\.Entity", line)]
     start = next((at for at, line in enumerate(lines) if re.match(r"#\s*newdoc\b", line)), None)
     if start is None:
-        return [f"# newdoc id = {_identifier(document)}", _DECLARATION, *lines]
+        return [f"# newdoc id = {name}", _DECLARATION, *lines]
     return [*lines[: start + 1], _DECLARATION, *lines[start + 1 :]]
 
 
-def _identifier(document: Document) -> str:
-    return "_".join(document.name.split())
+def _unique_name(document: Document, names: Counter[str]) -> str:
+    """The parts of one CoNLL-2012 document share a name, but sentence ids must differ."""
+    name = "_".join(document.name.split())
+    names[name] += 1
+    return name if names[name] == 1 else f"{name}_{names[name]}"
 
 
-def _source(document: Document) -> ConlluSource:
+def _source(document: Document, name: str) -> ConlluSource:
     """The lines that the document would have had as CoNLL-U, with its parse."""
     source, tokens = ConlluSource(), document.tokens
     paragraph_starts = {paragraph.start for paragraph in document.paragraphs}
@@ -90,7 +97,7 @@ def _source(document: Document) -> ConlluSource:
         text = "".join(form + " " * (not tight) for form, tight in zip(forms, clings, strict=True))
         source.lines += ["# newpar"] * (sentence.start in paragraph_starts)
         source.lines += [
-            f"# sent_id = {_identifier(document)}-{number}",
+            f"# sent_id = {name}-{number}",
             f"# text = {text.rstrip()}",
         ]
         for index, form, tight in zip(sentence, forms, clings, strict=True):

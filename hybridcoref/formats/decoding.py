@@ -12,6 +12,7 @@ from hybridcoref.core.files import read_bytes
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_UTF_8_AS_CP1252 = re.compile("Ã[¤¶¼Ÿ]|â€")
 
 
 def read_text(path: Path) -> str:
@@ -32,6 +33,9 @@ def decode(data: bytes, file: str) -> str:
     if best is None:
         raise InputError(file, "a binary file, or text that is not UTF-8, UTF-16 or Windows-1252")
     text = str(best).removeprefix("\ufeff")
+    if best.encoding == "cp1252" and (garbled := _UTF_8_AS_CP1252.search(text)):
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise InputError(file, f"UTF-8 with a broken byte, which would read as {garbled[0]}", line)
     controls = list(_CONTROL.finditer(text))
     # A stray control character is no reason to refuse a text; a null byte or many of them are.
     if "\x00" in text or len(controls) > 2 + len(text) / 100:

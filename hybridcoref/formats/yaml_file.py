@@ -35,7 +35,8 @@ class Value:
         if self.node.value == "":
             return {}
         if not self.is_mapping:
-            self.fail("expected keys with values here")
+            example = f", such as {{{next(iter(keys))}: ...}}" if keys else ""
+            self.fail(f"expected keys with values here{example}")
         entries = {}
         for key_node, node in self.node.value:
             key = Value(key_node, self.file)
@@ -88,7 +89,11 @@ def read_yaml(path: Path) -> Value:
         node = yaml.compose(read_text(path), Loader=yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise InputError(path, f"not valid YAML: {error.problem}", line) from error
+        is_tab = "'\\t'" in str(error.problem)
+        hint = (
+            "; indent with spaces" if is_tab else "; check the indentation, and quote any sentence"
+        )
+        raise InputError(path, f"not valid YAML: {error.problem}{hint}", line) from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(path, "not valid YAML") from error
     return Value(node or yaml.ScalarNode("", "", yaml.Mark("", 0, 0, 0, None, 0)), path)

@@ -1,20 +1,33 @@
 """Mentions and links in their context, for people who question a result."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
 
+from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention
 from hybridcoref.report.chains import printable
 
 _CONTEXT = 5  # tokens on either side
+_LONGEST_RUN = 8  # links by one rule that are shown one by one
 
 
 def address(mention: Mention) -> str:
     """How `explain` is told of it: `sie#3` is the third *sie* of the text."""
-    tokens = mention.document.tokens
-    word = tokens[mention.head].text
-    count = sum(token.text == word for token in tokens[: mention.head + 1])
-    return printable(f"{word}#{count}")
+    document, head = mention.document, mention.head
+    return printable(f"{document.tokens[head].text}#{_occurrences(document)[head]}")
+
+
+@lru_cache(maxsize=1)
+def _occurrences(document: Document) -> list[int]:
+    seen: Counter[str] = Counter()
+    numbers = []
+    for token in document.tokens:
+        seen[token.text] += 1
+        numbers.append(seen[token.text])
+    return numbers
 
 
 def passage(mention: Mention) -> str:
@@ -33,8 +46,16 @@ def located(mention: Mention) -> str:
 
 def chain_of_links(start: Mention, links: Sequence[Link]) -> list[str]:
     """Each link leads on from the mention that the one before it reached."""
-    lines, current = [located(start)], start
+    steps, current = [], start
     for link in links:
         current = link.antecedent if link.mention == current else link.mention
-        lines += [f"  | {link.source} ({link.score:.2f})", located(current)]
+        steps.append((link, current))
+    lines = [located(start)]
+    for source, grouped in groupby(steps, key=lambda step: step[0].source):
+        run = list(grouped)
+        if len(run) > _LONGEST_RUN:
+            lines += [f"  | {source}, {len(run)} times over", located(run[-1][1])]
+            continue
+        for link, reached in run:
+            lines += [f"  | {source} ({link.score:.2f})", located(reached)]
     return lines

@@ -15,7 +15,7 @@ from hybridcoref.sieves.nominals import CharacterNouns
 from hybridcoref.sieves.phrases import NounPhrases
 from hybridcoref.sieves.pronouns import opens_relative_clause, relative_head
 from hybridcoref.sieves.rules import PHRASES, RuleSet
-from hybridcoref.sieves.words import word_keys
+from hybridcoref.sieves.words import REMOVED, word_keys
 from hybridcoref.syntax.clauses import NOMINAL, predicate_above, subject_of
 
 # Tokens from a noun to an *ihn*, and from a neuter character to an *es*, that may take it up.
@@ -55,7 +55,7 @@ class MentionFinder:
             return self._nouns.objection(index)
         # By its form alone: the lemma of *ihr* is that of *sie*.
         if stated := self._lexicon.fact(word_keys(self._document, index)[:1], "mention"):
-            return None if stated == "true" else "a rule file says `mention: false` of it"
+            return None if stated == "true" else REMOVED
         if pronoun.kind == "reflexive":
             predicate = predicate_above(self._document, index)
             subject = None if predicate is None else subject_of(self._document, predicate)

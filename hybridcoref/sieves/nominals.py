@@ -10,7 +10,7 @@ from hybridcoref.german.names import PARTICLES, stem
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.sieves.nouns import is_name
 from hybridcoref.sieves.speech import is_speech_verb
-from hybridcoref.sieves.words import Lexicon, word_keys
+from hybridcoref.sieves.words import REMOVED, Lexicon, word_keys
 from hybridcoref.syntax.clauses import NOMINAL
 
 _PLACE_PREPOSITIONS = ("in", "im", "nach", "aus", "ins", "am")
@@ -37,9 +37,10 @@ class CharacterNouns:
         keys = word_keys(self._document, index)
         if pronoun_of(norm):
             return "it is a pronoun"
-        if stated := lexicon.fact(keys, "mention"):
-            return None if stated == "true" else "a rule file says `mention: false` of it"
-        if self._is_personal_name(index) or self._name_end(index) > index:
+        last = self._name_end(index)
+        if stated := lexicon.fact([*keys, *word_keys(self._document, last)], "mention"):
+            return None if stated == "true" else REMOVED
+        if self._is_personal_name(index) or last > index:
             return None
         if word.upos == "PROPN" and keys[0] in self._places:
             return "it looks like the name of a place"
@@ -69,7 +70,8 @@ class CharacterNouns:
                 goes_on = after_title or attached or at > last + 1
             else:
                 is_bare_noun = after_title and at == last + 1 and word.upos in NOMINAL
-                goes_on = is_bare_noun and (attached or titles.has(word_keys(document, at)))
+                is_title_too = titles.has(word_keys(document, at))
+                goes_on = is_bare_noun and (attached or is_title_too or word.upos == "PROPN")
             if not goes_on:
                 break
             last = at

@@ -50,7 +50,7 @@ class Pass:
         """Why the rule does not link these two now, given that the first fits its `mention`."""
         rule, state = self.rule, self.state
         if failed := rule.antecedent.objection(other, state.lexicon):
-            return f"the antecedent's {failed}"
+            return f"for {other.mention.text!r}, {failed}"
         if self._related is not None and other not in self._related(profile):
             return f"the relation {rule.relation} does not lead to it"
         if differing := self._differing(profile, other):

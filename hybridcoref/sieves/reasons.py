@@ -19,7 +19,8 @@ def why_apart(
 
     def watch(current: Pass, profile: Profile) -> None:
         # A relation may lead forwards, as from *ich* to the speaker who is named after the quote.
-        if profile.mention == later or (profile.mention == earlier and current.rule.relation):
+        forwards = profile.mention == earlier and current.rule.relation
+        if profile.mention == later or forwards:
             other = current.state.profile_of[earlier if profile.mention == later else later]
             objections[current.rule.name] = current.objection(profile, other)
 
@@ -27,7 +28,7 @@ def why_apart(
     a, b = state.profile_of[earlier], state.profile_of[later]
     by_rule = {
         rule.name: objections.get(rule.name)
-        or f"the mention's {rule.mention.objection(b, state.lexicon)}"
+        or f"for {later.text!r}, {rule.mention.objection(b, state.lexicon)}"
         for rule in sorted(sieves.rules.rules, key=lambda rule: rule.name not in objections)
         if not rule.forbid
     }

@@ -1,7 +1,8 @@
 """Reads a rule file on top of the rules that it extends. docs/rules.md describes the format."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 from hybridcoref.formats.yaml_file import Value
@@ -24,6 +25,7 @@ FORMAT_VERSION = 1
 FILE_KEYS = ("format_version", "extends", "mentions", "lists", "words", "disable", "rules")
 FACTS = {"mention": TRUTH, "gender": (MASCULINE, FEMININE, NEUTER), "number": ("singular", PLURAL)}
 _LAST_PRONOUN_PASS = "pronoun"
+_RESERVED = (*VETOES, "c2f", "merger")
 _PLACE_KEYS = ("name", "after", "before")
 _BAN_KEYS = (*_PLACE_KEYS, "description", "forbid", "mention", "antecedent", "examples")
 RULE_KEYS = (*_BAN_KEYS, "relation", "same", "within", "prefer", "relink", "confidence")
@@ -34,14 +36,9 @@ def extend_rules(base: RuleSet, entries: Mapping[str, Value]) -> RuleSet:
     if "format_version" in entries and entries["format_version"].whole_number() != FORMAT_VERSION:
         entries["format_version"].fail(f"this release reads format_version {FORMAT_VERSION} only")
     lists = _extended_lists(base.lists, entries.get("lists"))
-    rules, defined = list(base.rules), set()
-    # Where the file is the first to have rules, they run in the order in which they are written.
-    default_place = _LAST_PRONOUN_PASS if rules else None
-    for value in entries["rules"].items() if "rules" in entries else []:
-        name = _add_rule(rules, value, lists, default_place)
-        if name in defined:
-            value.fail(f"two rules of this file are called {name!r}")
-        defined.add(name)
+    rules = _extended_rules(base.rules, entries.get("rules"), lists)
+    if "lists" in entries and base.rules:
+        _check_new_lists(entries["lists"], base.lists, lists, rules)
     names = [*(rule.name for rule in rules), *VETOES]
     switched_off = entries["disable"].items() if "disable" in entries else []
     disabled = {value.choice(names, "rule") for value in switched_off}
@@ -84,30 +81,57 @@ def _changed_policy(base: MentionPolicy, value: Value | None) -> MentionPolicy:
     return replace(base, **changes)
 
 
-def _add_rule(
-    rules: list[Rule], value: Value, lists: Collection[str], default_place: str | None
-) -> str:
+def _check_new_lists(
+    value: Value, known: Collection[str], lists: Mapping[str, Words], rules: list[Rule]
+) -> None:
+    """An unused list whose name is nearly a known one was meant to extend that."""
+    used = {name for words in lists.values() for name in words.lists}
+    used |= {
+        name for rule in rules for side in (rule.mention, rule.antecedent) for name in side.lists()
+    }
+    for name, entry in value.mapping().items():
+        nearest = get_close_matches(name, known, n=1, cutoff=0.8)
+        if name not in known and name not in used and nearest:
+            entry.fail(f"no rule uses the list {name!r}; did you mean {nearest[0]!r}?")
+
+
+def _extended_rules(
+    base: Sequence[Rule], value: Value | None, lists: Collection[str]
+) -> list[Rule]:
     """A known name replaces that rule, or only moves it if nothing but a place is given."""
-    entries = value.mapping(RULE_KEYS)
-    if "name" not in entries:
-        value.fail("a rule needs a name")
-    name, names = entries["name"].text(), [rule.name for rule in rules]
-    if set(entries) <= set(_PLACE_KEYS):
-        rule = rules[names.index(entries["name"].choice(names, "rule"))]
-    else:
-        rule = _rule(value, entries, lists)
-    if name in names:
-        place = names.index(name)
-        del names[place], rules[place]
-    else:
-        place = names.index(default_place) if default_place in names else len(names)
-    if "after" in entries and "before" in entries:
-        entries["before"].fail("give either after or before, not both")
-    for key, offset in (("before", 0), ("after", 1)):
-        if key in entries:
-            place = names.index(entries[key].choice(names, "rule")) + offset
-    rules.insert(place, rule)
-    return name
+    rules, defined = list(base), set()
+    last_after: dict[str, str] = {}  # rules that name the same place keep their written order
+    for item in value.items() if value else []:
+        entries = item.mapping(RULE_KEYS)
+        if "name" not in entries:
+            item.fail("a rule needs a name")
+        name, names = entries["name"].text(), [rule.name for rule in rules]
+        if name in defined or name in _RESERVED:
+            item.fail(f"the name {name!r} is taken; choose another")
+        defined.add(name)
+        if set(entries) <= set(_PLACE_KEYS):
+            rule = rules[names.index(entries["name"].choice(names, "rule"))]
+        else:
+            rule = _rule(item, entries, lists)
+        anchors = {
+            key: entries[key].choice(names, "rule") for key in ("after", "before") if key in entries
+        }
+        if len(anchors) > 1 or name in anchors.values():
+            item.fail("a rule goes either after or before one other rule")
+        # Where the file is the first to have rules, they run in their written order.
+        place = (
+            names.index(_LAST_PRONOUN_PASS) if base and _LAST_PRONOUN_PASS in names else len(names)
+        )
+        if name in names:
+            place = names.index(name)
+            del names[place], rules[place]
+        if "before" in anchors:
+            place = names.index(anchors["before"])
+        elif "after" in anchors:
+            place = names.index(last_after.get(anchors["after"], anchors["after"])) + 1
+            last_after[anchors["after"]] = name
+        rules.insert(place, rule)
+    return rules
 
 
 def _rule(value: Value, entries: dict[str, Value], lists: Collection[str]) -> Rule:
@@ -142,6 +166,8 @@ def _rule(value: Value, entries: dict[str, Value], lists: Collection[str]) -> Ru
 
 def _pattern(value: Value, lists: Collection[str]) -> Pattern:
     entries = value.mapping([*PROPERTIES, "head", "not"])
+    if not value.is_mapping:
+        value.fail("no condition is given here; indent the conditions, or write {} to match all")
     for key, entry in entries.items():
         if not entry.items():
             entry.fail(f"{key} needs a value")
@@ -151,6 +177,9 @@ def _pattern(value: Value, lists: Collection[str]) -> Pattern:
         if key in PROPERTIES
     }
     head = _words(entries["head"], lists) if "head" in entries else None
+    for word in head.words if head else ():
+        if word in lists and word.islower():
+            entries["head"].fail(f"{word} is a list; write {{list: {word}}}")
     unless = [_pattern(item, lists) for item in entries["not"].items()] if "not" in entries else []
     return Pattern(properties, head, unless)
 
@@ -161,9 +190,13 @@ def _words(value: Value, lists: Collection[str]) -> Words:
         if item.is_mapping:
             for entry in item.mapping(["list"]).values():
                 names += [name.choice(lists, "list") for name in entry.items()]
-        else:
-            # One string may hold many words, which keeps long lists short on the page.
+        elif item is value:
+            # One string may hold all the words, which keeps a long list short on the page.
             words += item.text().replace(",", " ").replace(";", " ").split()
+        elif " " in item.text():
+            item.fail(f"rules match head words, so give one word for {item.text()!r}")
+        else:
+            words.append(item.text())
     return Words(tuple(words), tuple(names))
 
 

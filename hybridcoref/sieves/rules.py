@@ -28,7 +28,7 @@ class Words:
         return self._own.has(keys) or any(lexicon[name].has(keys) for name in self.lists)
 
     def __str__(self) -> str:
-        return ", ".join([*self.words, *(f"the list {name}" for name in self.lists)])
+        return " or ".join([*self.words, *(f"{{list: {name}}}" for name in self.lists)])
 
 
 @dataclass(frozen=True)
@@ -47,18 +47,22 @@ class Pattern:
                 found = " or ".join(sorted(value or "none" for value in values))
                 return f"{name} is {found}, not {' or '.join(wanted)}"
         if self.head is not None and not self.head.have(profile.keys, lexicon):
-            return f"head is not among {self.head}"
+            return f"head is not {self.head}"
         for pattern in self.unless:
             if pattern.objection(profile, lexicon) is None:
                 return f"{pattern} is excluded"
         return None
+
+    def lists(self) -> list[str]:
+        own = self.head.lists if self.head else ()
+        return [*own, *(name for pattern in self.unless for name in pattern.lists())]
 
     def select(self, profiles: Sequence[Profile], lexicon: Lexicon) -> list[Profile]:
         return [profile for profile in profiles if self.objection(profile, lexicon) is None]
 
     def __str__(self) -> str:
         parts = [f"{name} {' or '.join(wanted)}" for name, wanted in self.properties.items()]
-        parts += [f"head among {self.head}"] if self.head else []
+        parts += [f"head {self.head}"] if self.head else []
         return " with ".join([*parts, *(f"not ({pattern})" for pattern in self.unless)])
 
 

@@ -8,6 +8,7 @@ from hybridcoref.german.spelling import normalise_word
 
 # Shorter parts turn up by chance: a *Kaffee* is no *Fee*.
 _SHORTEST_HEAD, _SHORTEST_FIRST_PART = 4, 3
+REMOVED = "a rule file says `mention: false` of it"
 
 
 def word_keys(document: Document, index: int) -> tuple[str, str]:

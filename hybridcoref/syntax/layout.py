@@ -10,6 +10,7 @@ from hybridcoref.german.marks import normalise_marks
 
 _LINE = re.compile(r"[^\r\n\u2028\u2029\x85\f]*(?:\r\n|[\r\n\u2028\u2029\x85\f])?")
 _ENDS_SENTENCE = re.compile(r"[.!?…“][\s–—)]*$")
+_BEGINS_TURN = re.compile(r"[–-] ?[A-ZÄÖÜ]|[A-ZÄÖÜ]{2}[A-ZÄÖÜ ]*[.:]")
 # No editor wraps lines longer than this, so such a line is a whole paragraph.
 _LONGEST_WRAPPED_LINE = 160
 # Stanza drops the text of tokens longer than its window.
@@ -39,7 +40,9 @@ def _paragraph_spans(text: str) -> Iterator[tuple[int, int]]:
     lines = [line for line in _LINE.finditer(text) if line[0]]
     widths = [len(line[0].strip()) for line in lines]
     widest = max(widths, default=0)
-    parted_by_empty_lines = sum(bool(a and not b) for a, b in pairwise(widths[3:-1]))
+    parted_by_empty_lines = any(a and not b for a, b in pairwise(widths[3:-1]))
+    # One overlong line, such as an address, does not make a wrapped text an unwrapped one.
+    unwrapped = sum(w for w in widths if w > _LONGEST_WRAPPED_LINE) > sum(widths) / 4
     start = 0
     for number, (line, width) in enumerate(zip(lines, widths, strict=True)):
         following = lines[number + 1][0].strip() if number + 1 < len(lines) else ""
@@ -50,11 +53,12 @@ def _paragraph_spans(text: str) -> Iterator[tuple[int, int]]:
         else:
             # Wrapping fills a line until the next word no longer fits.
             had_room = width + 1 + len(following.split()[0]) < 0.9 * widest
-            finished = bool(_ENDS_SENTENCE.search(line[0][-12:]))
             is_title = start == line.start() == 0 and had_room and not line[0].strip().endswith(",")
-            unwrapped = widest > _LONGEST_WRAPPED_LINE
-            ends = is_title or (
-                finished and (unwrapped or (had_room and not parted_by_empty_lines))
+            is_break = not parted_by_empty_lines and (
+                had_room or bool(_BEGINS_TURN.match(following))
+            )
+            ends = (
+                is_title or unwrapped or (is_break and bool(_ENDS_SENTENCE.search(line[0][-12:])))
             )
         if ends:
             yield start, line.end()

@@ -8,7 +8,7 @@ from typing import Any
 def in_portions(
     work: Callable[[list[Any]], list[Any]], items: Sequence[Sized], size: int
 ) -> list[Any]:
-    """One result for each item. A portion holds items of like length, longest first, of about `size`.
+    """One result for each item. A portion of about `size` holds like items, the longest first.
 
     Stanza's documents are too heavy to hold a novel at once, and like lengths need no padding.
     Its small networks gain nothing from several threads, but much of its time is Python, during

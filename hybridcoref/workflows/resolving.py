@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hybridcoref.core.choices import FORMATS
@@ -15,9 +15,17 @@ from hybridcoref.workflows.progress import with_progress
 
 
 def resolve_files(
-    pipeline: Pipeline, inputs: Sequence[Path], mode: str, format: str | None, output: str | None
+    pipeline: Pipeline,
+    inputs: Sequence[Path],
+    mode: str,
+    format: str | None,
+    output: str | None,
+    others: Iterable[Path] = (),
 ) -> None:
-    """Without a format, the suffix of `output` chooses one, and else it is readable text."""
+    """Without a format, the suffix of `output` chooses one, and else it is readable text.
+
+    `others` are further files that were read, and so must not be overwritten.
+    """
     files = expand_folders(inputs)
     # A bad file should stop the run now, and not an hour into it.
     for file in files[1:]:
@@ -33,8 +41,12 @@ def resolve_files(
         targets = [place / (stem_of(file) + FORMATS[format]) for file in files]
     else:
         by_suffix = {suffix: name for name, suffix in FORMATS.items()}
-        format, targets = format or by_suffix.get(place.suffix.lower(), "text"), [place]
-    _check_targets(files, targets)
+        format, targets = format or (by_suffix | {"": "text"}).get(place.suffix.lower()), [place]
+        if format is None:
+            raise InputError(
+                place, f"the suffix names no format; give --format, or use {', '.join(by_suffix)}"
+            )
+    _check_targets(files, targets, others)
     for file, target in with_progress(list(zip(files, targets, strict=True)), "Resolving"):
         write_whole(target, render(pipeline.resolve_file(file, mode), format))
 
@@ -49,8 +61,8 @@ def _print(pipeline: Pipeline, files: Sequence[Path], mode: str, format: str) ->
         sys.stdout.flush()
 
 
-def _check_targets(files: Sequence[Path], targets: Sequence[Path]) -> None:
-    inputs = {file.resolve() for file in files}
+def _check_targets(files: Sequence[Path], targets: Sequence[Path], others: Iterable[Path]) -> None:
+    inputs = {file.resolve() for file in (*files, *others)}
     made_from: dict[Path, Path] = {}
     for file, target in zip(files, targets, strict=True):
         if target.resolve() in inputs:

@@ -1,5 +1,6 @@
 """Scoring a response against its key, from files."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from hybridcoref.formats.conll_reader import ConllSource
 from hybridcoref.formats.conllu_reader import ConlluSource
 from hybridcoref.formats.reading import expand_folders, read_labelled, stem_of
 from hybridcoref.metrics.scores import Scores, score_pairs
+
+logger = logging.getLogger(__name__)
 
 
 def score(key: str | Path, response: str | Path, *, singletons: bool = True) -> Scores:
@@ -64,6 +67,9 @@ def _in_order_of(keys: Sequence[Resolution], responses: list[Resolution]) -> lis
 def _check_tokens(key: Document, response: Document, key_file: Path, response_file: Path) -> None:
     """Tokens may be spelt differently, but mentions are compared by position."""
     if len(key.tokens) == len(response.tokens):
+        same = sum(a.norm == b.norm for a, b in zip(key.tokens, response.tokens, strict=True))
+        if same < len(key.tokens) / 2:
+            logger.warning("%s: most tokens differ from those of %s", response_file, key_file)
         return
     pairs = enumerate(zip(key.tokens, response.tokens, strict=False))
     shorter = min(len(key.tokens), len(response.tokens))

@@ -64,6 +64,8 @@ def test_no_result_overwrites_an_input_or_another_result(run, write, tmp_path):
     a, b = write("in/a.txt", TALE), write("other/a.txt", TALE)
     assert "would be overwritten" in run("resolve", a.parent, *SIEVES, "-o", a.parent)[2]
     assert "would both be" in run("resolve", a, b, *SIEVES, "-o", tmp_path / "out")[2]
+    rules = write("mine.txt", "disable: [relative]")
+    assert "would be overwritten" in run("resolve", a, *SIEVES, "--rules", rules, "-o", rules)[2]
     assert a.read_text(encoding="utf-8") == TALE
 
 
@@ -73,13 +75,24 @@ def test_no_result_overwrites_an_input_or_another_result(run, write, tmp_path):
         ("a.txt", None, [], r"a\.txt: cannot be read: no such file"),
         ("a.txt", bytes(range(256)), [], r"a\.txt.*binary"),
         ("a.conllu", conllu("1 Er", "2\tkam"), [], r"a\.conllu, line 2: .*10 columns"),
-        ("a.txt", "Er kam.", ["--mode", "gold-mentions"], r"a\.txt: plain text marks no mentions"),
+        ("a.txt", "Er kam.", ["--mode", "gold-mentions"], r"a\.txt: plain text has no labelled"),
         ("a.txt", "Er kam.", ["--model", "nowhere"], r"nowhere: no model\.json"),
         ("a.txt", "Er kam.", ["--encoder", "nowhere"], "nowhere: no such encoder folder"),
         ("a.txt", "Er kam.", ["--parser", "nowhere"], "nowhere: no such folder"),
         ("a.txt", "Er kam.", ["--system", "oracle"], "'oracle' is not one of"),
+        ("a.txt", "Er kam.", ["-o", "a.html"], "the suffix names no format"),
     ],
-    ids=["missing", "binary", "malformed", "no mentions", "model", "encoder", "parser", "system"],
+    ids=[
+        "missing",
+        "binary",
+        "malformed",
+        "no mentions",
+        "model",
+        "encoder",
+        "parser",
+        "system",
+        "suffix",
+    ],
 )
 def test_a_users_error_is_one_line(run, write, tmp_path, name, content, options, message):
     file = tmp_path / name if content is None else write(name, content)

@@ -56,6 +56,11 @@ def test_a_malformed_line_is_named(old, new, message):
         read(PLAY.replace(old, new))
 
 
+def test_a_number_as_first_word_does_not_shift_the_columns():
+    (labels,) = read("1 1812 1812 CARD -\n2 kam kommen VV -\n3 Anna Anna NE (1)\n")
+    assert labels.document.text == "1812 kam Anna"
+
+
 def crosses(a, b):
     return a[0] < b[0] < a[1] < b[1]
 

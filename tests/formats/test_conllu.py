@@ -55,12 +55,14 @@ def test_entity_ids_are_unique_in_a_file():
     written = write_conllu([labelled("[Anna]1 ."), labelled("[Eva]1 .")])
     assert [chains(labels) for labels in read(written)] == [[["Anna"]], [["Eva"]]]
     assert "(e2-" in written
+    assert "# sent_id = test_2-1" in written
 
 
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("2\tkam\t_", "needs 10 columns"),
+        ("2-1 kam", "no range"),
         ("3 kam", "expected word number 2"),
         ("2 kam Entity=(e1-person-1", "never closed"),
         ("2 kam Entity=e1", "cannot read the brackets"),

@@ -15,6 +15,7 @@ def found(parser, text, domain="novel", rules=None):
     [
         ("Die Müllerstochter rief ihren Vater.", ["Müllerstochter", "ihren", "Vater"]),
         ("Da kam Herr von Lindner aus Berlin.", ["Herr von Lindner"]),
+        ("Herr Müller lachte.", ["Herr Müller"]),
         ("Der Mann, der dort stand, setzte sich.", ["Mann", "der", "sich"]),
         ("Die Tür, die dort war, öffnete sich.", []),
         ("Es regnet, und das muss so sein.", []),

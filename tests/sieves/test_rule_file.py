@@ -43,6 +43,9 @@ def test_no_is_a_word_and_lists_grow(write):
         ("mentoin: {kind: noun}", "unknown key 'mentoin'; did you mean 'mention'"),
         ("mention: {kind: nuon}", "did you mean 'noun'"),
         ("mention: {head: {list: famliy}}", "did you mean 'family'"),
+        ("mention: {head: [Frau Holle]}", "give one word"),
+        ("mention: {head: family}", "write {list: family}"),
+        ("mention:", "no condition"),
         ("name: again", "given twice"),
         ("mention: {kind: noun", "not valid YAML"),
         ("mention: !!python/object/apply:os.getcwd []", "expected keys with values"),
@@ -52,6 +55,16 @@ def test_no_is_a_word_and_lists_grow(write):
 def test_a_mistake_is_named_with_its_line(write, line, message):
     with pytest.raises(InputError, match=f"a.yaml, line 3: .*{message}"):
         load_rules(write("a.yaml", f"rules:\n  - name: mine\n    {line}"))
+
+
+def test_rules_with_one_place_keep_their_order(write):
+    content = "rules:" + "".join(f"\n- {{name: {n}, after: relative, mention: {{}}}}" for n in "ab")
+    assert "relative a b" in " ".join(names(load_rules(write("a.yaml", content))))
+
+
+def test_a_misspelt_list_is_noticed(write):
+    with pytest.raises(InputError, match="did you mean 'characters'"):
+        load_rules(write("a.yaml", "lists: {charakters: [Besen]}"))
 
 
 def test_a_later_format_is_refused(write):

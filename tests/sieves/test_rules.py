@@ -83,7 +83,7 @@ def test_a_users_rule_takes_effect(parser, write):
     ("content", "example"),
     [
         (
-            "rules: [{name: apart, forbid: true, mention: {head: Jäger}, antecedent: {head: Anton}}]",
+            "rules: [{name: a, forbid: true, mention: {head: Jäger}, antecedent: {head: Anton}}]",
             "[Anton]1 war ein guter [Jäger]2.",
         ),
         ("words: {Wirtin: {gender: masculine}}", "Die [Wirtin]1 kam, und [er]1 lachte."),

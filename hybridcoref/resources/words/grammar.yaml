@@ -20,6 +20,6 @@ lists:
     älteste/mittelste/jüngste
     erste/zweite/dritte/vierte/fünfte/sechste/siebente/achte/neunte/zehnte/elfte/zwölfte
   # The words of a set exclude each other: der älteste is not der jüngste.
-  contrasts: [{list: ranks}, arm/reich alt/jung recht/falsch weiß/schwarz]
+  contrasts: [{list: ranks}, arm/reich, alt/jung, recht/falsch, weiß/schwarz]
   # They stand for a character when no noun follows: da sprach der jüngste.
-  stand-ins: [{list: ranks}, andere andern andre anderer beiden übrigen ältere jüngere]
+  stand-ins: [{list: ranks}, andere, andern, andre, anderer, beiden, übrigen, ältere, jüngere]
