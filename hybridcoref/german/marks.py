@@ -50,7 +50,17 @@ def _leans_right(text: str, at: int) -> bool | None:
         return True if before.isspace() or before in _BEFORE_OPENING + ":" else None
     if after.isspace() and not before.isspace():
         return False
+    if before.isspace() and after.isspace():
+        return _opens_by_punctuation(text[max(0, at - 2) : at].strip(), text[at + 2 : at + 3])
     return False if before.isalnum() and not after.isalnum() else None
+
+
+def _opens_by_punctuation(before: str, after: str) -> bool | None:
+    """Tokenised text has spaces all round. Speech still follows a colon, and precedes *sagte*."""
+    if before == ":":
+        return True
+    is_followed_by_inquit = before in ("!", "?") and after.islower()
+    return False if after in (",", ".", ";") or is_followed_by_inquit else None
 
 
 def _opener(text: str, pair: str) -> str:

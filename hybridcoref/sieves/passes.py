@@ -109,6 +109,9 @@ class Pass:
 
     def _differing(self, profile: Profile, other: Profile) -> str | None:
         for key in self.rule.same:
+            # A synonym is another word. What repeats a word is for the rules on heads to judge.
+            if key == "synonym" and not set(profile.keys).isdisjoint(other.keys):
+                return key
             if set(SHARED[key](self.state, profile)).isdisjoint(SHARED[key](self.state, other)):
                 return key
         return None

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise
 
 from hybridcoref.core.resources import RESOURCES
-from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.german.pronouns import NEUTER, pronoun_of
 from hybridcoref.sieves.profile import (
     DEMONSTRATIVE,
     POSSESSIVE,
@@ -23,7 +23,7 @@ from hybridcoref.sieves.profile import (
 )
 from hybridcoref.sieves.speakers import turns_of
 from hybridcoref.sieves.state import State
-from hybridcoref.syntax.clauses import predicate_above, subject_of
+from hybridcoref.syntax.clauses import finite_verb, predicate_above, subject_of
 
 FACTORS_FILE = RESOURCES / "salience.json"
 # The character scheme has no things to fit this on. It was chosen on the dev split of the plays.
@@ -43,9 +43,12 @@ def _log_factors() -> dict[str, float]:
 class Salience:
     def __init__(self, state: State) -> None:
         self._state = state
+        turns = turns_of(state)
+        self._turn_of = {number: turn for turn in turns for number in turn.quotes}
+        self._speaks = {turn.named_speaker for turn in turns}
         self._answers = {
             reply.named_speaker: turn
-            for turn, reply in pairwise(turns_of(state))
+            for turn, reply in pairwise(turns)
             if reply.first - turn.last <= _LONGEST_PAUSE
         }
 
@@ -69,8 +72,32 @@ class Salience:
         use = _use(profile)
         subject, outer_subject = self._subjects_above(profile)
         answered = self._answers.get(profile)
+        turn = None if profile.quote is None else self._turn_of[profile.quote]
+        verb = self._verb(profile)
+        is_reply = verb.startswith(("antwort", "erwider", "erwieder", "entgegn", "versetz"))
+        is_order = verb.startswith(("soll", "muss", "möcht", "möge", "dürf", "durft"))
+        last_subject = None
         for rank, other in zip(range(_MOST_MENTIONS), nearest_first, strict=False):
+            clause = predicate_above(document, other.head)
+            relation = "" if clause is None else document.parse[clause].relation
+            if last_subject is None and other.role == SUBJECT and other.quote == profile.quote:
+                last_subject = other
             holds = {
+                f"{use}: the latest subject": other is last_subject,
+                "antecedent in a subordinate clause": relation in ("acl", "advcl", "ccomp"),
+                "speaks, and the antecedent is a subject": profile in self._speaks
+                and other.role == SUBJECT,
+                "replies, and the antecedent is a subject": is_reply and other.role == SUBJECT,
+                "is ordered, and the antecedent is a subject": is_order
+                and use == "subject"
+                and other.role == SUBJECT,
+                "would speak of itself": turn and state.together(other, turn.named_speaker),
+                "would speak of its listener": turn and state.together(other, turn.named_addressee),
+                "same word": other.mention.norm.lower() == profile.mention.norm.lower(),
+                "entity has no noun": not state.entity(other).has_noun,
+                "entity is neuter, and the pronoun need not be": state.entity(other).has_neuter_noun
+                and len(profile.agreement) > 1
+                and NEUTER in profile.agreement,
                 f"{use}: antecedent is {other.role}": True,
                 f"{use}: same sentence": other.sentence == profile.sentence,
                 f"{use}: subject of its clause": other is subject,
@@ -101,6 +128,12 @@ class Salience:
                 min(len(state.entity(other).members), 16)
             )
             yield other, cues
+
+    def _verb(self, profile: Profile) -> str:
+        document = self._state.document
+        clause = predicate_above(document, profile.head)
+        verb = None if clause is None else finite_verb(document, clause)
+        return "" if verb is None else document.tokens[verb].norm.lower()
 
     def _subjects_above(self, profile: Profile) -> tuple[Profile | None, Profile | None]:
         document = self._state.document

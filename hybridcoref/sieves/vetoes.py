@@ -22,6 +22,7 @@ class EntityTraits:
     # As `agreement`, but *es* and *sein* may stand for a woman too, if a neuter noun names her.
     loose_agreement: frozenset[str]
     has_neuter_noun: bool
+    has_noun: bool
     animate: bool | None
     names: set[str]
     contrasts: set[tuple[str, str]]
@@ -38,6 +39,7 @@ class EntityTraits:
             profile.agreement,
             profile.agreement | SINGULAR if is_neuter and is_pronoun else profile.agreement,
             is_neuter and not is_pronoun and profile.animate is not False,
+            not is_pronoun,
             True if profile.person < 3 else profile.animate,
             set(profile.plain_names),
             set(profile.contrasts),
@@ -68,6 +70,7 @@ class EntityTraits:
             self.agreement &= other.agreement
             self.loose_agreement &= other.loose_agreement
         self.has_neuter_noun |= other.has_neuter_noun
+        self.has_noun |= other.has_noun
         self.animate = other.animate if self.animate is None else self.animate
         self.names |= other.names
         self.contrasts |= other.contrasts

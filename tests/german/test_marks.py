@@ -19,6 +19,12 @@ def test_a_stray_mark_does_not_flip_the_rest():
     assert normalise_marks('"Komm. Sie sagte: "Nein."').endswith("„Nein.“")
 
 
+def test_tokenised_text_may_begin_inside_a_quote():
+    text = "Komm ! {1} rief er . Sie sagte : {0} Nein . {1}"
+    for marks in ("»«", '""'):
+        assert normalise_marks(text.format(*marks)) == text.format(*"„“")
+
+
 @given(st.text("ab .,\n„“”\"»«‚‘’'›‹"))
 def test_offsets_are_kept(text):
     assert len(normalise_marks(text)) == len(text)

@@ -5,6 +5,12 @@ extends: novel
 
 lists:
   characters: {list: animals}
+  # A tale has few of each kind, and calls each by whichever word suits the scene.
+  synonyms: >-
+    Mädchen/Jungfrau/Braut/Dirne/Liebste/Tochter/Königstochter/Müllerstochter/Prinzessin
+    Jüngling/Junge/Knabe/Bursche/Bräutigam/Sohn/Königssohn/Prinz Kind/Mädchen Kind/Knabe/Junge
+    Frau/Weib/Mutter/Stiefmutter/Witwe/Königin/Bäuerin Alte/Frau/Mütterchen
+    Vater/Mann Vater/Alte
 
 rules:
   - name: definite-family-word
@@ -28,6 +34,29 @@ rules:
     examples:
       - "Ein [Jäger]1 kam vorbei. Ein [Koch]2 schlief. Da rief es: „Hilf, lieber [Jäger]1!“"
       - "Ein [Jäger]1 kam vorbei. Da rief es: „Helft, liebe [Leute]2!“"
+
+  - name: synonym
+    description: another word for the same, by the list synonyms, family words included
+    mention: {kind: noun, determiner: [definite, possessive]}
+    antecedent: {kind: noun, not: {determiner: negative}}
+    same: [synonym, number, gender]
+    within: {sentences: 40}
+    confidence: 0.7
+    examples:
+      - "Eine [Witwe]1 lebte im Wald. Am Abend kam die [Mutter]1 heim."
+      - "Eine [Witwe]1 lebte im Wald. Am Abend kam die [Tochter]2 heim."
+
+  - name: the-animal
+    description: das Tier is the animal that was named last
+    after: synonym
+    mention: {head: [Tier, Tierchen, Vogel], determiner: [definite, possessive]}
+    antecedent: {head: {list: animals}, not: {determiner: negative}}
+    same: [number]
+    within: {sentences: 10}
+    confidence: 0.8
+    examples:
+      - "Ein [Bär]1 lag im Wald. Am Abend erwachte das [Tier]1."
+      - "Ein [Jäger]1 lag im Wald. Am Abend erwachte das [Tier]2."
 
   - name: reflexive-fallback
     description: where the parse gives sich no subject, the most salient one will do
