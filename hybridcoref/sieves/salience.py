@@ -26,7 +26,7 @@ from hybridcoref.sieves.state import State
 from hybridcoref.syntax.clauses import finite_verb, predicate_above, subject_of
 
 FACTORS_FILE = RESOURCES / "salience.json"
-# The character scheme has no things to fit this on. It was chosen on the dev split of the plays.
+# The character scheme has no things to fit this on. It is a guess: people outweigh things.
 _THING_FACTOR = 0.3
 _MOST_MENTIONS = 30
 _LONGEST_PAUSE = 25  # tokens between two turns of one exchange
