@@ -1,9 +1,8 @@
 """Who is who in a document: mentions, entities, quotes, and the links that made them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
 
 from hybridcoref.core.document import Document
 
@@ -109,11 +108,3 @@ class Resolution:
     def mentions(self) -> list[Mention]:
         """All mentions in text order."""
         return sorted(self.entity_of)
-
-
-class Resolver(Protocol):
-    """The one shape of every system. Given mentions are all kept, and no other is added."""
-
-    def resolve(
-        self, document: Document, mentions: Iterable[Mention] | None = None
-    ) -> Resolution: ...

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise
 
 from hybridcoref.core.resources import RESOURCES
-from hybridcoref.german.pronouns import NEUTER, pronoun_of
+from hybridcoref.german.pronouns import NEUTER, PLURAL, pronoun_of
 from hybridcoref.sieves.profile import (
     DEMONSTRATIVE,
     POSSESSIVE,
@@ -30,6 +30,8 @@ FACTORS_FILE = RESOURCES / "salience.json"
 _THING_FACTOR = 0.3
 _MOST_MENTIONS = 30
 _LONGEST_PAUSE = 25  # tokens between two turns of one exchange
+_REPLIES = ("antwort", "erwider", "erwieder", "entgegn", "versetz")
+_ORDERS = ("soll", "muss", "möcht", "möge", "dürf", "durft")
 
 # For each cue, how often it applies: distances count by their logarithm.
 Cues = dict[str, float]
@@ -68,66 +70,74 @@ class Salience:
     def described(
         self, profile: Profile, nearest_first: Iterable[Profile]
     ) -> Iterator[tuple[Profile, Cues]]:
-        state, document = self._state, self._state.document
-        use = _use(profile)
-        subject, outer_subject = self._subjects_above(profile)
-        answered = self._answers.get(profile)
-        turn = None if profile.quote is None else self._turn_of[profile.quote]
-        verb = self._verb(profile)
-        is_reply = verb.startswith(("antwort", "erwider", "erwieder", "entgegn", "versetz"))
-        is_order = verb.startswith(("soll", "muss", "möcht", "möge", "dürf", "durft"))
+        use, verb, above = _use(profile), self._verb(profile), self._subjects_above(profile)
         last_subject = None
         for rank, other in zip(range(_MOST_MENTIONS), nearest_first, strict=False):
-            clause = predicate_above(document, other.head)
-            relation = "" if clause is None else document.parse[clause].relation
             if last_subject is None and other.role == SUBJECT and other.quote == profile.quote:
                 last_subject = other
-            holds = {
-                f"{use}: the latest subject": other is last_subject,
-                "antecedent in a subordinate clause": relation in ("acl", "advcl", "ccomp"),
-                "speaks, and the antecedent is a subject": profile in self._speaks
-                and other.role == SUBJECT,
-                "replies, and the antecedent is a subject": is_reply and other.role == SUBJECT,
-                "is ordered, and the antecedent is a subject": is_order
-                and use == "subject"
-                and other.role == SUBJECT,
-                "would speak of itself": turn and state.together(other, turn.named_speaker),
-                "would speak of its listener": turn and state.together(other, turn.named_addressee),
-                "same word": other.mention.norm.lower() == profile.mention.norm.lower(),
-                "entity has no noun": not state.entity(other).has_noun,
-                "entity is neuter, and the pronoun need not be": state.entity(other).has_neuter_noun
-                and len(profile.agreement) > 1
-                and NEUTER in profile.agreement,
-                f"{use}: antecedent is {other.role}": True,
-                f"{use}: same sentence": other.sentence == profile.sentence,
-                f"{use}: subject of its clause": other is subject,
-                f"{use}: subject of the clause above": other is outer_subject,
-                f"{use}: antecedent is a pronoun": other.kind == PRONOUN,
-                f"determiner is {other.determiner}": other.kind != PRONOUN,
-                "name": bool(other.names),
-                "same kind of pronoun": _family(other) == _family(profile) != "",
-                "agrees only by natural gender": len(other.agreement) > 1 and other.kind != PRONOUN,
-                "entity is plural, and the pronoun need not be": len(profile.numbers) > 1
-                and state.entity(other).agreement == {"plural"},
-                "entity has one mention": len(state.entity(other).members) == 1,
-                "another paragraph": document.paragraph_of[other.head]
-                != document.paragraph_of[profile.head],
-                "narration takes up speech": profile.quote is None and other.quote is not None,
-                "speech takes up narration": profile.quote is not None and other.quote is None,
-                "same speech": profile.quote is not None and other.quote == profile.quote,
-                "would answer its own speech": answered
-                and state.together(other, answered.named_speaker),
-                "was spoken to last": answered and state.together(other, answered.named_addressee),
+            by_use = {
+                f"antecedent is {other.role}": True,
+                "antecedent is a pronoun": other.kind == PRONOUN,
+                "same sentence": other.sentence == profile.sentence,
+                "the latest subject": other is last_subject,
+                "subject of its clause": other is above[0],
+                "subject of the clause above": other is above[1],
+                "mentions between, doubled": math.log2(1 + rank),
             }
-            cues = {cue: 1.0 for cue, true in holds.items() if true}
-            cues[f"{use}: mentions between, doubled"] = math.log2(1 + rank)
-            cues["sentences between, doubled"] = math.log2(
-                1 + abs(profile.sentence - other.sentence)
-            )
-            cues["size of the entity, doubled"] = math.log2(
-                min(len(state.entity(other).members), 16)
-            )
-            yield other, cues
+            cues = {f"{use}: {cue}": count for cue, count in by_use.items()}
+            cues |= self._place_cues(profile, other) | self._form_cues(profile, other)
+            cues |= self._speech_cues(profile, other, verb)
+            yield other, {cue: float(count) for cue, count in cues.items() if count}
+
+    def _place_cues(self, profile: Profile, other: Profile) -> Cues:
+        document = self._state.document
+        clause, paragraph_of = predicate_above(document, other.head), document.paragraph_of
+        relation = "" if clause is None else document.parse[clause].relation
+        return {
+            "antecedent in a subordinate clause": relation in ("acl", "advcl", "ccomp"),
+            "another paragraph": paragraph_of[other.head] != paragraph_of[profile.head],
+            "sentences between, doubled": math.log2(1 + abs(profile.sentence - other.sentence)),
+        }
+
+    def _form_cues(self, profile: Profile, other: Profile) -> Cues:
+        entity, is_noun = self._state.entity(other), other.kind != PRONOUN
+        may_be_neuter = len(profile.agreement) > 1 and NEUTER in profile.agreement
+        picks_plural = len(profile.numbers) > 1 and entity.agreement == {PLURAL}
+        return {
+            f"determiner is {other.determiner}": is_noun,
+            "name": bool(other.names),
+            "same word": other.mention.norm.lower() == profile.mention.norm.lower(),
+            "same kind of pronoun": _family(other) == _family(profile) != "",
+            "agrees only by natural gender": is_noun and len(other.agreement) > 1,
+            "entity is neuter, and the pronoun need not be": may_be_neuter
+            and entity.has_neuter_noun,
+            "entity is plural, and the pronoun need not be": picks_plural,
+            "entity has no noun": not entity.has_noun,
+            "entity has one mention": len(entity.members) == 1,
+            "size of the entity, doubled": math.log2(min(len(entity.members), 16)),
+        }
+
+    def _speech_cues(self, profile: Profile, other: Profile, verb: str) -> Cues:
+        together, is_quoted = self._state.together, profile.quote is not None
+        cues: Cues = {
+            "narration takes up speech": not is_quoted and other.quote is not None,
+            "speech takes up narration": is_quoted and other.quote is None,
+            "same speech": is_quoted and other.quote == profile.quote,
+        }
+        if other.role == SUBJECT:
+            # Who replies, or is told what to do, is seldom the one who has just acted.
+            is_ordered = verb.startswith(_ORDERS) and _use(profile) == "subject"
+            cues["speaks, and the antecedent is a subject"] = profile in self._speaks
+            cues["replies, and the antecedent is a subject"] = verb.startswith(_REPLIES)
+            cues["is ordered, and the antecedent is a subject"] = is_ordered
+        if profile.quote is not None:
+            turn = self._turn_of[profile.quote]
+            cues["would speak of itself"] = together(other, turn.named_speaker)
+            cues["would speak of its listener"] = together(other, turn.named_addressee)
+        if answered := self._answers.get(profile):
+            cues["would answer its own speech"] = together(other, answered.named_speaker)
+            cues["was spoken to last"] = together(other, answered.named_addressee)
+        return cues
 
     def _verb(self, profile: Profile) -> str:
         document = self._state.document
