@@ -105,8 +105,11 @@ class Analysis:
             return self.reading.resolve(given)
         merger = self._parts.merger
         if given is None:
-            given = merger.choose_mentions(self.proposals, sieves.find_mentions(self.document))
+            given = self.chosen_mentions(merger, sieves)
         return merger.merge(self.votes(sieves, given))
+
+    def chosen_mentions(self, merger: Merger, sieves: Sieves) -> list[Mention]:
+        return merger.choose_mentions(self.proposals, sieves.find_mentions(self.document))
 
     def votes(self, sieves: Sieves, mentions: list[Mention]) -> Votes:
         by_rules, constraints = sieves.resolve_with_constraints(self.document, mentions)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from hybridcoref.core.constraints import Constraints
 from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.german.names import stem
-from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
 from hybridcoref.syntax.quotes import innermost_quotes
 
 Candidates = Mapping[Mention | None, float]
@@ -65,8 +65,7 @@ def _kind(mention: Mention) -> str:
         return "bound"
     if pronoun.family == "wir":
         return "we"
-    before = document.tokens[mention.first - 1].norm if mention.first else "."
-    is_polite = mention.norm[0].isupper() and (before[0].isalnum() or before == ",")
+    is_polite = is_capital_midway(document, mention.first)
     return (
         "first"
         if pronoun.person == 1

@@ -6,7 +6,7 @@ A tagger's features won't do: in UD a possessive has the gender of the thing own
 import re
 from dataclasses import dataclass
 
-from hybridcoref.core.document import Syntax
+from hybridcoref.core.document import Document, Syntax
 
 MASCULINE, FEMININE, NEUTER, PLURAL = "masculine", "feminine", "neuter", "plural"
 ANY = frozenset({MASCULINE, FEMININE, NEUTER, PLURAL})
@@ -83,3 +83,9 @@ def tagged_agreement(word: Syntax) -> str | None:
     if word.feats.get("Number") == "Plur":
         return PLURAL
     return _GENDERS.get(word.feats.get("Gender", ""))
+
+
+def is_capital_midway(document: Document, index: int) -> bool:
+    """After a word or a comma, a capital marks polite *Sie* and *Ihr*."""
+    before = document.tokens[index - 1].norm if index else "."
+    return document.tokens[index].norm[0].isupper() and (before[0].isalnum() or before == ",")

@@ -10,7 +10,7 @@ from torch import Tensor
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Quote
 from hybridcoref.german.names import stem
-from hybridcoref.german.pronouns import FAMILIES, pronoun_of
+from hybridcoref.german.pronouns import FAMILIES, is_capital_midway, pronoun_of
 from hybridcoref.syntax.quotes import innermost_quotes
 
 NO_QUOTE = -1
@@ -131,8 +131,7 @@ def _form(mention: Mention) -> int:
     pronoun = pronoun_of(norm)
     if pronoun is None:
         return NOUN if norm[0].isupper() else OTHER_WORD
-    before = mention.document.tokens[mention.first - 1].norm if mention.first else "."
-    capital_within_sentence = norm[0].isupper() and (before[0].isalnum() or before == ",")
+    capital_within_sentence = is_capital_midway(mention.document, mention.first)
     if capital_within_sentence and pronoun.family in ("sie", "ihr", "ihre", "ihnen"):
         return POLITE
     return FAMILIES.index(pronoun.family)

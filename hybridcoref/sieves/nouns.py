@@ -12,7 +12,7 @@ from hybridcoref.german.pronouns import (
     SINGULAR,
     tagged_agreement,
 )
-from hybridcoref.sieves.profile import HEADING, NAME, VOCATIVE, Profile
+from hybridcoref.sieves.profile import HEADING, NAME, NOUN, VOCATIVE, Profile
 from hybridcoref.sieves.words import Lexicon, word_keys
 from hybridcoref.syntax.clauses import NOMINAL
 
@@ -67,7 +67,7 @@ def describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
     ):
         profile.agreement, profile.keys = frozenset({PLURAL}), (profile.mention.norm.lower(),) * 2
         profile.names = profile.plain_names = ()
-        profile.kind, profile.compound_head = "noun", None
+        profile.kind, profile.compound_head = NOUN, None
     elif profile.quote is not None and profile.animate is not False and _is_call(profile, start):
         profile.role = VOCATIVE
 

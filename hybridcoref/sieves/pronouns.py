@@ -9,6 +9,7 @@ from hybridcoref.german.pronouns import (
     MASCULINE,
     PLURAL,
     Pronoun,
+    is_capital_midway,
     pronoun_of,
     tagged_agreement,
 )
@@ -21,7 +22,7 @@ from hybridcoref.sieves.profile import (
     SUBJECT,
     Profile,
 )
-from hybridcoref.syntax.clauses import finite_verb, is_finite, predicate_above
+from hybridcoref.syntax.clauses import NOMINAL, finite_verb, is_finite, predicate_above
 
 _MAY_BE_POLITE = ("sie", "ihr", "ihre", "ihnen")
 
@@ -40,7 +41,7 @@ def relative_head(document: Document, pronoun: int) -> int | None:
     start = document.sentences[document.sentence_of[pronoun]].start
     for index in range(pronoun - 2, start - 1, -1):
         word = document.parse[index]
-        if word.upos in ("NOUN", "PROPN") or word.xpos in ("PPER", "PIS", "PDS"):
+        if word.upos in NOMINAL or word.xpos in ("PPER", "PIS", "PDS"):
             tagged = None if word.upos == "PROPN" else tagged_agreement(word)
             if form is None or tagged is None or tagged in form.agreement:
                 return index
@@ -104,11 +105,9 @@ class PronounReader:
         return verb.get("Person") == "2" and verb.get("Number") == "Plur"
 
     def _is_capital_midway(self, index: int) -> bool:
-        tokens = self._document.tokens
-        if index == self._document.sentences[self._document.sentence_of[index]].start:
-            return False
-        before = tokens[index - 1].norm
-        return tokens[index].norm[0].isupper() and (before[0].isalnum() or before == ",")
+        document = self._document
+        begins_sentence = index == document.sentences[document.sentence_of[index]].start
+        return not begins_sentence and is_capital_midway(document, index)
 
     def _verb(self, profile: Profile) -> str | None:
         """The finite verb that a subject pronoun agrees with."""

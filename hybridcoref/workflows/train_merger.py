@@ -105,9 +105,7 @@ def _gold_votes(cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
 
 
 def _found_votes(merger: Merger, cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
-    votes = []
-    for labels, analysis, sieves in cases:
-        by_rules = sieves.find_mentions(analysis.document)
-        mentions = merger.choose_mentions(analysis.proposals, by_rules)
-        votes.append((labels, analysis.votes(sieves, mentions)))
-    return votes
+    return [
+        (labels, analysis.votes(sieves, analysis.chosen_mentions(merger, sieves)))
+        for labels, analysis, sieves in cases
+    ]
