@@ -7,31 +7,28 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hybridcoref.core.choices import C2F, SIEVES, SYSTEMS, check_choice
+from hybridcoref.core.choices import C2F, HYBRID, INCREMENTAL, SIEVES, SYSTEMS, check_choice
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.resources import BUNDLED_MODELS
 from hybridcoref.domain import load_rules
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.sieves.engine import Sieves
-from hybridcoref.sieves.rules import CHARACTERS
 from hybridcoref.syntax.cache import default_folder
 from hybridcoref.syntax.parser import Parser
 from hybridcoref.syntax.stanza_models import BUNDLED
 
 if TYPE_CHECKING:
     from hybridcoref.neural.bundle import Bundle
-    from hybridcoref.neural.network import CoarseToFine
+    from hybridcoref.neural.network import Network
     from hybridcoref.neural.reading import Reading
 
 logger = logging.getLogger(__name__)
 
 Place = str | Path
-_BUNDLED_MODEL = RESOURCES / "models/characters"
 _MERGER_FILE = "merger.json"
-_NO_MODEL = "no neural model is bundled for whole phrases, which this domain marks"
 
 
 class Parts:
@@ -48,35 +45,42 @@ class Parts:
     ) -> None:
         self.sieves = Sieves(load_rules(domain, rules, default_domain))
         self.parser = Parser(parser, default_folder() if cache else None)
-        self._has_model = model is not None or self.sieves.rules.mentions.scheme == CHARACTERS
-        self._model = Path(model or _BUNDLED_MODEL)
+        self._bundled = BUNDLED_MODELS[self.sieves.rules.mentions.scheme]
+        self._model = Path(model or self._bundled)
         self._encoder = Path(encoder) if encoder else None
         self._merger = Path(merger) if merger else None
 
     def checked_systems(self, asked: Sequence[str]) -> Sequence[str]:
-        """Those that were asked for or, if none was, all that can run. The best comes last."""
+        """Those that were asked for or, if none was, all that can run."""
         for system in asked:
             check_choice("system", system, SYSTEMS)
-            if system != SIEVES and not self._has_model:
-                raise ModelError(f"{_NO_MODEL}; use --system sieves, or name one with --model")
-        if not asked and not self._has_model:
-            logger.warning("Using the sieves alone: %s", _NO_MODEL)
-        return asked or (SYSTEMS if self._has_model else [SIEVES])
+        if INCREMENTAL in asked and INCREMENTAL not in self.neural_models:
+            cause = "holds no incremental model; `hybridcoref train incremental --from` adds one"
+            raise ModelError(f"{self._model}: {cause}")
+        return asked or [SIEVES, *self.neural_models, HYBRID]
+
+    @cached_property
+    def neural_models(self) -> list[str]:
+        return [C2F, INCREMENTAL] if self.bundle.config.incremental_epochs else [C2F]
 
     @cached_property
     def bundle(self) -> "Bundle":
         from hybridcoref.neural.bundle import Bundle
 
-        return Bundle.open(self._model)
+        bundle, scheme = Bundle.open(self._model), self.sieves.rules.mentions.scheme
+        if bundle.config.scheme != scheme:
+            marked = (self._model, bundle.config.scheme, scheme)
+            logger.warning("%s marks %s, but the domain marks %s; see --domain", *marked)
+        return bundle
 
     @cached_property
-    def network(self) -> "CoarseToFine":
+    def network(self) -> "Network":
         return self.bundle.load(self._encoder)
 
     @cached_property
     def merger(self) -> Merger:
         own = self._model / _MERGER_FILE
-        return Merger.load(self._merger or (own if own.exists() else _BUNDLED_MODEL / _MERGER_FILE))
+        return Merger.load(self._merger or (own if own.exists() else self._bundled / _MERGER_FILE))
 
 
 class Analysis:
@@ -88,11 +92,14 @@ class Analysis:
 
     @cached_property
     def reading(self) -> "Reading":
-        return self._parts.network.read(self.document)
+        from hybridcoref.neural.conventions import Conventions
+
+        policy = self._parts.sieves.rules.mentions
+        return self._parts.network.read(self.document, Conventions(policy.prepositions))
 
     @cached_property
     def proposals(self) -> dict[Mention, float]:
-        return self.reading.proposals()
+        return self.reading.proposals
 
     def resolve(self, system: str, mentions: Iterable[Mention] | None = None) -> Resolution:
         if not self.document.tokens:
@@ -101,8 +108,8 @@ class Analysis:
         sieves = self._parts.sieves
         if system == SIEVES:
             return sieves.resolve(self.document, given)
-        if system == C2F:
-            return self.reading.resolve(given)
+        if system != HYBRID:
+            return self.reading.resolve(given, system)
         merger = self._parts.merger
         if given is None:
             given = self.chosen_mentions(merger, sieves)

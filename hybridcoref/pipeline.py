@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from hybridcoref.core.choices import END_TO_END, MODES, check_choice
+from hybridcoref.core.choices import END_TO_END, HYBRID, MODES, check_choice
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.reading import read_file, read_labelled
@@ -32,7 +32,7 @@ class Pipeline:
         cache: bool = True,
     ) -> None:
         self._parts = Parts(domain, rules, model, encoder, merger, parser, cache)
-        self._system = self._parts.checked_systems([system] if system else [])[-1]
+        self._system = self._parts.checked_systems([system or HYBRID])[0]
 
     def resolve(
         self, text: str | Document, mentions: Iterable[Mention] | None = None

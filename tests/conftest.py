@@ -93,7 +93,8 @@ def tiny_config(tmp_path_factory):
     file = tmp_path_factory.mktemp("config") / "tiny.yaml"
     file.write_text(
         "layers: 2\nfrozen_layers: 1\nadapter_rank: 4\nhidden: 32\nsegment_pieces: 256\n"
-        "head_epochs: 2\nadapter_epochs: 6\nhead_learning_rate: 1e-2\nsegments_per_step: 1\n"
+        "head_epochs: 2\nadapter_epochs: 6\nincremental_epochs: 3\n"
+        "head_learning_rate: 1e-2\nsegments_per_step: 1\n"
     )
     return file
 
@@ -101,8 +102,8 @@ def tiny_config(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory, tiny_encoder, tiny_config):
     """Trained on two of the three sample tales."""
-    from hybridcoref.workflows.train_c2f import train_c2f
+    from hybridcoref.workflows.train_neural import Training, train_neural
 
     folder = tmp_path_factory.mktemp("trained") / "model"
-    train_c2f([SAMPLE_LABELS], [], folder, config_file=tiny_config, encoder=tiny_encoder)
+    train_neural(Training([SAMPLE_LABELS], folder, config=tiny_config, encoder=tiny_encoder))
     return folder

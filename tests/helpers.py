@@ -16,6 +16,13 @@ TALE = (
     "„Wohin willst du?“ fragte der Jäger. „Ich hole Holz für meine Mutter“, sagte Konrad."
 )
 
+PLAY = (
+    "WIRT. Wer klopft so spät an meine Tür?\n\n"
+    "GAST. Ich bringe einen Brief, und ich suche meinen Bruder.\n\n"
+    "WIRT. Gib mir den Brief. Dein Bruder schläft schon.\n\n"
+    "GAST. Dann weck ihn, denn ich muss ihn sprechen."
+)
+
 
 def labelled(marked):
     """From `[Anna]1 sah [sich]1 .`: spaces part the tokens, and a full stop ends a sentence."""

@@ -11,9 +11,7 @@ from hybridcoref.core.choices import FORMATS, SYSTEMS
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, type=options.PATH)
-@click.option(
-    "--system", type=click.Choice(SYSTEMS), help="[default: hybrid, if the domain has a model]"
-)
+@click.option("--system", type=click.Choice(SYSTEMS), help="[default: hybrid]")
 @options.mode
 @click.option(
     "--format",

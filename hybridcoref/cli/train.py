@@ -1,43 +1,69 @@
-"""`hybridcoref train` and `hybridcoref train merger`."""
+"""`hybridcoref train`: the neural models, or the merger."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from hybridcoref.cli import options
+from hybridcoref.core.choices import C2F, INCREMENTAL
 
 
-class _C2fByDefault(click.Group):
+class _BothByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*self.commands, *ctx.help_option_names):
-            args = ["c2f", *args]
+            args = ["both", *args]
         return super().parse_args(ctx, args)
 
 
-@click.group(cls=_C2fByDefault)
+@click.group(cls=_BothByDefault)
 def train() -> None:
-    """Train a model on labelled corpora. `train CORPUS...` is short for `train c2f CORPUS...`."""
+    """Train a model on labelled corpora. `train CORPUS...` is short for `train both CORPUS...`."""
 
 
-@train.command()
-@click.argument("corpora", nargs=-1, required=True, type=options.PATH)
-@click.option("-o", "--output", required=True, type=options.PATH, help="The model folder to write.")
-@click.option("--dev", multiple=True, type=options.PATH, help="A corpus to choose the epoch on.")
-@click.option("--config", "config_file", type=options.PATH, help="A YAML file of settings.")
-@options.encoder
-@click.option("--work", type=options.PATH, help="For cache and checkpoint.  [default: OUTPUT.work]")
-@click.option(
-    "--hold-out/--no-hold-out",
-    default=True,
-    show_default=True,
-    help="Leave every fifth document unseen, for `train merger`.",
-)
-def c2f(corpora: tuple[Path, ...], dev: tuple[Path, ...], output: Path, **settings: Any) -> None:
-    """Train the coarse-to-fine model. Run it again to go on after an interruption."""
-    from hybridcoref.workflows.train_c2f import train_c2f
+def _add_neural_command(name: str, models: Sequence[str], summary: str) -> None:
+    @train.command(name, help=f"{summary} Run it again to go on after an interruption.")
+    @click.argument("corpora", nargs=-1, required=True, type=options.PATH)
+    @click.option("-o", "--output", required=True, type=options.PATH, help="The folder to write.")
+    @click.option("--dev", multiple=True, type=options.PATH, help="A corpus to choose epochs on.")
+    @click.option(
+        "--from",
+        "start",
+        metavar="NAME|FOLDER",
+        help="Start from characters, phrases, or a folder.",
+    )
+    @click.option(
+        "--config",
+        metavar="NAME|FILE",
+        help="characters, phrases, schroeder-2021, schmidt-2022, or a YAML file.  "
+        "[default: by the corpus]",
+    )
+    @options.encoder
+    @click.option(
+        "--singletons/--no-singletons", default=None, help="Learn entities of one mention."
+    )
+    @click.option("--seed", type=click.IntRange(0), help="Instead of the config's.")
+    @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="A time budget.")
+    @click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
+    @click.option(
+        "--work", type=options.PATH, help="For cache and checkpoints.  [default: OUTPUT.work]"
+    )
+    @click.option(
+        "--hold-out/--no-hold-out",
+        default=True,
+        show_default=True,
+        help="Leave every fifth document unseen, for `train merger`.",
+    )
+    def command(**settings: Any) -> None:
+        from hybridcoref.workflows.train_neural import Training, train_neural
 
-    train_c2f(corpora, dev, output, **settings)
+        train_neural(Training(models=models, **settings))
+
+
+_add_neural_command("both", [C2F, INCREMENTAL], "Train both neural models.")
+_add_neural_command(C2F, [C2F], "Train the coarse-to-fine model alone.")
+_add_neural_command(INCREMENTAL, [INCREMENTAL], "Add the incremental model to one `--from` c2f.")
 
 
 @train.command()

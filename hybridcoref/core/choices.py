@@ -1,11 +1,12 @@
-"""The names of systems, modes and formats, shared by the API and the command line."""
+"""The names of systems, schemes, modes and formats, shared by the API and the command line."""
 
 from collections.abc import Sequence
 
 from hybridcoref.core.errors import HybridcorefError
 
-HYBRID, SIEVES, C2F = "hybrid", "sieves", "c2f"
-SYSTEMS = (SIEVES, C2F, HYBRID)
+HYBRID, SIEVES, C2F, INCREMENTAL = "hybrid", "sieves", "c2f", "incremental"
+SYSTEMS = (SIEVES, C2F, INCREMENTAL, HYBRID)
+CHARACTERS, PHRASES = SCHEMES = ("characters", "phrases")
 END_TO_END, GOLD_MENTIONS = "end-to-end", "gold-mentions"
 MODES = (END_TO_END, GOLD_MENTIONS)
 # Each output format with the suffix of its files.

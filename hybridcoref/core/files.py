@@ -35,12 +35,13 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 
 def read_model_json(path: Path, version: int) -> dict[str, Any]:
-    """A stored model's JSON file, which must be of a format version that this release knows."""
+    """A stored model's JSON file, in this format version or an earlier one."""
     try:
         content = json.loads(read_bytes(path))
     except ValueError as error:
         raise ModelError(f"{path}: damaged, not valid JSON ({error})") from error
     found = content.get("format_version") if isinstance(content, dict) else None
-    if found != version:
-        raise ModelError(f"{path}: has format_version {found}, and this release reads {version}")
+    if found not in range(1, version + 1):
+        cause = f"has format_version {found}, and this release reads those up to {version}"
+        raise ModelError(f"{path}: {cause}")
     return dict(content)

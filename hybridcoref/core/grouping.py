@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import TypeVar
 
-from hybridcoref.core.resolution import Mention
+from hybridcoref.core.resolution import Mention, Resolution
 
 Group = TypeVar("Group", bound=Hashable)
 
@@ -30,12 +31,35 @@ def likeliest(
     return max(sums, key=sums.__getitem__, default=None)
 
 
-def best_spans(probabilities: Mapping[Mention, float], threshold: float = 0.5) -> list[Mention]:
-    """The likely spans in text order. Heads and names never overlap, so the likelier one wins."""
-    taken: set[int] = set()
+def best_spans(
+    probabilities: Mapping[Mention, float], threshold: float = 0.5, nested: bool = False
+) -> list[Mention]:
+    """The likely spans in text order. Of two that overlap and are not `nested`, the likelier."""
+    covering: dict[int, list[Mention]] = defaultdict(list)
     chosen = []
     for span in sorted(probabilities, key=lambda span: (-probabilities[span], span)):
-        if probabilities[span] > threshold and taken.isdisjoint(span.indices):
-            taken.update(span.indices)
+        if probabilities[span] <= threshold:
+            break
+        rivals = (rival for index in span.indices for rival in covering[index])
+        if all(nested and _nest(span, rival) for rival in rivals):
+            for index in span.indices:
+                covering[index].append(span)
             chosen.append(span)
     return sorted(chosen)
+
+
+def without_singletons(result: Resolution) -> Resolution:
+    """Without the entities of one mention, unless they speak or are spoken to."""
+    talking = {role for quote in result.quotes for role in (quote.speaker, quote.addressee)}
+    kept = [each for each in result.entities if len(each.mentions) > 1 or each.id in talking]
+    new_id: dict[int | None, int] = {each.id: number for number, each in enumerate(kept, start=1)}
+    quotes = [
+        replace(quote, speaker=new_id.get(quote.speaker), addressee=new_id.get(quote.addressee))
+        for quote in result.quotes
+    ]
+    entities = [replace(entity, id=new_id[entity.id]) for entity in kept]
+    return replace(result, entities=entities, quotes=quotes)
+
+
+def _nest(one: Mention, other: Mention) -> bool:
+    return (one.first - other.first) * (one.last - other.last) <= 0

@@ -2,4 +2,7 @@
 
 from pathlib import Path
 
+from hybridcoref.core.choices import SCHEMES
+
 RESOURCES = Path(__file__).parent.parent / "resources"
+BUNDLED_MODELS = {scheme: RESOURCES / "models" / scheme for scheme in SCHEMES}

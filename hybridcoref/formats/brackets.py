@@ -12,7 +12,7 @@ from hybridcoref.german.naming import named_entities
 logger = logging.getLogger(__name__)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Bracketed:
     entity: str
     line: int
@@ -21,10 +21,13 @@ class _Bracketed:
 
 
 class BracketReader:
-    """Collects the brackets of one document. A `part` is `(1, 2)` for the first of two."""
+    """Collects the brackets of one document. A `part` is `(1, 2)` for the first of two.
 
-    def __init__(self, file: str) -> None:
-        self._file = file
+    With a list for `unusable` labels, it notes them there, and goes on past an unclosed mention.
+    """
+
+    def __init__(self, file: str, unusable: list[str] | None = None) -> None:
+        self._file, self._unusable = file, unusable
         self._mentions: list[_Bracketed] = []
         self._open: dict[str, list[_Bracketed]] = {}
         self._interrupted: dict[str, _Bracketed] = {}
@@ -58,7 +61,10 @@ class BracketReader:
         for unclosed in self._open.values():
             for opened in unclosed:
                 cause = f"a mention of entity {opened.entity} opens here and is never closed"
-                raise InputError(self._file, cause, opened.line)
+                if self._unusable is None:
+                    raise InputError(self._file, cause, opened.line)
+                self._warn(opened.line, f"{cause}; left out")
+                self._mentions.remove(opened)
         label_of: dict[Mention, str] = {}
         groups: dict[str, list[Mention]] = {}
         for found in self._mentions:
@@ -79,6 +85,8 @@ class BracketReader:
 
     def _warn(self, line: int, cause: str) -> None:
         logger.warning("%s, line %d: %s", self._file, line, cause)
+        if self._unusable is not None:
+            self._unusable.append(cause)
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,9 @@ class ConllSource:
     line_numbers: list[int] = field(default_factory=list)
 
 
-def read_conll(content: str, file: str, name: str) -> list[Resolution]:
+def read_conll(
+    content: str, file: str, name: str, unusable: list[str] | None = None
+) -> list[Resolution]:
     """Each document of the file with its labels. One without an id is called `name`."""
     documents: list[tuple[str | None, list[list[_Row]]]] = []
     ended = True
@@ -52,15 +54,19 @@ def read_conll(content: str, file: str, name: str) -> list[Resolution]:
         elif not line and not ended:
             documents[-1][1].append([])
     return [
-        _read_document(header, [rows for rows in sentences if rows], file, name)
+        _read_document(header, [rows for rows in sentences if rows], file, name, unusable)
         for header, sentences in documents or [(None, [])]
     ]
 
 
 def _read_document(
-    header: str | None, sentences: list[list[_Row]], file: str, name: str
+    header: str | None,
+    sentences: list[list[_Row]],
+    file: str,
+    name: str,
+    unusable: list[str] | None,
 ) -> Resolution:
-    text, brackets, source = DocumentAssembler(), BracketReader(file), ConllSource(header)
+    text, brackets, source = DocumentAssembler(), BracketReader(file, unusable), ConllSource(header)
     speakers: list[str | None] = []
     word_column = _word_column([row for rows in sentences for row in rows], file)
     for rows in sentences:

@@ -33,17 +33,19 @@ class ConlluSource:
     line_numbers: list[int] = field(default_factory=list)
 
 
-def read_conllu(content: str, file: str, name: str) -> list[Resolution]:
+def read_conllu(
+    content: str, file: str, name: str, unusable: list[str] | None = None
+) -> list[Resolution]:
     """Each document of the file with its labels. One without a `newdoc` id is called `name`."""
     readers: list[_DocumentReader] = []
     for block in _blocks(content):
         starts = [match for _, line in block if (match := _NEW_DOCUMENT.match(line))]
         if not readers or (starts and readers[-1].has_tokens):
-            readers.append(_DocumentReader(file, name))
+            readers.append(_DocumentReader(file, name, unusable))
         if starts and starts[0][1]:
             readers[-1].name = starts[0][1].strip()
         readers[-1].read_block(block)
-    return [reader.labels() for reader in readers or [_DocumentReader(file, name)]]
+    return [reader.labels() for reader in readers or [_DocumentReader(file, name, unusable)]]
 
 
 def _blocks(content: str) -> Iterator[list[tuple[int, str]]]:
@@ -57,11 +59,11 @@ def _blocks(content: str) -> Iterator[list[tuple[int, str]]]:
 
 
 class _DocumentReader:
-    def __init__(self, file: str, name: str) -> None:
+    def __init__(self, file: str, name: str, unusable: list[str] | None) -> None:
         self.name = name
         self._file = file
         self._text = DocumentAssembler()
-        self._brackets = BracketReader(file)
+        self._brackets = BracketReader(file, unusable)
         self._source = ConlluSource()
         self._parse: list[Syntax] = []
         self._speech: dict[int, dict[str, str]] = {}

@@ -37,12 +37,12 @@ def expand_folders(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
-def read_file(path: Path) -> list[Resolution]:
+def read_file(path: Path, unusable: list[str] | None = None) -> list[Resolution]:
     """The documents of a file, each with the labels that it has. Plain text has none."""
-    return read_content(read_text(path), path)
+    return read_content(read_text(path), path, unusable)
 
 
-def read_content(content: str, path: Path) -> list[Resolution]:
+def read_content(content: str, path: Path, unusable: list[str] | None = None) -> list[Resolution]:
     suffix = Path(path.name.removesuffix(".gz")).suffix.lower()
     if _CONLL.match(content):
         reader = read_conll
@@ -54,14 +54,17 @@ def read_content(content: str, path: Path) -> list[Resolution]:
         raise InputError(path, "this is markup; give plain text, CoNLL-U or CoNLL-2012")
     else:
         return [Resolution(Document(stem_of(path), content))]
-    return reader(content, str(path), stem_of(path))
+    return reader(content, str(path), stem_of(path), unusable)
 
 
-def read_labelled(path: Path) -> list[Resolution]:
-    """The documents of a file or folder that must be in a format with labels."""
+def read_labelled(path: Path, unusable: list[str] | None = None) -> list[Resolution]:
+    """The documents of a file or folder that must be in a format with labels.
+
+    Broken labels are errors, unless there is a list to note them in as `unusable`.
+    """
     documents = []
     for file in expand_folders([path]):
-        for labels in read_file(file):
+        for labels in read_file(file, unusable):
             if labels.document.text.strip() and not labels.document.tokens:
                 cause = "plain text has no labelled mentions; give CoNLL-U or CoNLL-2012"
                 raise InputError(file, cause)

@@ -6,16 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.features import (
-    BUCKETS,
-    FORMS,
-    QUOTE_RELATIONS,
-    STRING_RELATIONS,
-    MentionTable,
-    bucket,
-    quote_relation,
-    string_relation,
-)
+from hybridcoref.neural.features import MentionTable
+from hybridcoref.neural.relations import pair_features
 
 
 @dataclass(frozen=True)
@@ -27,23 +19,22 @@ class Antecedents:
     fine: Tensor  # [anaphors, 1 + best]
 
 
-class AntecedentScorer(nn.Module):
+class PairScorer(nn.Module):
+    """The layers that compare a mention with an earlier mention, or with an entity."""
+
     def __init__(self, config: NeuralConfig) -> None:
         super().__init__()
-        hidden = config.hidden
-        self._best = config.antecedents
+        hidden, pair = config.hidden, config.hidden // 2
+        self._split = [pair, hidden]
+        self._relations = pair_features(config)
+        sizes = list(self._relations.values())
+        self._offsets = torch.tensor([0, *sizes[:-1]]).cumsum(0)
         self.dropout = nn.Dropout(config.dropout)
         self.bilinear = nn.Linear(hidden, hidden)
-        pair = hidden // 2
-        self._split = [pair, hidden]
         self.anaphor = nn.Linear(hidden, pair + hidden)
         self.antecedent = nn.Linear(hidden, pair + hidden)
         self.product = nn.Linear(hidden, pair)
         self.roles = nn.Linear(8, pair, bias=False)
-        sizes = [BUCKETS, BUCKETS, BUCKETS, STRING_RELATIONS * BUCKETS, QUOTE_RELATIONS]
-        sizes += [FORMS * FORMS, 4 * FORMS * FORMS]
-        self.offsets: Tensor
-        self.register_buffer("offsets", torch.tensor([0, *sizes[:-1]]).cumsum(0), persistent=False)
         self.coarse_features = nn.Embedding(sum(sizes), 1)
         self.fine_features = nn.EmbeddingBag(sum(sizes), pair, mode="sum")
         nn.init.zeros_(self.coarse_features.weight)
@@ -51,53 +42,71 @@ class AntecedentScorer(nn.Module):
         self.score = nn.Sequential(nn.GELU(), nn.Linear(pair, 1))
         self.new = nn.Sequential(nn.Linear(hidden, hidden), nn.GELU(), nn.Linear(hidden, 1))
 
+    def features(self, later: MentionTable, earlier: MentionTable) -> Tensor:
+        """[later, earlier, features]: rows of the two feature tables."""
+        later = later[:, None]
+        values = [relation(later, earlier) for relation in self._relations]
+        return torch.stack(values, 2) + self._offsets
+
+    def similarity(self, own: Tensor, others: Tensor) -> Tensor:
+        """[own, others]"""
+        scores: Tensor = self.bilinear(own) @ others.T / others.shape[1] ** 0.5
+        return scores
+
+    def prior(self, features: Tensor) -> Tensor:
+        # Scaled up, because Adam moves a lone weight by one learning rate a step at most.
+        scores: Tensor = 8 * self.coarse_features(features).sum((2, 3))
+        return scores
+
+    def context(self, features: Tensor, roles: Tensor) -> Tensor:
+        """[own, candidates, pair]: what the pair layer knows besides the two vectors."""
+        embedded = self.fine_features(features.flatten(0, 1)).unflatten(0, features.shape[:2])
+        context: Tensor = embedded + 4 * self.roles(torch.cat([roles, (roles + 1e-4).sqrt()], 2))
+        return context
+
+    def fine(self, own: Tensor, others: Tensor, candidates: Tensor, context: Tensor) -> Tensor:
+        """[own, candidates], which are rows of `others`. Adds to the coarse score."""
+        own_term, own_factor = self.anaphor(own)[:, None].split(self._split, 2)
+        projected = nn.functional.embedding(candidates, self.antecedent(others))
+        term, factor = projected.split(self._split, 2)
+        pairs = own_term + term + self.product(own_factor * factor) + context
+        scores: Tensor = 3 * self.score(pairs)[:, :, 0]
+        return scores
+
+
+class AntecedentScorer(PairScorer):
+    def __init__(self, config: NeuralConfig) -> None:
+        super().__init__(config)
+        self._best, self._refinements = config.antecedents, config.refinements
+        if config.refinements:
+            self.refinement_gate = nn.Linear(2 * config.hidden, config.hidden)
+            nn.init.constant_(self.refinement_gate.bias, 1.0)
+
     def forward(
         self, vectors: Tensor, roles: Tensor, table: MentionTable, anaphors: slice
     ) -> Antecedents:
         """Score the earlier mentions of `table` for its rows `anaphors`.
 
-        `roles` is [mentions, mentions, 2]: how likely the second mention is the speaker, and the
-        addressee, of the quote around the first.
+        `roles` is [anaphors, mentions, 4]: how likely either is the speaker, and the addressee,
+        of the quote around the other.
         """
-        rows = torch.arange(len(table), device=vectors.device)
-        distance = rows[anaphors, None] - rows
-        features = self._features(table[anaphors][:, None], table, distance)
+        features = self.features(table[anaphors], table)
         vectors = self.dropout(vectors)
         own = vectors[anaphors]
-        coarse = self.bilinear(own) @ vectors.T / vectors.shape[1] ** 0.5
-        # Scaled up, because Adam moves a lone weight by one learning rate a step at most.
-        coarse = coarse + 8 * self.coarse_features(features).sum((2, 3))
-        coarse = coarse.masked_fill(distance <= 0, -torch.inf)
+        coarse = self.similarity(own, vectors) + self.prior(features)
+        coarse = coarse.masked_fill(table.row[anaphors, None] <= table.row, -torch.inf)
         best, candidates = coarse.topk(min(self._best, len(table)), dim=1)
+        chosen = torch.arange(len(own))[:, None], candidates
+        context = self.context(features[chosen], roles[chosen])
 
-        own_term, own_factor = self.anaphor(own)[:, None].split(self._split, 2)
-        term, factor = nn.functional.embedding(candidates, self.antecedent(vectors)).split(
-            self._split, 2
-        )
-        chosen = features[torch.arange(len(own), device=rows.device)[:, None], candidates]
-        pairs = own_term + term + self.product(own_factor * factor)
-        pairs = pairs + self.fine_features(chosen.flatten(0, 1)).view_as(pairs)
-        later = rows[anaphors, None]
-        both_ways = torch.cat([roles[later, candidates], roles[candidates, later]], 2)
-        pairs = pairs + 4 * self.roles(torch.cat([both_ways, (both_ways + 1e-4).sqrt()], 2))
-        fine = best + 3 * self.score(pairs)[:, :, 0]
         new = self.new(own)
-        return Antecedents(torch.cat([new, coarse], 1), candidates, torch.cat([new, fine], 1))
-
-    def _features(self, later: MentionTable, earlier: MentionTable, distance: Tensor) -> Tensor:
-        """[anaphors, mentions, features]: rows of the shared feature table."""
-        sentences = bucket(later.sentence - earlier.sentence)
-        quotes = quote_relation(later, earlier)
-        forms = later.form * FORMS + earlier.form
-        # Whether *ich* meets *du* within one quote or in the next one makes all the difference.
-        turn = (quotes - 2).clamp(0, 3)
-        features = [
-            bucket(distance),
-            sentences,
-            bucket(later.paragraph - earlier.paragraph),
-            string_relation(later, earlier) * BUCKETS + sentences // 4,
-            quotes,
-            forms,
-            turn * FORMS * FORMS + forms,
-        ]
-        return torch.stack(features, 2) + self.offsets
+        fine = torch.cat([new, best + self.fine(own, vectors, candidates, context)], 1)
+        for _ in range(self._refinements):
+            # Higher order: a mention takes on part of its expected antecedent, and asks again.
+            options = torch.cat([own[:, None], vectors[candidates]], 1)
+            expected = torch.einsum("ak,akh->ah", fine.softmax(1), options)
+            kept = self.refinement_gate(torch.cat([own, expected], 1)).sigmoid()
+            own = kept * own + (1 - kept) * expected
+            vectors = torch.cat([vectors[: anaphors.start], own, vectors[anaphors.stop :]])
+            fine = torch.cat([new, best + self.fine(own, vectors, candidates, context)], 1)
+        return Antecedents(torch.cat([new, coarse], 1), candidates, fine)

@@ -2,26 +2,30 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
 import safetensors.torch
+import torch
+from torch import Tensor
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_bytes, read_model_json, write_whole
-from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.network import CoarseToFine
+from hybridcoref.german.fingerprints import fingerprint, passage_prints
+from hybridcoref.neural.config import FULL, NeuralConfig
+from hybridcoref.neural.network import Network
+from hybridcoref.neural.relations import pair_features
 
-FORMAT_VERSION = 1
-
-
-def fingerprint(document: Document) -> str:
-    """Tells a text again, however it is tokenised, without holding any of it."""
-    letters = "".join(filter(str.isalpha, document.text))
-    return hashlib.sha256(letters.encode()).hexdigest()[:16]
+FORMAT_VERSION = 2
+# What version 1 did and had no key for. Its other settings are today's defaults.
+_AS_IN_VERSION_1 = {"incremental_epochs": 0, "recall_names": False}
+# The settings that a bundle's weights are tied to.
+SHAPE = ("encoder", "revision", "layers", "frozen_layers", "tuning", "adapter_rank", "hidden")
+# Unrelated tales share a few formulas, and editions of one tale far more than this.
+_SHARE_OF_A_SEEN_TEXT, _FEWEST_SHARED_PASSAGES = 0.2, 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Bundle:
     config: NeuralConfig
     trained_on: frozenset[str]
     weights_sha256: str
+    encoder_fingerprint: str | None = None
+    passages: frozenset[str] = frozenset()
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -40,36 +46,89 @@ class Bundle:
             )
         stored = read_model_json(file, FORMAT_VERSION)
         try:
-            config = NeuralConfig.from_mapping(stored["config"], str(file))
-            return cls(folder, config, frozenset(stored["trained_on"]), stored["weights_sha256"])
+            settings, encoder, passages = _AS_IN_VERSION_1 | stored["config"], None, []
+            if stored["format_version"] > 1:
+                settings, encoder = stored["config"], stored["encoder_fingerprint"]
+                passages = str.split(stored["passages"])
+            config = NeuralConfig.from_mapping(settings, str(file))
+            texts = frozenset(stored["trained_on"])
+            return cls(
+                folder, config, texts, stored["weights_sha256"], encoder, frozenset(passages)
+            )
         except (KeyError, TypeError) as error:
             raise ModelError(f"{file}: damaged, lacks or misstates {error}") from error
 
-    def load(self, encoder_folder: Path | None = None) -> CoarseToFine:
-        file = self.folder / "weights.safetensors"
-        data = read_bytes(file)
-        if hashlib.sha256(data).hexdigest() != self.weights_sha256:
-            raise ModelError(f"{file}: damaged, or not the weights that model.json was written for")
-        weights = safetensors.torch.load(data)
-        network = CoarseToFine(self.config, encoder_folder)
+    def has_seen(self, document: Document) -> bool:
+        """Whether this text, or a good part of it, was among the training texts in any edition."""
+        passages = passage_prints(document)
+        least = max(_FEWEST_SHARED_PASSAGES, _SHARE_OF_A_SEEN_TEXT * len(passages))
+        return fingerprint(document) in self.trained_on or len(passages & self.passages) >= least
+
+    def load(self, encoder_folder: Path | None = None) -> Network:
+        """The network, ready for use."""
+        weights = self._weights()
+        network = self._checked(Network(self.config, encoder_folder))
         expected = {name: weight.shape for name, weight in network.trained_weights().items()}
         if expected != {name: weight.shape for name, weight in weights.items()}:
-            raise ModelError(f"{file}: does not fit this encoder; it is for {self.config.encoder}")
+            cause = f"does not fit model.json, or this encoder; it is for {self.config.encoder}"
+            raise ModelError(f"{self.folder / 'weights.safetensors'}: {cause}")
         network.load_state_dict(weights, strict=False)
         network.encoder.merge_adapters()
         return network.eval()
 
+    @torch.no_grad()
+    def copy_into(self, network: Network) -> None:
+        """Start a network of the same `SHAPE` from these weights, as far as it has their parts."""
+        own = self._checked(network).trained_weights()
+        shared_features = 0
+        for (relation, size), other in zip(
+            pair_features(self.config).items(), pair_features(network.config), strict=False
+        ):
+            if relation is not other:
+                break
+            shared_features += size
+        for name, weight in self._weights().items():
+            if name not in own:
+                continue
+            if weight.shape[1:] != own[name].shape[1:]:
+                raise ModelError(f"{self.folder}: its weights {name} do not fit model.json")
+            # Tables of span widths and of features may be longer or shorter.
+            rows = shared_features if "_features." in name else min(len(weight), len(own[name]))
+            own[name][:rows] = weight[:rows]
+
+    def _weights(self) -> dict[str, Tensor]:
+        file = self.folder / "weights.safetensors"
+        data = read_bytes(file)
+        if hashlib.sha256(data).hexdigest() != self.weights_sha256:
+            raise ModelError(f"{file}: damaged, or not the weights that model.json was written for")
+        return safetensors.torch.load(data)
+
+    def _checked(self, network: Network) -> Network:
+        if self.encoder_fingerprint not in (None, network.encoder.fingerprint):
+            cause = f"was trained on the encoder {self.config.encoder}, and this is another one"
+            raise ModelError(f"{self.folder}: {cause}")
+        return network
+
 
 def save_bundle(
-    network: CoarseToFine, trained_on: Iterable[Document], card: str, folder: Path
+    network: Network, trained_on: Sequence[Document], start: Bundle | None, card: str, folder: Path
 ) -> None:
+    """What the model that it started from had seen, it has seen too."""
+    texts = {*map(fingerprint, trained_on), *(start.trained_on if start else ())}
+    passages = set(start.passages if start else ()).union(*map(passage_prints, trained_on))
+    # Half precision would round away much of what full fine-tuning changed.
+    precision = torch.float if network.config.tuning == FULL else torch.half
     weights = network.trained_weights()
-    data = safetensors.torch.save({name: weights[name].detach().half() for name in weights})
+    data = safetensors.torch.save(
+        {name: weight.detach().to("cpu", precision) for name, weight in weights.items()}
+    )
     description = {
         "format_version": FORMAT_VERSION,
         "config": asdict(network.config),
         "weights_sha256": hashlib.sha256(data).hexdigest(),
-        "trained_on": sorted(map(fingerprint, trained_on)),
+        "encoder_fingerprint": network.encoder.fingerprint,
+        "trained_on": sorted(texts),
+        "passages": " ".join(sorted(passages)),
     }
     write_whole(folder / "weights.safetensors", data)
     write_whole(folder / "model.json", json.dumps(description, indent=1) + "\n")

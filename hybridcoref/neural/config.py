@@ -1,60 +1,113 @@
-"""Every choice of the neural model and of its training."""
+"""Every choice of the neural models and of their training."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
-from typing import Self
+from math import inf
+from pathlib import Path
+from typing import Any, Self
 
+from hybridcoref.core.choices import CHARACTERS, SCHEMES
 from hybridcoref.core.errors import InputError
+
+FROZEN, ADAPTERS, FULL = "frozen", "adapters", "full"
 
 
 @dataclass(frozen=True)
 class NeuralConfig:
+    """The defaults are those of the bundled model for characters. `docs/training.md` has each."""
+
+    scheme: str = CHARACTERS
+    singletons: bool = True
+
     encoder: str = "deepset/gbert-base"
     revision: str = "d50cb1df9660ff2de1af8a5362d322b3d5a1a28a"
     segment_pieces: int = 448
+    segment_overlap: int = 0
     # The top layers specialise in masked words. Leaving them out saves time in every pass.
     layers: int = 10
     frozen_layers: int = 4
+    tuning: str = ADAPTERS
     adapter_rank: int = 32
 
     hidden: int = 256
     dropout: float = 0.2
     max_span_width: int = 4
     spans_per_token: float = 0.4
+    max_spans: int = 4096
+    mention_threshold: float = 0.5
+    candidate_threshold: float = 0.2
     antecedents: int = 48
     lookback_mentions: int = 600
+    recall_names: bool = True
+    segment_distance: bool = False
+    token_distance: bool = False
+    span_width: bool = True
+    same_speaker: bool = False
+    quote_roles: bool = True
+    refinements: int = 0
+    decode_by_entity: bool = True
+
+    entities_in_play: int = 30
+    teacher_forcing: bool = True
+    discard: bool = True
+    pair_evidence: bool = True
 
     seed: int = 1
+    predicted_mentions: bool = False
     head_epochs: int = 2
     adapter_epochs: int = 5
+    incremental_epochs: int = 2
     segments_per_step: int = 2
     head_learning_rate: float = 7e-4
     adapter_learning_rate: float = 5e-4
+    encoder_learning_rate: float = 2e-5
 
     @classmethod
     def from_mapping(cls, values: object, file: str) -> Self:
-        """The defaults, overridden by `values`. Unknown keys and wrong values are refused."""
+        return cls().updated(values, file)
+
+    def updated(
+        self, values: object, file: str | Path, lines: Mapping[str, int] | None = None
+    ) -> Self:
+        """These settings, overridden by `values`. Unknown keys and wrong values are refused."""
         if not isinstance(values, Mapping):
             raise InputError(file, "expected keys with values, such as `adapter_epochs: 4`")
-        defaults = {field.name: field.default for field in fields(cls)}
         for key, value in values.items():
-            if key not in defaults:
-                nearest = get_close_matches(str(key), defaults, n=1, cutoff=0)[0]
-                raise InputError(file, f"unknown key {key!r}; did you mean {nearest!r}?")
-            kind = type(defaults[key])
-            if type(value) is not kind and (kind, type(value)) != (float, int):
-                raise InputError(file, f"{key} must be of type {kind.__name__}, not {value!r}")
-            if kind is not str and (value < 0 or (value == 0 and key not in _MAY_BE_ZERO)):
-                raise InputError(file, f"{key} cannot be {value}")
-        config = cls(**values)
-        if not 16 <= config.segment_pieces <= 512:
-            raise InputError(file, "segment_pieces must lie between 16 and 512")
+            if cause := _objection(key, value):
+                raise InputError(file, cause, (lines or {}).get(key))
+        config = replace(self, **values)
         if config.frozen_layers > config.layers:
             raise InputError(file, "frozen_layers cannot be more than layers")
-        if config.dropout >= 1:
-            raise InputError(file, "dropout must be less than 1")
+        if 2 * config.segment_overlap > config.segment_pieces:
+            raise InputError(file, "segment_overlap cannot be more than half of segment_pieces")
+        if config.hidden % 2:
+            raise InputError(file, "hidden must be an even number")
         return config
 
 
-_MAY_BE_ZERO = {"frozen_layers", "dropout", "seed", "head_epochs", "adapter_epochs"}
+KINDS: dict[str, type] = {field.name: type(field.default) for field in fields(NeuralConfig)}
+_CHOICES = {"scheme": SCHEMES, "tuning": (FROZEN, ADAPTERS, FULL)}
+_MAY_BE_ZERO = ("segment_overlap", "frozen_layers", "refinements", "seed")
+_LIMITS: dict[str, tuple[float, float]] = {
+    "segment_pieces": (16, 512),
+    **dict.fromkeys(("dropout", "mention_threshold", "candidate_threshold"), (0, 0.99)),
+    **dict.fromkeys(("head_epochs", "adapter_epochs", "incremental_epochs"), (0, inf)),
+    **dict.fromkeys(_MAY_BE_ZERO, (0, 2**32)),
+}
+
+
+def _objection(key: str, value: Any) -> str | None:
+    if key not in KINDS:
+        nearest = get_close_matches(str(key), KINDS, n=1, cutoff=0)[0]
+        return f"unknown key {key!r}; did you mean {nearest!r}?"
+    kind = KINDS[key]
+    if type(value) is not kind and (kind, type(value)) != (float, int):
+        expected = "true or false" if kind is bool else f"of type {kind.__name__}"
+        return f"{key} must be {expected}, not {value!r}"
+    if key in _CHOICES and value not in _CHOICES[key]:
+        return f"{key} must be one of {', '.join(_CHOICES[key])}, not {value!r}"
+    if key in _LIMITS:
+        least, most = _LIMITS[key]
+        return None if least <= value <= most else f"{key} must lie between {least} and {most}"
+    return f"{key} cannot be {value}" if kind in (int, float) and not 0 < value < inf else None

@@ -1,15 +1,17 @@
-"""A frozen pretrained encoder with low-rank adapters (Hu et al. 2022) on its upper layers."""
+"""A pretrained encoder: frozen below, and above with adapters (Hu et al. 2022) or fully tuned."""
 
+import hashlib
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
-from hybridcoref.neural.config import NeuralConfig
+from hybridcoref.neural.config import ADAPTERS, FULL, NeuralConfig
 from hybridcoref.neural.pretrained import load_pretrained, locate_encoder
-from hybridcoref.neural.segments import Segment, cut_segments
+from hybridcoref.neural.segments import Segment, cut_segments, word_pieces
 
 
 class AdaptedLinear(nn.Module):
@@ -32,7 +34,10 @@ class AdaptedLinear(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Works on one segment at a time: a CPU gains nothing from padded batches."""
+    """Works on one segment at a time: a CPU gains nothing from padded batches.
+
+    It may lie on any device. Its results are on the CPU, where the small heads work.
+    """
 
     def __init__(self, config: NeuralConfig, folder: Path | None = None) -> None:
         super().__init__()
@@ -40,40 +45,54 @@ class Encoder(nn.Module):
             raise ModelError(f"{folder}: no such encoder folder")
         folder = folder or locate_encoder(config.encoder, config.revision)
         self._tokenizer, pretrained = load_pretrained(folder, config.layers)
-        self._segment_pieces = config.segment_pieces
+        self._config = config
         self.width: int = pretrained.config.hidden_size
-        pretrained.requires_grad_(False).eval()
-        self.embeddings = pretrained.embeddings
-        self.lower = pretrained.encoder.layer[: config.frozen_layers]
-        self.upper = pretrained.encoder.layer[config.frozen_layers :]
-        for parent in list(self.upper.modules()):
-            for name, child in parent.named_children():
-                if isinstance(child, nn.Linear):
-                    setattr(parent, name, AdaptedLinear(child, config.adapter_rank))
+        self.uses_bf16 = False
+        if config.segment_pieces > pretrained.config.max_position_embeddings:
+            most = pretrained.config.max_position_embeddings
+            raise ModelError(f"{folder}: reads {most} pieces at most; lower segment_pieces")
+        sample = pretrained.get_input_embeddings().weight.detach()[::97].half()
+        self.fingerprint = hashlib.sha256(sample.numpy().tobytes()).hexdigest()[:16]
+
+        self._stack = _layer_stack(pretrained, folder)
+        layers = pretrained.get_submodule(self._stack)
+        self.lower, self.upper = layers[: config.frozen_layers], layers[config.frozen_layers :]
+        self.pretrained = pretrained.requires_grad_(False).eval()
+        if config.tuning == FULL:
+            (self.upper if self.lower else pretrained).requires_grad_(True)
+        elif config.tuning == ADAPTERS:
+            for parent in list(self.upper.modules()):
+                for name, child in parent.named_children():
+                    if isinstance(child, nn.Linear):
+                        setattr(parent, name, AdaptedLinear(child, config.adapter_rank))
 
     def segments(self, document: Document) -> list[Segment]:
-        tokenizer = self._tokenizer
-        words = list({token.norm for token in document.tokens})
-        ids = tokenizer(words, add_special_tokens=False, verbose=False).input_ids if words else []
-        pieces_of = dict(zip(words, ids, strict=True))
-        pieces = [pieces_of[token.norm] or [tokenizer.unk_token_id] for token in document.tokens]
+        tokenizer, config = self._tokenizer, self._config
         frame = (tokenizer.cls_token_id, tokenizer.sep_token_id)
-        return cut_segments(document, pieces, self._segment_pieces, frame)
+        pieces = word_pieces(document, tokenizer)
+        return cut_segments(document, pieces, config.segment_pieces, frame, config.segment_overlap)
 
     def lower_states(self, segment: Segment) -> Tensor:
         """[pieces, width]: the output of the frozen layers, which training can keep."""
-        device = self.embeddings.word_embeddings.weight.device
-        states: Tensor = self.embeddings(input_ids=torch.tensor([segment.pieces], device=device))
-        for layer in self.lower:
-            states = layer(states)
-        return states[0]
+        if not self.lower:
+            return torch.empty(0)
+        outputs: list[Any] = []
+        with self.lower[-1].register_forward_hook(lambda _, __, output: outputs.append(output)):
+            final = self._run(segment, self.lower)
+        states: Tensor = outputs[0][0] if isinstance(outputs[0], tuple) else outputs[0]
+        return (states if self.upper else final)[0].float().cpu()
 
     def word_vectors(self, segment: Segment, lower_states: Tensor) -> Tensor:
         """[tokens, width]: each word as its first piece."""
-        states = lower_states[None]
-        for layer in self.upper:
-            states = layer(states)
-        return states[0, list(segment.first_pieces)]
+
+        def start_from_lower(_: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+            return (lower_states[None].to(inputs[0]), *inputs[1:]) if self.lower else inputs
+
+        states = lower_states
+        if self.upper:
+            with self.upper[0].register_forward_pre_hook(start_from_lower):
+                states = self._run(segment, self.upper)[0]
+        return states[list(segment.first_pieces)].float().cpu()
 
     def merge_adapters(self) -> None:
         """Fold the adapters into the frozen weights, so that they cost nothing in use."""
@@ -81,3 +100,18 @@ class Encoder(nn.Module):
             for name, child in parent.named_children():
                 if isinstance(child, AdaptedLinear):
                     setattr(parent, name, child.merged())
+
+    def _run(self, segment: Segment, layers: nn.ModuleList) -> Tensor:
+        """The model's own pass with only these layers: each kind feeds its layers differently."""
+        self.pretrained.set_submodule(self._stack, layers)
+        device = self.pretrained.device
+        with torch.autocast(device.type, torch.bfloat16, enabled=self.uses_bf16):
+            states: Tensor = self.pretrained(torch.tensor([segment.pieces], device=device))[0]
+        return states
+
+
+def _layer_stack(pretrained: Any, folder: Path) -> str:
+    for name, module in pretrained.named_modules():
+        if isinstance(module, nn.ModuleList) and len(module) == pretrained.config.num_hidden_layers:
+            return str(name)
+    raise ModelError(f"{folder}: this encoder is no plain stack of layers, as BERT is")

@@ -1,4 +1,4 @@
-"""What the heads know besides word vectors: positions, quotes, strings. None needs a parse."""
+"""What the heads know of a mention besides word vectors. None of it needs a parse."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -7,65 +7,64 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
-from hybridcoref.core.resolution import Mention, Quote
+from hybridcoref.core.resolution import Mention
 from hybridcoref.german.names import stem
 from hybridcoref.german.pronouns import FAMILIES, is_capital_midway, pronoun_of
-from hybridcoref.syntax.quotes import innermost_quotes
+from hybridcoref.neural.segments import Segment
+from hybridcoref.syntax.quotes import find_quotes, innermost_quotes
+from hybridcoref.syntax.turns import Turn, find_turns
 
-NO_QUOTE = -1
+NO_QUOTE = NO_SPEAKER = -1
 NOUN, OTHER_WORD, POLITE = range(len(FAMILIES), len(FAMILIES) + 3)
 FORMS = POLITE + 1
+# Forms by their part in a dialogue. Older plays write polite *sie* in lower case.
+ICH, WIR, DU, SIE, MAYBE_SIE, THIRD, NOMINAL, HEADING = range(PERSONS := 8)
+_PERSON_OF = {NOUN: NOMINAL, OTHER_WORD: NOMINAL, POLITE: SIE} | {
+    FAMILIES.index(family): person
+    for person, families in {
+        ICH: ["ich"],
+        WIR: ["wir"],
+        DU: ["du", "euch"],
+        MAYBE_SIE: ["sie", "ihr", "ihre", "ihnen"],
+    }.items()
+    for family in families
+}
 _BUCKET_EDGES = torch.tensor([1, 2, 3, 4, 5, 7, 10, 15, 23, 35, 60, 120, 250])
 BUCKETS = len(_BUCKET_EDGES) + 1
-STRING_RELATIONS = 6
-QUOTE_RELATIONS = 10
 
 
 def bucket(distance: Tensor) -> Tensor:
     """Small distances stay exact, large ones grow coarser."""
-    return torch.bucketize(distance.abs(), _BUCKET_EDGES.to(distance.device), right=True)
+    return torch.bucketize(distance.abs(), _BUCKET_EDGES, right=True)
 
 
 @dataclass(frozen=True)
 class MentionTable:
-    """One row for each mention, in text order. Strings are ids that hold within a document."""
+    """One row for each mention, in text order. Strings are ids that hold within a document.
 
+    `turn` and the speakers are those of a play: of the turn itself, before it and after it.
+    """
+
+    row: Tensor
     first: Tensor
     last: Tensor
     sentence: Tensor
     paragraph: Tensor
+    segment: Tensor
     quote: Tensor
     form: Tensor
+    person: Tensor
+    turn: Tensor
+    speaker: Tensor
+    last_speaker: Tensor
+    next_speaker: Tensor
     string: Tensor
     head_stem: Tensor
     first_stem: Tensor
     prefix: Tensor
     suffix: Tensor
-
-    @classmethod
-    def of(cls, document: Document, mentions: Iterable[Mention], quotes: list[Quote]) -> Self:
-        quote_of = innermost_quotes(document, quotes)
-        ids: dict[str, int] = {}
-        rows = []
-        for mention in mentions:
-            head = stem(document.tokens[mention.last].norm)
-            first = stem(document.tokens[mention.first].norm)
-            quote = quote_of[mention.first]
-            strings = (mention.norm.lower(), head, first, head[:4], head[-4:])
-            rows.append(
-                [
-                    mention.first,
-                    mention.last,
-                    document.sentence_of[mention.first],
-                    document.paragraph_of[mention.first],
-                    NO_QUOTE if quote is None else quote,
-                    _form(mention),
-                    *(ids.setdefault(string, len(ids)) for string in strings),
-                ]
-            )
-        columns = torch.tensor(rows, dtype=torch.long).reshape(-1, len(fields(cls))).T
-        return cls(*columns.contiguous())
 
     def __len__(self) -> int:
         return len(self.first)
@@ -73,57 +72,98 @@ class MentionTable:
     def __getitem__(self, rows: slice | Tensor | tuple[slice, None]) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    @property
+    def is_nominal(self) -> Tensor:
+        return self.person >= NOMINAL
+
     def rows_within(self, tokens: range) -> range:
         """The rows of the mentions that begin in a stretch of tokens."""
-        bounds = torch.tensor([tokens.start, tokens.stop], device=self.first.device)
+        bounds = torch.tensor([tokens.start, tokens.stop])
         return range(*torch.searchsorted(self.first, bounds).tolist())
 
 
-def quote_table(document: Document, quotes: Sequence[Quote]) -> Tensor:
-    """[quotes, 5]: first and last token, first and last sentence, and the paragraph."""
-    sentence, paragraph = document.sentence_of, document.paragraph_of
-    rows = [
-        [
-            quote.first,
-            quote.last,
-            sentence[quote.first],
-            sentence[quote.last],
-            paragraph[quote.first],
-        ]
-        for quote in quotes
-    ]
-    return torch.tensor(rows, dtype=torch.long).reshape(-1, 5)
+class Outline:
+    """A document's segments, quotes and turns, among which mentions are placed."""
+
+    def __init__(self, document: Document, segments: Sequence[Segment], scheme: str) -> None:
+        self.document, self.segments, self._scheme = document, segments, scheme
+        self.quotes = find_quotes(document)
+        self.turns = find_turns(document)
+        self.sentence = torch.tensor(document.sentence_of)
+        sentence, paragraph = document.sentence_of, document.paragraph_of
+        ends = [(quote.first, quote.last) for quote in self.quotes]
+        rows = [[a, b, sentence[a], sentence[b], paragraph[a]] for a, b in ends]
+        # [quotes, 5]: first and last token, first and last sentence, and the paragraph
+        self.quote_table = torch.tensor(rows, dtype=torch.long).reshape(-1, 5)
+        self._segment_of = [number for number, each in enumerate(segments) for _ in each.tokens]
+        self._quote_of = innermost_quotes(document, self.quotes)
+        self._voices = _voices(self.turns, len(document.tokens))
+        self._in_heading = {index for turn in self.turns for index in turn.heading}
+
+    def table(self, mentions: Iterable[Mention]) -> MentionTable:
+        document = self.document
+        ids: dict[str, int] = {}
+        rows = []
+        for row, mention in enumerate(mentions):
+            first = mention.first
+            names = _first_names(mention) if self._scheme == PHRASES else (first, mention.last)
+            opening, head = (stem(document.tokens[index].norm) for index in names)
+            quote, form = self._quote_of[first], _form(mention)
+            strings = (mention.norm.lower(), head, opening, head[:4], head[-4:])
+            is_heading = first in self._in_heading and form in (NOUN, OTHER_WORD)
+            rows.append(
+                [
+                    row,
+                    first,
+                    mention.last,
+                    document.sentence_of[first],
+                    document.paragraph_of[first],
+                    self._segment_of[first],
+                    NO_QUOTE if quote is None else quote,
+                    form,
+                    HEADING if is_heading else _PERSON_OF.get(form, THIRD),
+                    *self._voices[first],
+                    *(ids.setdefault(string, len(ids)) for string in strings),
+                ]
+            )
+        columns = torch.tensor(rows, dtype=torch.long).reshape(-1, len(fields(MentionTable))).T
+        return MentionTable(*columns.contiguous())
 
 
-def string_relation(later: MentionTable, earlier: MentionTable) -> Tensor:
-    """From 0 (nothing shared, or a pronoun) to 5 (equal). The tables broadcast."""
-    shares_word = (
-        (later.first_stem == earlier.first_stem)
-        | (later.first_stem == earlier.head_stem)
-        | (later.head_stem == earlier.first_stem)
-    )
-    steps = (
-        later.prefix == earlier.prefix,
-        later.suffix == earlier.suffix,
-        shares_word,
-        later.head_stem == earlier.head_stem,
-        later.string == earlier.string,
-    )
-    relation = torch.zeros_like(shares_word, dtype=torch.long)
-    for level, holds in enumerate(steps, start=1):
-        relation = relation.masked_fill(holds, level)
-    return relation * (_is_nominal(later.form) & _is_nominal(earlier.form))
+def _voices(turns: Sequence[Turn], tokens: int) -> list[tuple[int, int, int, int]]:
+    """For each token: its turn, its speaker, and the speakers before and after.
+
+    A stage direction has no speaker of its own, and does not end the turn that it interrupts.
+    """
+    ids: dict[str, int] = {}
+    order, numbers = [NO_SPEAKER], []
+    for turn in turns:
+        speaker = ids.setdefault(turn.speaker.lower(), len(ids))
+        if speaker != order[-1]:
+            order.append(speaker)
+        numbers.append(len(order) - 1)
+    order.append(NO_SPEAKER)
+    voices: list[tuple[int, int, int, int]] = []
+    stage = (0, NO_SPEAKER, NO_SPEAKER, order[1])
+    for turn, number in zip(turns, numbers, strict=True):
+        before, speaker, after = order[number - 1 : number + 2]
+        voices += [stage] * (turn.tokens.start - len(voices))
+        voices += [(number, speaker, before, after)] * len(turn.tokens)
+        stage = (number, NO_SPEAKER, speaker, after)
+    return voices + [stage] * (tokens - len(voices))
 
 
-def quote_relation(later: MentionTable, earlier: MentionTable) -> Tensor:
-    """0 to 2: which of the two stand in narration. From 3: how many quotes lie between them."""
-    later_quoted, earlier_quoted = later.quote != NO_QUOTE, earlier.quote != NO_QUOTE
-    turns = (later.quote - earlier.quote).abs().clamp(max=QUOTE_RELATIONS - 4)
-    return torch.where(later_quoted & earlier_quoted, 3 + turns, later_quoted + 2 * earlier_quoted)
-
-
-def _is_nominal(form: Tensor) -> Tensor:
-    return (form == NOUN) | (form == OTHER_WORD)
+def _first_names(phrase: Mention) -> tuple[int, int]:
+    """The ends of a phrase's first run of capitalised words: *dem [Herrn Valer] aus Wien*."""
+    document = phrase.document
+    capitals = [index for index in phrase.indices if document.tokens[index].norm[0].isupper()]
+    word = document.tokens[phrase.first].norm
+    opens_sentence = not is_capital_midway(document, phrase.first) and not word.isupper()
+    if len(capitals) > 1 and capitals[0] == phrase.first and (opens_sentence or pronoun_of(word)):
+        del capitals[0]
+    if not capitals:
+        return phrase.last, phrase.last
+    return capitals[0], next(index for index in capitals if index + 1 not in capitals)
 
 
 def _form(mention: Mention) -> int:

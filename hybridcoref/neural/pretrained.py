@@ -53,9 +53,9 @@ def load_pretrained(folder: Path, layers: int) -> tuple[Any, Any]:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            tokenizer = classes[0].from_pretrained(folder)
+            tokenizer = classes[0].from_pretrained(folder, add_prefix_space=True)
             model, report = classes[1].from_pretrained(
-                folder, num_hidden_layers=layers, output_loading_info=True
+                folder, num_hidden_layers=layers, dtype="float32", output_loading_info=True
             )
         finally:
             transformers.logging.set_verbosity(verbosity)
@@ -65,5 +65,8 @@ def load_pretrained(folder: Path, layers: int) -> tuple[Any, Any]:
         raise ModelError(f"{folder}: cannot load the encoder: {first_line(error)}") from error
     missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))
     if missing:
-        raise ModelError(f"{folder}: the encoder lacks the weights {missing[0]}")
+        raise ModelError(
+            f"{folder}: the encoder lacks the weights {missing[0]}; has it {layers} layers?"
+        )
+    model.pooler = None
     return tokenizer, model

@@ -1,128 +1,152 @@
-"""One encoder pass over a document, from which mentions and entities are decoded."""
+"""One encoder pass over a document, from which both models take mentions and entities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from math import log
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
-from hybridcoref.core.document import Document
-from hybridcoref.core.grouping import best_spans, likeliest, pooled
-from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
-from hybridcoref.german.naming import named_entities
-from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.features import MentionTable, quote_table
-from hybridcoref.neural.heads import Heads
-from hybridcoref.neural.segments import Segment
+from hybridcoref.core.choices import C2F, INCREMENTAL, PHRASES
+from hybridcoref.core.grouping import best_spans, without_singletons
+from hybridcoref.core.resolution import Evidence, Mention, Resolution
+from hybridcoref.neural.conventions import Conventions
+from hybridcoref.neural.decoding import Candidates, decode
+from hybridcoref.neural.features import MentionTable, Outline
+from hybridcoref.neural.heads import Window
+from hybridcoref.neural.incremental import DISCARD, NEW
+from hybridcoref.neural.memory import Memory
 from hybridcoref.neural.speakers import ADDRESSEE, SPEAKER
-from hybridcoref.syntax.quotes import find_quotes
 
-SOURCE = "c2f"
+if TYPE_CHECKING:
+    from hybridcoref.neural.network import Network
+
 _LEAST_SPAN_PROBABILITY = 0.01
 _LEAST_CANDIDATE_PROBABILITY = 0.001
 
-Candidates = dict[Mention | None, float]
+# Rows of candidates, and the probabilities of a new entity and of each of them.
+_Answer = tuple[list[int], list[float]]
 
 
 class Reading:
     """A document with its word vectors, [tokens, width]."""
 
     def __init__(
-        self,
-        document: Document,
-        segments: Sequence[Segment],
-        words: Tensor,
-        heads: Heads,
-        config: NeuralConfig,
+        self, outline: Outline, words: Tensor, network: "Network", conventions: Conventions
     ) -> None:
-        self._document, self._segments, self._words = document, segments, words
-        self._heads, self._config = heads, config
+        self._outline, self._words, self._conventions = outline, words, conventions
+        self._network, self._config = network, network.config
 
-    @torch.no_grad()
+    @cached_property
     def proposals(self) -> dict[Mention, float]:
         """The spans that survive pruning, each with its probability of being a mention."""
-        sentence = torch.tensor(self._document.sentence_of)
+        config, proposer = self._config, self._network.heads.proposer
+        least = min(_LEAST_SPAN_PROBABILITY, config.mention_threshold, config.candidate_threshold)
         proposals = {}
-        for segment in self._segments:
-            start, stop = segment.tokens.start, segment.tokens.stop
-            first, last, logits = self._heads.proposer(
-                self._words[start:stop], sentence[start:stop]
-            )
-            kept = max(1, round(self._config.spans_per_token * len(segment.tokens)))
-            probabilities, best = logits.sigmoid().topk(min(kept, len(logits)))
-            spans = zip((first[best] + start).tolist(), (last[best] + start).tolist(), strict=True)
+        for segment in self._outline.segments:
+            first, last = proposer.spans_within(segment.tokens, self._outline.sentence)
+            with torch.no_grad():
+                logits = proposer(self._words, first, last)
+            kept = max(1, round(config.spans_per_token * len(segment.tokens)))
+            probabilities, best = logits.sigmoid().topk(min(kept, config.max_spans, len(logits)))
+            spans = zip(first[best].tolist(), last[best].tolist(), strict=True)
             for span, probability in zip(spans, probabilities.tolist(), strict=True):
-                if probability >= _LEAST_SPAN_PROBABILITY:
-                    proposals[Mention(self._document, *span)] = probability
+                if probability >= least:
+                    mention = self._conventions.from_model(Mention(self._outline.document, *span))
+                    proposals.setdefault(mention, probability)
         return proposals
 
-    def resolve(self, mentions: Iterable[Mention] | None = None) -> Resolution:
-        """Each mention joins the entity whose mentions together are its likeliest antecedent."""
-        ordered = sorted(set(best_spans(self.proposals()) if mentions is None else mentions))
-        quotes = find_quotes(self._document)
-        evidence = self._evidence(ordered, quotes)
-        group_of: dict[Mention, int] = {}
-        groups: list[list[Mention]] = []
-        links = []
-        for mention in ordered:
-            candidates = evidence.antecedents[mention]
-            group = likeliest(candidates, group_of)
-            if group is None:
-                group = len(groups)
-                groups.append([])
-            else:
-                members = [other for other in candidates if other and group_of[other] == group]
-                antecedent = max(members, key=candidates.__getitem__)
-                links.append(Link(mention, antecedent, SOURCE, pooled(candidates, group_of)[group]))
-            group_of[mention] = group
-            groups[group].append(mention)
-        entities = named_entities(groups)
-        id_of = {mention: entity.id for entity in entities for mention in entity.mentions}
-        attributed = [
-            Quote(
-                quote.first,
-                quote.last,
-                likeliest(evidence.speakers.get(quote.first, {}), id_of),
-                likeliest(evidence.addressees.get(quote.first, {}), id_of),
-            )
-            for quote in quotes
-        ]
-        return Resolution(self._document, entities, attributed, links, evidence)
+    def spans_above(self, threshold: float) -> list[Mention]:
+        return best_spans(self.proposals, threshold, nested=self._config.scheme == PHRASES)
+
+    def candidates(self, model: str) -> list[Mention]:
+        """The spans that a model starts from. One that can discard some is offered more."""
+        config = self._config
+        discards = model == INCREMENTAL and config.discard
+        return self.spans_above(
+            config.candidate_threshold if discards else config.mention_threshold
+        )
+
+    def resolve(self, mentions: Iterable[Mention] | None = None, model: str = C2F) -> Resolution:
+        """With the given mentions, all of which are kept, or with the model's own."""
+        if mentions is not None:
+            return self.link(mentions, [model], found=False)[model]
+        result = self.link(self.candidates(model), [model], found=True)[model]
+        return result if self._config.singletons else without_singletons(result)
 
     @torch.no_grad()
-    def _evidence(self, mentions: list[Mention], quotes: list[Quote]) -> Evidence:
-        table = MentionTable.of(self._document, mentions, quotes)
-        quote_rows = quote_table(self._document, quotes)
-        antecedents: dict[Mention, Candidates] = {}
+    def link(
+        self, mentions: Iterable[Mention], models: Sequence[str], found: bool
+    ) -> dict[str, Resolution]:
+        """Each model's entities. Mentions that were `found` may be none, and may be discarded."""
+        ordered = sorted(set(mentions))
+        table = self._outline.table(map(self._conventions.to_model, ordered))
+        memory = Memory(self._config.entities_in_play)
+        antecedents: dict[str, dict[Mention, Candidates]] = {model: {} for model in models}
         roles: tuple[dict[int, Candidates], ...] = ({}, {})
-        for segment in self._segments:
-            rows = table.rows_within(segment.tokens)
-            if not rows:
-                continue
-            window = self._heads(self._words, table, quote_rows, rows)
-            scores, pointers = window.antecedents, window.pointers
-            found = _candidates(mentions, scores.candidates + window.offset, scores.fine.softmax(1))
-            antecedents.update(zip(mentions[rows.start : rows.stop], found, strict=True))
-            firsts = quote_rows[pointers.quotes, 0]
-            own = (firsts >= segment.tokens.start) & (firsts < segment.tokens.stop)
-            for role in (SPEAKER, ADDRESSEE):
-                probabilities = pointers.log_probabilities[own, :, role].exp()
-                found = _candidates(
-                    mentions, pointers.candidates[own] + window.offset, probabilities
-                )
-                roles[role].update(zip(firsts[own].tolist(), found, strict=True))
-        return Evidence(antecedents, roles[SPEAKER], roles[ADDRESSEE])
-
-
-def _candidates(mentions: list[Mention], rows: Tensor, probabilities: Tensor) -> list[Candidates]:
-    """Column 0 of `probabilities` is "no one", and the others belong to the mentions at `rows`."""
-    return [
-        {None: no_one}
-        | {
-            mentions[row]: probability
-            for row, probability in zip(candidate_rows, others, strict=True)
-            if probability >= _LEAST_CANDIDATE_PROBABILITY
+        for tokens, window in self._windows(table, found):
+            own = [ordered[row] for row in window.table.row[window.anaphors].tolist()]
+            for model in models:
+                is_c2f = model == C2F
+                answers = self._rank(window) if is_c2f else self._walk(memory, table, window, found)
+                for mention, answer in zip(own, answers, strict=True):
+                    if answer:
+                        antecedents[model][mention] = _candidates(ordered, *answer)
+            pointers = window.pointers
+            for quote, rows, probabilities in zip(
+                self._outline.quote_table[pointers.quotes, 0].tolist(),
+                window.table.row[pointers.candidates].tolist(),
+                pointers.log_probabilities.exp().transpose(1, 2).tolist(),
+                strict=True,
+            ):
+                for role in (SPEAKER, ADDRESSEE) if quote in tokens else ():
+                    roles[role][quote] = _candidates(ordered, rows, probabilities[role])
+        by_entity = self._config.decode_by_entity
+        return {
+            model: decode(self._outline, Evidence(antecedents[model], *roles), model, by_entity)
+            for model in models
         }
-        for candidate_rows, (no_one, *others) in zip(
-            rows.tolist(), probabilities.tolist(), strict=True
-        )
-    ]
+
+    def _windows(self, table: MentionTable, found: bool) -> Iterator[tuple[range, Window]]:
+        for segment in self._outline.segments:
+            if rows := table.rows_within(segment.tokens):
+                quotes = self._outline.quote_table
+                yield segment.tokens, self._network.heads(self._words, table, quotes, rows, found)
+
+    def _rank(self, window: Window) -> Iterator[_Answer | None]:
+        rows = window.table.row[window.antecedents.candidates]
+        probabilities = self._probabilities(window.antecedents.fine)
+        return zip(rows.tolist(), probabilities.tolist(), strict=True)
+
+    def _walk(
+        self, memory: Memory, table: MentionTable, window: Window, found: bool
+    ) -> Iterator[_Answer | None]:
+        """An entity is known by its last mention. A mention that is discarded has no answer."""
+        walk = self._network.walk(self._words, memory, table, window, found)
+        for _ in walk.rows:
+            scores = walk.scores()
+            if scores[DISCARD].exp() > 1 - self._config.mention_threshold:
+                walk.take(DISCARD)
+                yield None
+                continue
+            rows = [entity.last for entity in memory.in_play]
+            probabilities = self._probabilities(scores[NEW:])
+            walk.take(NEW + int(probabilities.argmax()))
+            yield rows, probabilities.tolist()
+
+    def _probabilities(self, scores: Tensor) -> Tensor:
+        """From scores whose first column is that of a new entity."""
+        favoured = scores.clone()
+        favoured[..., 0] += log(self._conventions.new_entity_odds)
+        return favoured.softmax(-1)
+
+
+def _candidates(mentions: list[Mention], rows: list[int], probabilities: list[float]) -> Candidates:
+    """The first probability is that of "no one", and the others belong to the `rows`."""
+    no_one, *others = probabilities
+    return {None: no_one} | {
+        mentions[row]: probability
+        for row, probability in zip(rows, others, strict=True)
+        if probability >= _LEAST_CANDIDATE_PROBABILITY
+    }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from math import ceil
+from typing import Any
 
 from hybridcoref.core.document import Document
 
@@ -18,17 +19,39 @@ class Segment:
     first_pieces: tuple[int, ...]
 
 
+def word_pieces(document: Document, tokenizer: Any) -> list[list[int]]:
+    """The pieces of each token, one at least."""
+    spellings = {token.norm: {token.norm} for token in document.tokens}
+    for word in filter(str.isupper, spellings):
+        spellings[word].add(word.capitalize())
+    words = list(set().union(*spellings.values()))
+    ids = tokenizer(words, add_special_tokens=False, verbose=False).input_ids if words else []
+    ids_of = dict(zip(words, ids, strict=True))
+    # A heading such as MARINELLI falls into single letters, but SPD is known as it stands.
+    pieces_of = {
+        word: min((ids_of[spelling] for spelling in sorted(choices)), key=len)
+        for word, choices in spellings.items()
+    }
+    return [pieces_of[token.norm] or [tokenizer.unk_token_id] for token in document.tokens]
+
+
 def cut_segments(
-    document: Document, pieces: Sequence[Sequence[int]], limit: int, frame: tuple[int, int]
+    document: Document,
+    pieces: Sequence[Sequence[int]],
+    limit: int,
+    frame: tuple[int, int],
+    overlap: int = 0,
 ) -> list[Segment]:
     """Segments of like length, cut at sentence ends unless one sentence alone is too long.
 
     `pieces` holds each token's word pieces, and `frame` the two that go around a segment.
+    Each begins with `overlap` pieces of the text before it, as context alone.
     """
-    pieces = [word[:_MOST_PIECES_PER_WORD] for word in pieces]
+    room = limit - len(frame) - overlap
+    pieces = [word[: min(room, _MOST_PIECES_PER_WORD)] for word in pieces]
+    flat = [piece for word in pieces for piece in word]
     before = [0, *accumulate(map(len, pieces))]
     sentence_ends = {sentence.stop for sentence in document.sentences}
-    room = limit - len(frame)
     segments, start = [], 0
     while start < len(pieces):
         left = before[-1] - before[start]
@@ -38,12 +61,12 @@ def cut_segments(
             stop += 1
         ends = [end for end in range(start + 1, stop + 1) if end in sentence_ends] or [stop]
         stop = next((end for end in ends if before[end] - before[start] >= even_share), ends[-1])
-        tokens = range(start, stop)
+        tokens, begin = range(start, stop), max(0, before[start] - overlap)
         segments.append(
             Segment(
                 tokens,
-                (frame[0], *(piece for index in tokens for piece in pieces[index]), frame[1]),
-                tuple(1 + before[index] - before[start] for index in tokens),
+                (frame[0], *flat[begin : before[stop]], frame[1]),
+                tuple(1 + before[index] - begin for index in tokens),
             )
         )
         start = stop

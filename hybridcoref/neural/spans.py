@@ -1,9 +1,17 @@
 """Span vectors, and the proposal of mentions."""
 
+from typing import Protocol
+
 import torch
 from torch import Tensor, nn
 
 from hybridcoref.neural.config import NeuralConfig
+
+
+class Words(Protocol):
+    """A document's word vectors, such as a tensor [tokens, width]."""
+
+    def __getitem__(self, tokens: Tensor, /) -> Tensor: ...
 
 
 class SpanEmbedder(nn.Module):
@@ -11,25 +19,32 @@ class SpanEmbedder(nn.Module):
 
     def __init__(self, width: int, hidden: int, config: NeuralConfig) -> None:
         super().__init__()
+        self._hidden, self._most = hidden, config.max_span_width
         self.dropout = nn.Dropout(config.dropout)
         self.project = nn.Linear(width, 3 * hidden + 1)
-        self.width = nn.Embedding(config.max_span_width, hidden)
-        nn.init.normal_(self.width.weight, std=0.1)
+        self.width = nn.Embedding(self._most, hidden) if config.span_width else None
+        if self.width:
+            nn.init.normal_(self.width.weight, std=0.1)
 
-    def forward(self, words: Tensor, first: Tensor, last: Tensor) -> Tensor:
+    def forward(self, words: Words, first: Tensor, last: Tensor) -> Tensor:
         """[spans, hidden]. Of a wider span than allowed, the mean sees only the last words."""
-        most, hidden = self.width.weight.shape
-        inside = last[:, None] - torch.arange(most, device=last.device)  # [spans, most]
+        inside = last[:, None] - torch.arange(self._most)  # [spans, most]
         outside = inside < first[:, None]
         inside = torch.maximum(inside, first[:, None])
         needed, places = torch.cat([first[:, None], inside], 1).unique(return_inverse=True)
         projected = self.project(self.dropout(words[needed].float()))
-        starts, ends, means, attention = projected.split([hidden, hidden, hidden, 1], 1)
+        starts, ends, means, attention = projected.split([self._hidden] * 3 + [1], 1)
         weights = attention[places[:, 1:], 0].masked_fill(outside, -torch.inf).softmax(1)
-        mean = (weights[:, :, None] * nn.functional.embedding(places[:, 1:], means)).sum(1)
-        width = self.width((last - first).clamp(max=most - 1))
-        spans: Tensor = starts[places[:, 0]] + ends[places[:, 1]] + mean + width
-        return spans
+        counts = (~outside).sum(1)
+        mean = nn.functional.embedding_bag(
+            places[:, 1:][~outside],
+            means.contiguous(),
+            counts.cumsum(0) - counts,
+            mode="sum",
+            per_sample_weights=weights[~outside],
+        )
+        spans: Tensor = starts.index_select(0, places[:, 0]) + ends.index_select(0, places[:, 1])
+        return spans + mean + (self.width(counts - 1) if self.width else 0)
 
 
 class MentionProposer(nn.Module):
@@ -43,10 +58,16 @@ class MentionProposer(nn.Module):
         # Few spans are mentions. Starting there keeps the first gradients small.
         nn.init.constant_(self.output.bias, -3.0)
 
-    def forward(self, words: Tensor, sentence: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """First word, last word and logit of every short span that stays within a sentence."""
-        first = torch.arange(len(words), device=words.device).repeat_interleave(self._max_width)
-        last = first + torch.arange(self._max_width, device=words.device).repeat(len(words))
-        valid = (last < len(words)) & (sentence[first] == sentence[last.clamp(max=len(words) - 1)])
-        first, last = first[valid], last[valid]
-        return first, last, self.output(self.score(self.spans(words, first, last)))[:, 0]
+    def spans_within(self, tokens: range, sentence: Tensor) -> tuple[Tensor, Tensor]:
+        """First and last word of every span that is short enough, and stays within a sentence."""
+        first = torch.arange(tokens.start, tokens.stop).repeat_interleave(self._max_width)
+        last = first + torch.arange(self._max_width).repeat(len(tokens))
+        # A sentence that is longer than a segment may have a mention across the cut.
+        valid = sentence[first] == sentence[last.clamp(max=len(sentence) - 1)]
+        valid &= last < len(sentence)
+        return first[valid], last[valid]
+
+    def forward(self, words: Words, first: Tensor, last: Tensor) -> Tensor:
+        """[spans]: the logit of being a mention."""
+        logits: Tensor = self.output(self.score(self.spans(words, first, last)))[:, 0]
+        return logits

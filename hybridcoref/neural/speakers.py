@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from hybridcoref.german.pronouns import FAMILIES
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.features import BUCKETS, NO_QUOTE, POLITE, MentionTable, bucket
+from hybridcoref.neural.spans import Words
 
 SPEAKER, ADDRESSEE = 0, 1
 _BEFORE, _INSIDE, _AFTER = 26, 8, 6
@@ -36,19 +37,21 @@ class SpeakerPointer(nn.Module):
         self.no_one = nn.Sequential(nn.GELU(), nn.Linear(hidden, 2))
 
     def forward(
-        self, words: Tensor, vectors: Tensor, table: MentionTable, quotes: Tensor
+        self, words: Words, vectors: Tensor, table: MentionTable, quotes: Tensor, start: int
     ) -> Pointers:
-        """Pointers for the quotes that begin among or just around the table's mentions."""
+        """Pointers for the quotes that begin among or just around the mentions from `start` on."""
         reach = 200  # tokens
-        near = (quotes[:, 1] >= table.first[0] - reach) & (quotes[:, 0] <= table.last[-1] + reach)
+        near = (quotes[:, 1] >= table.first[start] - reach) & (
+            quotes[:, 0] <= table.last[-1] + reach
+        )
         numbers = near.nonzero()[:, 0]
         first, last, first_sentence, last_sentence, paragraph = quotes[numbers].T[:, :, None]
         opens = torch.searchsorted(table.first, first.contiguous())
         closes = torch.searchsorted(table.first, last.contiguous(), right=True)
-        steps = torch.arange(_BEFORE + _INSIDE + _AFTER, device=words.device)
+        steps = torch.arange(_BEFORE + _INSIDE + _AFTER)
         side = (steps >= _BEFORE).long() + (steps >= _BEFORE + _INSIDE)  # before, inside, after
         rows = torch.where(side < 2, opens + steps - _BEFORE, closes + steps - _BEFORE - _INSIDE)
-        valid = (rows >= 0) & (rows < len(table)) & ((side != 1) | (rows < closes))
+        valid = (rows >= start) & (rows < len(table)) & ((side != 1) | (rows < closes))
         rows = rows.clamp(0, len(table) - 1)
         found = table[rows]
         # A quote's own *ich* is its speaker, but says nothing about who that is.

@@ -1,5 +1,6 @@
 """Finding mentions: a scheme's nouns and names, and the pronouns that can take them up."""
 
+from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.pronouns import (
@@ -14,7 +15,7 @@ from hybridcoref.german.pronouns import (
 from hybridcoref.sieves.nominals import CharacterNouns
 from hybridcoref.sieves.phrases import NounPhrases
 from hybridcoref.sieves.pronouns import opens_relative_clause, relative_head
-from hybridcoref.sieves.rules import PHRASES, RuleSet
+from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.words import REMOVED, word_keys
 from hybridcoref.syntax.clauses import NOMINAL, predicate_above, subject_of
 

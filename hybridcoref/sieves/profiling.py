@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.pronouns import ANY, FEMININE, PLURAL
@@ -20,7 +21,7 @@ from hybridcoref.sieves.profile import (
     Profile,
 )
 from hybridcoref.sieves.pronouns import PronounReader
-from hybridcoref.sieves.rules import PHRASES, RuleSet
+from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.speech import Speech
 from hybridcoref.sieves.words import word_keys
 from hybridcoref.syntax.quotes import innermost_quotes

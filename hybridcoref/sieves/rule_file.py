@@ -5,13 +5,13 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from hybridcoref.core.choices import SCHEMES
 from hybridcoref.formats.yaml_file import Value
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
 from hybridcoref.sieves.conditions import PROPERTIES, SHARED, TRUTH
 from hybridcoref.sieves.relations import RELATIONS
 from hybridcoref.sieves.rules import (
     PREFERENCES,
-    SCHEMES,
     MentionPolicy,
     Pattern,
     Rule,

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from hybridcoref.core.choices import CHARACTERS
 from hybridcoref.sieves.conditions import PROPERTIES
 from hybridcoref.sieves.profile import Profile
 from hybridcoref.sieves.words import Lexicon, WordList
 
 NEAREST, SALIENT = PREFERENCES = ("nearest", "salient")
-CHARACTERS, PHRASES = SCHEMES = ("characters", "phrases")
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from hybridcoref.core.choices import SCHEMES
 from hybridcoref.sieves.conditions import PROPERTIES, SHARED, TRUTH
 from hybridcoref.sieves.relations import RELATIONS
 from hybridcoref.sieves.rule_file import FACTS, FORMAT_VERSION
-from hybridcoref.sieves.rules import PREFERENCES, SCHEMES
+from hybridcoref.sieves.rules import PREFERENCES
 
 Schema = dict[str, Any]
 _TEXT, _TRUTH = {"type": "string"}, {"type": "boolean"}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
@@ -11,10 +10,9 @@ from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.sieves.words import Lexicon, word_keys
 from hybridcoref.syntax.clauses import is_finite
 from hybridcoref.syntax.quotes import find_quotes
+from hybridcoref.syntax.turns import find_turns
 
 _DASHES = ("–", "-", "--")
-_STAGE = "_stage"
-_FEWEST_HEADINGS = 3
 _LONGEST_FORMULA, _LONGEST_LETTER = 10, 40  # tokens of a greeting, paragraphs of a letter
 
 
@@ -48,30 +46,8 @@ def is_speech_verb(document: Document, index: int, lexicon: Lexicon) -> bool:
 
 
 def _in_plays(document: Document, _: Lexicon) -> Iterator[Speech]:
-    """By the speaker column or, without one, by paragraphs that begin with a NAME in capitals."""
-    if document.speakers:
-        start = 0
-        for speaker, run in groupby(document.speakers):
-            turn = range(start, start := start + len(list(run)))
-            if speaker and speaker != _STAGE:
-                heading = _heading(document, turn)
-                yield Speech(Quote(heading.stop, turn[-1]), heading, speaker)
-        return
-    headed = [(_heading(document, paragraph), paragraph) for paragraph in document.paragraphs]
-    turns = [(heading, turn) for heading, turn in headed if heading and heading.stop < turn.stop]
-    # A novel may set the first word of a chapter in capitals, but not that of most paragraphs.
-    if len(turns) >= max(_FEWEST_HEADINGS, len(headed) / 4):
-        for heading, turn in turns:
-            name = " ".join(document.tokens[index].norm for index in heading).rstrip(" .:")
-            yield Speech(Quote(heading.stop, turn[-1]), heading, name)
-
-
-def _heading(document: Document, turn: range) -> range:
-    stop = turn.start
-    while stop < turn.stop and len(norm := document.tokens[stop].norm) > 1 and norm.isupper():
-        stop += 1
-    closed = turn.start < stop < turn.stop and document.tokens[stop].norm in (".", ":")
-    return range(turn.start, stop + closed)
+    for turn in find_turns(document):
+        yield Speech(Quote(turn.heading.stop, turn.tokens[-1]), turn.heading, turn.speaker)
 
 
 def _in_letters(document: Document, lexicon: Lexicon) -> Iterator[Speech]:

@@ -70,11 +70,11 @@ def score_systems(
     return {system: score_pairs(found, singletons) for system, found in pairs.items()}
 
 
-def read_corpora(corpora: Sequence[Path]) -> list[Resolution]:
+def read_corpora(corpora: Sequence[Path], unusable: list[str] | None = None) -> list[Resolution]:
     """All documents that have tokens. A corpus without a single label is a mistake."""
     documents = []
     for corpus in corpora:
-        found = [labels for labels in read_labelled(corpus) if labels.document.tokens]
+        found = [labels for labels in read_labelled(corpus, unusable) if labels.document.tokens]
         if not any(labels.entities for labels in found):
             raise InputError(corpus, "no mention is labelled here")
         documents += found

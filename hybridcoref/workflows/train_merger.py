@@ -13,7 +13,6 @@ from hybridcoref.ensemble.fitting import fit_links, fit_spans
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.metrics.scores import score_pairs
-from hybridcoref.neural.bundle import fingerprint
 from hybridcoref.parts import Analysis, Parts
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.workflows.evaluation import read_corpora
@@ -36,8 +35,7 @@ def train_merger(
     parts = Parts(**choices)
     documents, dev_documents = read_corpora(corpora), read_corpora(dev)
     # On its own training texts the network is hardly ever wrong, and the merger would learn that.
-    seen = parts.bundle.trained_on
-    unseen = [labels for labels in documents if fingerprint(labels.document) not in seen]
+    unseen = [labels for labels in documents if not parts.bundle.has_seen(labels.document)]
     if not unseen:
         raise HybridcorefError(
             f"{', '.join(map(str, corpora))}: the neural model was trained on every document here; "

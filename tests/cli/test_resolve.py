@@ -4,7 +4,7 @@ import re
 import pytest
 
 from hybridcoref.formats.reading import read_file
-from tests.helpers import SAMPLE_LABELS, SAMPLE_TEXTS, TALE, conllu
+from tests.helpers import PLAY, SAMPLE_LABELS, SAMPLE_TEXTS, TALE, conllu
 
 SIEVES = ("--system", "sieves")
 KEY = min(SAMPLE_LABELS.iterdir())
@@ -101,8 +101,22 @@ def test_a_users_error_is_one_line(run, write, tmp_path, name, content, options,
     assert re.search(message, error)
 
 
-def test_a_domain_without_a_model_runs_the_sieves_and_says_so(run, write):
-    file = write("a.txt", TALE)
-    code, _, notice = run("resolve", file, "--domain", "news")
-    assert (code, "sieves alone" in notice) == (0, True)
-    assert run("resolve", file, "--domain", "news", "--system", "c2f")[0] == 2
+@pytest.mark.parametrize("system", ["c2f", "incremental", "hybrid"])
+def test_a_play_is_resolved_in_phrases_with_its_speakers(run, write, system):
+    options = ("--domain", "drama", "--system", system, "--format", "json")
+    result = json.loads(run("resolve", write("a.txt", PLAY), *options)[1])
+    texts = {e["id"]: [m["text"] for m in e["mentions"]] for e in result["entities"]}
+    host, guest, host_again, guest_again = (quote["speaker"] for quote in result["quotes"])
+    assert host == host_again != guest == guest_again
+    assert texts[host][0] == "WIRT."
+    assert {"GAST.", "Ich", "meinen"} <= set(texts[guest])
+    assert any({"einen Brief", "den Brief"} <= set(chain) for chain in texts.values())
+
+
+def test_news_mentions_include_their_preposition(run, write):
+    text = "Die Stadt baut eine Brücke. Der Bürgermeister ist stolz auf die Brücke."
+    options = ("--domain", "news", "--system", "c2f", "--format", "json")
+    entities = json.loads(run("resolve", write("a.txt", text), *options)[1])["entities"]
+    assert ["eine Brücke", "auf die Brücke"] in [
+        [mention["text"] for mention in entity["mentions"]] for entity in entities
+    ]

@@ -13,3 +13,9 @@ def test_of_two_overlapping_spans_the_likelier_wins():
     document = labelled("Frau Holle kam").document
     whole, part, other = (Mention(document, *span) for span in [(0, 1), (1, 1), (2, 2)])
     assert best_spans({whole: 0.9, part: 0.7, other: 0.3}) == [whole]
+
+
+def test_phrases_may_nest_but_not_cross():
+    document = labelled("a b c d").document
+    outer, inner, crossing = (Mention(document, *ends) for ends in ((0, 2), (0, 0), (2, 3)))
+    assert best_spans({outer: 0.9, inner: 0.8, crossing: 0.7}, nested=True) == [inner, outer]

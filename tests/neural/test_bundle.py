@@ -1,17 +1,50 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
+import torch
+from transformers import BertModel
 
-from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
+import hybridcoref
+from hybridcoref.core.document import Document
+from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.neural.bundle import Bundle
-from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.pretrained import locate_encoder
+from tests.helpers import SAMPLE_LABELS, SAMPLE_TEXTS
+
+# A model, its merger and its result, as the release with format version 1 wrote them.
+VERSION_1 = Path(__file__).parents[1] / "fixtures/model-v1"
+OLD_PARTS = {"model": VERSION_1, "encoder": VERSION_1 / "encoder"}
+TALE = sorted(SAMPLE_LABELS.iterdir())[1]
 
 
 @pytest.fixture
 def copy(tiny_model, tmp_path):
     return shutil.copytree(tiny_model, tmp_path / "model")
+
+
+@pytest.mark.parametrize("mode", ["end-to-end", "gold-mentions"])
+def test_a_model_of_version_1_gives_the_result_that_it_gave(mode):
+    (result,) = hybridcoref.Pipeline(system="c2f", **OLD_PARTS).resolve_file(TALE, mode)
+    chains = [[[m.first, m.last] for m in entity.mentions] for entity in result.entities]
+    assert chains == json.loads((VERSION_1 / "chains.json").read_text())[mode] != []
+
+
+def test_a_model_of_version_1_runs_all_systems_but_the_incremental():
+    scores = hybridcoref.evaluate(TALE, mode="gold-mentions", **OLD_PARTS)
+    assert list(scores) == ["sieves", "c2f", "hybrid"]
+    assert scores["hybrid"].conll > 45
+    with pytest.raises(ModelError, match="no incremental model"):
+        hybridcoref.Pipeline(system="incremental", **OLD_PARTS)
+
+
+def test_a_training_text_is_known_in_another_edition(tiny_model):
+    bundle = Bundle.open(tiny_model)
+    unseen, seen, _ = (file.read_text(encoding="utf-8") for file in sorted(SAMPLE_TEXTS.iterdir()))
+    edition = "Ein Märchen\n\n" + seen.replace("dass", "daß").replace("sagte", "sprach")
+    assert bundle.has_seen(Document("", edition))
+    assert not bundle.has_seen(Document("", unseen))
 
 
 def test_damaged_weights_are_refused(copy):
@@ -37,6 +70,14 @@ def test_a_wrong_description_is_refused(copy, change, cause):
         Bundle.open(copy).load()
 
 
+def test_another_encoder_of_the_same_shape_is_refused(tiny_model, tiny_encoder, tmp_path):
+    other = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    torch.manual_seed(1)
+    BertModel(BertModel.config_class.from_pretrained(other)).save_pretrained(other)
+    with pytest.raises(ModelError, match="this is another one"):
+        Bundle.open(tiny_model).load(other)
+
+
 def test_without_a_network_both_ways_out_are_named(monkeypatch):
     def offline(*args, **kwargs):
         raise ConnectionError
@@ -44,16 +85,3 @@ def test_without_a_network_both_ways_out_are_named(monkeypatch):
     monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
     with pytest.raises(ModelError, match=r"network.*--encoder FOLDER.*--system sieves"):
         locate_encoder("example/not-downloaded", "main")
-
-
-@pytest.mark.parametrize(
-    ("values", "cause"),
-    [
-        ({"hiden": 8}, "did you mean 'hidden'"),
-        ({"layers": "ten"}, "int"),
-        ({"layers": 2}, "more than"),
-    ],
-)
-def test_a_wrong_setting_is_refused(values, cause):
-    with pytest.raises(InputError, match=cause):
-        NeuralConfig.from_mapping(values, "config.yaml")

@@ -1,0 +1,21 @@
+"""How a domain's mentions differ from those that a model was trained on."""
+
+from dataclasses import dataclass
+
+from hybridcoref.core.resolution import Mention
+from hybridcoref.syntax.prepositions import with_preposition, without_preposition
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """With `prepositions`, the document must be parsed."""
+
+    prepositions: bool = False
+    # The odds that a mention starts a new entity are multiplied by this.
+    new_entity_odds: float = 1.0
+
+    def to_model(self, mention: Mention) -> Mention:
+        return without_preposition(mention) if self.prepositions else mention
+
+    def from_model(self, mention: Mention) -> Mention:
+        return with_preposition(mention) if self.prepositions else mention

@@ -1,0 +1,160 @@
+"""What each of the two models learns from a segment. `trainer` has the loop around it."""
+
+import hashlib
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from hybridcoref.core.choices import C2F, INCREMENTAL
+from hybridcoref.neural.config import FULL
+from hybridcoref.neural.heads import Window
+from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY, NEW
+from hybridcoref.neural.losses import NO_MENTION, marginal_loss, segment_loss
+from hybridcoref.neural.memory import Memory
+from hybridcoref.neural.network import Network
+from hybridcoref.neural.segments import Segment
+from hybridcoref.neural.texts import Text
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Weights that learn at one rate, from a share of the course onwards."""
+
+    weights: list[nn.Parameter]
+    rate: float
+    start: float = 0.0
+
+
+class Course(ABC):
+    model: str
+    epochs: int
+    lessons: list[Lesson]
+
+    def __init__(self, network: Network) -> None:
+        self.network, self._config = network, network.config
+
+    @abstractmethod
+    def begin_epoch(self, epoch: int, texts: Sequence[Text]) -> None: ...
+
+    @abstractmethod
+    def loss(self, text: Text, segment: Segment, progress: float) -> Tensor: ...
+
+    def has_changed_encoder(self, progress: float) -> bool:
+        return False
+
+    def encoder_version(self) -> str:
+        """Empty as long as the adapters are at zero, and the encoder thus as it was pretrained."""
+        named = self.network.encoder.named_parameters()
+        tuned = [weight for name, weight in named if weight.requires_grad and ".down." not in name]
+        digest = hashlib.sha256()
+        for weight in tuned:
+            digest.update(weight.detach().cpu().numpy().tobytes())
+        return f"-{digest.hexdigest()}" if any(weight.any() for weight in tuned) else ""
+
+    def _aim(self, epoch: int, texts: Sequence[Text], threshold: float | None) -> None:
+        """Texts take turns with found and with given mentions, since both are asked for."""
+        self.network.eval()
+        for number, text in enumerate(texts):
+            text.aim(None if (number + epoch) % 2 else threshold)
+        self.network.heads.train()
+
+
+class CoarseToFineCourse(Course):
+    """First the heads on the frozen encoder, which is cheap, and then both together."""
+
+    model = C2F
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        config = network.config
+        self.epochs = config.head_epochs + config.adapter_epochs
+        self.lessons = [Lesson(list(network.heads.parameters()), config.head_learning_rate)]
+        tuned = [weight for weight in network.encoder.parameters() if weight.requires_grad]
+        if tuned and config.adapter_epochs:
+            is_full = config.tuning == FULL
+            rate = config.encoder_learning_rate if is_full else config.adapter_learning_rate
+            self.lessons.append(Lesson(tuned, rate, config.head_epochs / self.epochs))
+
+    def begin_epoch(self, epoch: int, texts: Sequence[Text]) -> None:
+        predicts = self._config.predicted_mentions and epoch > 0
+        self._aim(epoch, texts, self._config.candidate_threshold if predicts else None)
+
+    def has_changed_encoder(self, progress: float) -> bool:
+        return len(self.lessons) > 1 and progress > self.lessons[1].start
+
+    def loss(self, text: Text, segment: Segment, progress: float) -> Tensor:
+        words = text.refreshed(segment) if self.has_changed_encoder(progress) else text.words
+        return segment_loss(self.network.heads, words, text.targets, segment.tokens)
+
+
+class IncrementalCourse(Course):
+    """The encoder and the mention vectors stay as they are, so that both models can share them."""
+
+    model = INCREMENTAL
+
+    def __init__(self, network: Network, starts_afresh: bool) -> None:
+        super().__init__(network)
+        self.epochs = self._config.incremental_epochs
+        weights = list(network.incremental.parameters())
+        self.lessons = [Lesson(weights, self._config.head_learning_rate)]
+        if starts_afresh:
+            network.incremental.load_state_dict(network.heads.scorer.state_dict(), strict=False)
+        self._memories: dict[Text, tuple[Memory, int]] = {}
+
+    def begin_epoch(self, epoch: int, texts: Sequence[Text]) -> None:
+        config = self._config
+        self._aim(
+            epoch, texts, config.candidate_threshold if config.discard else config.mention_threshold
+        )
+        self.network.incremental.train()
+        self._memories.clear()
+
+    def loss(self, text: Text, segment: Segment, progress: float) -> Tensor:
+        """A text that is taken up midway, as after an interruption, is first read up to there."""
+        number = text.segments.index(segment)
+        memory, read = self._memories.get(text, (None, 0))
+        if memory is None or read > number:
+            memory, read = Memory(self._config.entities_in_play), 0
+        with torch.no_grad():
+            for earlier in text.segments[read:number]:
+                self._walk(text, earlier, memory)
+        self._memories[text] = memory, number + 1
+        return self._walk(text, segment, memory)
+
+    def _walk(self, text: Text, segment: Segment, memory: Memory) -> Tensor:
+        targets = text.targets
+        rows = targets.table.rows_within(segment.tokens)
+        if not rows:
+            return torch.zeros((), requires_grad=True)
+        with torch.no_grad():
+            window: Window = self.network.heads(
+                text.words, targets.table, text.outline.quote_table, rows, targets.found
+            )
+        walk = self.network.walk(text.words, memory, targets.table, window, targets.found)
+        right = torch.zeros(len(rows), FIRST_ENTITY + len(memory.in_play) + len(rows)).bool()
+        owners = [entity.labels.most_common(1)[0][0] for entity in memory.in_play]
+        for step, label in enumerate(targets.entity[rows.start : rows.stop].tolist()):
+            answers = [FIRST_ENTITY + place for place, owner in enumerate(owners) if owner == label]
+            if label == NO_MENTION:
+                answers = [DISCARD if self._config.discard else NEW]
+            elif targets.is_first[rows[step]]:
+                answers = [NEW]
+            # With no right entity in play nothing is learnt: "new" would teach it to split.
+            right[step, answers] = True
+            choice = (
+                (answers or [NEW])[0]
+                if self._config.teacher_forcing
+                else int(walk.scores().argmax())
+            )
+            if entity := walk.take(choice):
+                entity.labels[label] += 1
+                place = len(owners) if choice == NEW else choice - FIRST_ENTITY
+                owners[place : place + 1] = [entity.labels.most_common(1)[0][0]]
+        scores = walk.all_scores()
+        return marginal_loss(scores, right[:, : scores.shape[1]])

@@ -1,0 +1,78 @@
+"""From a model's probabilities to entities, links and attributed quotes."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+
+from hybridcoref.core.grouping import likeliest, pooled
+from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
+from hybridcoref.german.naming import named_entities
+from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.neural.features import Outline
+from hybridcoref.syntax.turns import Turn
+
+Candidates = dict[Mention | None, float]
+
+
+def decode(outline: Outline, evidence: Evidence, source: str, by_entity: bool) -> Resolution:
+    """A mention joins the entity whose mentions together are likeliest, or its best antecedent."""
+    group_of: dict[Mention, int] = {}
+    groups: list[list[Mention]] = []
+    links = []
+    for mention, candidates in evidence.antecedents.items():
+        best = max(candidates, key=candidates.__getitem__)
+        group = likeliest(candidates if by_entity else {best: 1.0}, group_of)
+        if group is None:
+            group = len(groups)
+            groups.append([])
+        else:
+            members = [other for other in candidates if other and group_of[other] == group]
+            antecedent = max(members, key=candidates.__getitem__)
+            links.append(Link(mention, antecedent, source, pooled(candidates, group_of)[group]))
+        group_of[mention] = group
+        groups[group].append(mention)
+    entities = named_entities(groups)
+    id_of = {mention: entity.id for entity in entities for mention in entity.mentions}
+
+    turns = [turn for turn in outline.turns if turn.heading.stop < turn.tokens.stop]
+    speakers, addressees = _roles_in_turns(turns, list(group_of))
+    evidence = Evidence(
+        evidence.antecedents,
+        {**evidence.speakers, **speakers},
+        {**evidence.addressees, **addressees},
+    )
+    spans = {(quote.first, quote.last) for quote in outline.quotes}
+    spans |= {(turn.heading.stop, turn.tokens[-1]) for turn in turns}
+    quotes = [
+        Quote(
+            first,
+            last,
+            likeliest(evidence.speakers.get(first, {}), id_of),
+            likeliest(evidence.addressees.get(first, {}), id_of),
+        )
+        for first, last in sorted(spans, key=lambda span: (span[0], -span[1]))
+    ]
+    return Resolution(outline.document, entities, quotes, links, evidence)
+
+
+def _roles_in_turns(
+    turns: Sequence[Turn], mentions: Sequence[Mention]
+) -> tuple[Mapping[int, Candidates], Mapping[int, Candidates]]:
+    """A turn is spoken by its speaker's latest heading or *ich*, and to its own first *du*."""
+    speakers: dict[int, Candidates] = {}
+    addressees: dict[int, Candidates] = {}
+    voice_of: dict[str, Mention] = {}
+    firsts = [mention.first for mention in mentions]
+    for turn in turns:
+        start, stop = (bisect_left(firsts, end) for end in (turn.tokens.start, turn.tokens.stop))
+        by_family: dict[str, Mention] = {}
+        for mention in mentions[start:stop]:
+            if mention.first in turn.heading:
+                by_family.setdefault("heading", mention)
+            elif pronoun := pronoun_of(mention.norm):
+                by_family.setdefault(pronoun.family, mention)
+        if voice := by_family.get("heading") or voice_of.get(turn.speaker) or by_family.get("ich"):
+            voice_of[turn.speaker] = voice
+            speakers[turn.heading.stop] = {voice: 1.0}
+        if addressee := by_family.get("du") or by_family.get("euch"):
+            addressees[turn.heading.stop] = {addressee: 1.0}
+    return speakers, addressees

@@ -1,0 +1,2 @@
+# The bundled model for characters. Its settings are the defaults.
+scheme: characters
