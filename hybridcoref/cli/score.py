@@ -2,21 +2,52 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
-from hybridcoref.cli import options
+from hybridcoref.cli import options, score_options
 
 
 @click.command()
 @click.argument("key", type=options.PATH)
 @click.argument("response", type=options.PATH)
+@click.option(
+    "--baseline", type=options.PATH, help="A second response, to test the first one against."
+)
 @options.singletons
+@score_options.match
+@score_options.significance
+@score_options.by()
+@score_options.errors
 @options.as_json
-def score(key: Path, response: Path, singletons: bool, as_json: bool) -> None:
+def score(
+    key: Path,
+    response: Path,
+    baseline: Path | None,
+    singletons: bool,
+    match: str,
+    significance: bool,
+    by: tuple[str, ...],
+    errors: int,
+    as_json: bool,
+) -> None:
     """Score a response against its key: two files, or two folders, of CoNLL-U or CoNLL-2012."""
-    from hybridcoref.report.tables import score_table
-    from hybridcoref.workflows import scoring
+    from hybridcoref.metrics.scores import score_alignments
+    from hybridcoref.report.tables import score_table, systems_table
+    from hybridcoref.workflows.details import details
+    from hybridcoref.workflows.scoring import align_files
 
-    scores = scoring.score(key, response, singletons=singletons)
-    click.echo(json.dumps(scores.as_dict(), indent=2) if as_json else score_table(scores).rstrip())
+    files = {"baseline": baseline, "response": response}
+    answers = {
+        name: align_files(key, file, singletons, match) for name, file in files.items() if file
+    }
+    scores = {name: score_alignments(alignments) for name, alignments in answers.items()}
+    sections = list(details(answers, by, significance or baseline is not None, errors))
+    if as_json:
+        found: dict[str, Any] = scores["response"].as_dict()
+        found |= {"baseline": scores["baseline"].as_dict()} if baseline else {}
+        click.echo(json.dumps(found | {each.key: each.data for each in sections}, indent=2))
+    else:
+        totals = systems_table(scores) if baseline else score_table(scores["response"])
+        click.echo("\n".join([totals, *(each.text for each in sections)]), nl=False)

@@ -17,13 +17,17 @@ class _Bracketed:
     entity: str
     line: int
     first: int
+    head: str = ""
+    first_word: int = 0
     tokens: set[int] = field(default_factory=set)
+    words: list[int] = field(default_factory=list)
 
 
 class BracketReader:
     """Collects the brackets of one document. A `part` is `(1, 2)` for the first of two.
 
     With a list for `unusable` labels, it notes them there, and goes on past an unclosed mention.
+    `heads` gets the head token of each mention whose bracket states one.
     """
 
     def __init__(self, file: str, unusable: list[str] | None = None) -> None:
@@ -31,8 +35,16 @@ class BracketReader:
         self._mentions: list[_Bracketed] = []
         self._open: dict[str, list[_Bracketed]] = {}
         self._interrupted: dict[str, _Bracketed] = {}
+        self._words: list[int] = []
+        self.heads: dict[Mention, int] = {}
 
-    def open(self, entity: str, token: int, line: int, part: tuple[int, int] = (1, 1)) -> None:
+    def note_word(self, token: int) -> None:
+        """A head is stated by its place among the mention's words, and *zum* has two."""
+        self._words.append(token)
+
+    def open(
+        self, entity: str, token: int, line: int, part: tuple[int, int] = (1, 1), head: str = ""
+    ) -> None:
         if part[0] == 1:
             mention = _Bracketed(entity, line, token)
             self._mentions.append(mention)
@@ -41,6 +53,7 @@ class BracketReader:
             mention.first = token
         else:
             raise InputError(self._file, f"a mention of {entity} lacks its first part", line)
+        mention.head, mention.first_word = head or mention.head, len(self._words) - 1
         if part[1] > 1:
             self._interrupted[entity] = mention
         self._open.setdefault(entity, []).append(mention)
@@ -55,6 +68,7 @@ class BracketReader:
             return
         mention = self._open[entity].pop()
         mention.tokens.update(range(mention.first, token + 1))
+        mention.words += self._words[mention.first_word :]
 
     def entities(self, document: Document) -> tuple[list[Entity], dict[str, int]]:
         """The entities, and the id that each of the file's labels got."""
@@ -79,9 +93,19 @@ class BracketReader:
                 self._warn(found.line, "a mention is marked twice; the first one counts")
                 continue
             label_of[mention] = found.entity
+            if found.head:
+                self._note_head(mention, found)
             groups.setdefault(found.entity, []).append(mention)
         entities = named_entities(groups.values())
         return entities, {label_of[entity.mentions[0]]: entity.id for entity in entities}
+
+    def _note_head(self, mention: Mention, found: _Bracketed) -> None:
+        if found.head.isdecimal() and 0 < int(found.head) <= len(found.words):
+            # An empty node counts as the token before it, which may lie outside the mention.
+            self.heads[mention] = max(found.words[int(found.head) - 1], mention.first)
+        else:
+            place = (self._file, found.line, found.head)
+            logger.warning("%s, line %d: the head %r is no word of its mention; ignored", *place)
 
     def _warn(self, line: int, cause: str) -> None:
         logger.warning("%s, line %d: %s", self._file, line, cause)

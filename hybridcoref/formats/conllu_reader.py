@@ -3,7 +3,8 @@
 A line has ten tab-separated columns. An id `3-4` is a surface token whose words follow, and `3.1`
 an empty node, which is no token. In the last column, `Entity=(e1-person-1` opens a mention,
 `Entity=e1)` closes it, and `e1[1/2]` marks one part of two. An opening quotation mark may carry
-`Speaker=e1` and `Addressee=e2`.
+`Speaker=e1` and `Addressee=e2`. A comment such as `# global.Entity = eid-etype-head` names the
+fields of an opening bracket, from there on.
 """
 
 import re
@@ -12,25 +13,30 @@ from dataclasses import dataclass, field, replace
 
 from hybridcoref.core.document import Syntax
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.resolution import Quote, Resolution
+from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.formats.assembly import DocumentAssembler
 from hybridcoref.formats.brackets import BracketReader
 from hybridcoref.german.quotes import quote_ends
 
 _ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
-_BRACKET = re.compile(r"(\()?([^-()\[\]]+)(?:\[(\d+)/(\d+)\])?(?:-[^()]*)?(\))?")
+_BRACKET = re.compile(r"(\()?([^-()\[\]]+)(?:\[(\d+)/(\d+)\])?(-[^()]*)?(\))?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id\s*=\s*(.*))?")
+_ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
 
 
 @dataclass
 class ConlluSource:
-    """A document's lines, and for each token those of its words and its line number in the file."""
+    """A document's lines, and for each token those of its words and its line number in the file.
+
+    `heads` has the head token of each mention for which the file states one.
+    """
 
     lines: list[str] = field(default_factory=list)
     word_lines: list[tuple[int, int]] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)
+    heads: dict[Mention, int] = field(default_factory=dict)
 
 
 def read_conllu(
@@ -38,13 +44,16 @@ def read_conllu(
 ) -> list[Resolution]:
     """Each document of the file with its labels. One without a `newdoc` id is called `name`."""
     readers: list[_DocumentReader] = []
+    fields = ["eid", "etype", "head"]
     for block in _blocks(content):
+        declared = [match[1] for _, line in block if (match := _ENTITY_FIELDS.match(line))]
+        fields = declared[-1].split("-") if declared else fields
         starts = [match for _, line in block if (match := _NEW_DOCUMENT.match(line))]
         if not readers or (starts and readers[-1].has_tokens):
             readers.append(_DocumentReader(file, name, unusable))
         if starts and starts[0][1]:
             readers[-1].name = starts[0][1].strip()
-        readers[-1].read_block(block)
+        readers[-1].read_block(block, fields)
     return [reader.labels() for reader in readers or [_DocumentReader(file, name, unusable)]]
 
 
@@ -64,7 +73,7 @@ class _DocumentReader:
         self._file = file
         self._text = DocumentAssembler()
         self._brackets = BracketReader(file, unusable)
-        self._source = ConlluSource()
+        self._source = ConlluSource(heads=self._brackets.heads)
         self._parse: list[Syntax] = []
         self._speech: dict[int, dict[str, str]] = {}
         self._new_paragraph = False
@@ -73,7 +82,7 @@ class _DocumentReader:
     def has_tokens(self) -> bool:
         return len(self._text) > 0
 
-    def read_block(self, block: list[tuple[int, str]]) -> None:
+    def read_block(self, block: list[tuple[int, str]], fields: list[str]) -> None:
         words: list[tuple[int, list[str]]] = []
         token_of: list[int] = []
         token_first = token_last = 0  # the word ids that the latest surface token covers
@@ -101,7 +110,10 @@ class _DocumentReader:
                 self._note_word_line(starts_token=word_id == token_first)
                 if "Speaker" in misc:
                     self._speech[token] = misc
-            self._read_brackets(misc.get("Entity", ""), token, number, empty=separator == ".")
+            if separator != "-":
+                self._brackets.note_word(token)
+            if "Entity" in misc:
+                self._read_brackets(misc["Entity"], fields, token, number, empty=separator == ".")
         if token_last > len(words):
             cause = f"the sentence ends before word {token_last} of a multi-word token"
             raise InputError(self._file, cause, block[-1][0])
@@ -142,15 +154,18 @@ class _DocumentReader:
         line, word_lines = len(self._source.lines) - 1, self._source.word_lines
         word_lines.append((line if starts_token else word_lines.pop()[0], line))
 
-    def _read_brackets(self, value: str, token: int, line: int, empty: bool) -> None:
+    def _read_brackets(
+        self, value: str, fields: list[str], token: int, line: int, empty: bool
+    ) -> None:
         matches = list(_BRACKET.finditer(value))
-        if "".join(match[0] for match in matches if match[1] or match[5]) != value:
+        if "".join(match[0] for match in matches if match[1] or match[6]) != value:
             raise InputError(self._file, f"cannot read the brackets in Entity={value}", line)
         for match in matches:
             if match[1]:
                 part = (int(match[3] or 1), int(match[4] or 1))
-                self._brackets.open(match[2], token + 1 if empty else token, line, part)
-            if match[5]:
+                head = dict(zip(fields, (match[5] or "").split("-"), strict=False)).get("head", "")
+                self._brackets.open(match[2], token + 1 if empty else token, line, part, head)
+            if match[6]:
                 self._brackets.close(match[2], token, line)
 
     def _tree(self, words: list[tuple[int, list[str]]]) -> list[Syntax]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 Chains = Sequence[Collection[Hashable]]
 
@@ -15,7 +15,12 @@ class Counts:
     precision_denominator: float = 0.0
 
     def __add__(self, other: "Counts") -> "Counts":
-        return Counts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Counts(
+            self.recall_numerator + other.recall_numerator,
+            self.recall_denominator + other.recall_denominator,
+            self.precision_numerator + other.precision_numerator,
+            self.precision_denominator + other.precision_denominator,
+        )
 
     @property
     def recall(self) -> float:
@@ -28,6 +33,9 @@ class Counts:
     @property
     def f1(self) -> float:
         return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
+
+    def as_dict(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1}
 
 
 def mentions(key: Chains, response: Chains) -> Counts:

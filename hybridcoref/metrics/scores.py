@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
-from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.core.resolution import Resolution
 from hybridcoref.metrics import counts
-from hybridcoref.metrics.counts import Counts
+from hybridcoref.metrics.counts import Chains, Counts
+from hybridcoref.metrics.matching import Alignment, align
 
 
 @dataclass(frozen=True)
@@ -24,22 +25,30 @@ class Scores:
         return (self.muc.f1 + self.b3.f1 + self.ceafe.f1) / 3
 
     def as_dict(self) -> dict[str, dict[str, float]]:
-        metrics = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {
-            name: {"precision": metric.precision, "recall": metric.recall, "f1": metric.f1}
-            for name, metric in metrics.items()
-        } | {"conll": {"f1": self.conll}}
+        metrics = {name: getattr(self, name).as_dict() for name in METRICS}
+        return metrics | {"conll": {"f1": self.conll}}
+
+
+METRICS = tuple(field.name for field in fields(Scores))
 
 
 def score_pairs(pairs: Iterable[tuple[Resolution, Resolution]], singletons: bool = True) -> Scores:
     """Scores over pairs of key and response. Without singletons, both sides lose theirs."""
+    return score_alignments(align(key, response, singletons) for key, response in pairs)
 
-    def chains(resolution: Resolution) -> list[tuple[Mention, ...]]:
-        least = 1 if singletons else 2
-        return [entity.mentions for entity in resolution.entities if len(entity.mentions) >= least]
 
-    documents = [(chains(key), chains(response)) for key, response in pairs]
+def score_alignments(alignments: Iterable[Alignment]) -> Scores:
+    documents = [_chains(alignment) for alignment in alignments]
     metrics = (counts.muc, counts.b_cubed, counts.ceaf_e, counts.lea, counts.mentions)
     return Scores(
         *(sum((metric(*document) for document in documents), Counts()) for metric in metrics)
     )
+
+
+def _chains(alignment: Alignment) -> tuple[Chains, Chains]:
+    """A key mention goes by its partner. Without one it equals nothing, not even its own span."""
+    key = [
+        [alignment.partners.get(mention) or object() for mention in entity.mentions]
+        for entity in alignment.key
+    ]
+    return key, [entity.mentions for entity in alignment.response]

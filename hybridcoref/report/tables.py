@@ -1,6 +1,6 @@
 """Scores and rules as tables for the terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from hybridcoref.metrics.scores import Scores
@@ -8,6 +8,7 @@ from hybridcoref.sieves.rules import Rule, RuleSet
 from hybridcoref.sieves.vetoes import VETOES
 
 _METRICS = {"muc": "MUC", "b3": "B³", "ceafe": "CEAF-e", "lea": "LEA", "mentions": "Mentions"}
+LABELS = _METRICS | {"conll": "CoNLL"}
 
 
 @dataclass(frozen=True)
@@ -25,19 +26,21 @@ def score_table(scores: Scores) -> str:
     """A row for each metric."""
     values = scores.as_dict()
     rows = [[label, *_figures(values[key])] for key, label in _METRICS.items()]
-    return _aligned(
+    return aligned(
         [["", "Precision", "Recall", "F1"], *rows, ["CoNLL", "", "", f"{scores.conll:.1f}"]]
     )
 
 
 def systems_table(systems: Mapping[str, Scores]) -> str:
     """A row for each system, with precision, recall and F1 under each metric."""
-    rows = [["", *_METRICS.values(), "CoNLL"], ["System", *["P     R    F1"] * len(_METRICS), "F1"]]
+    names, figures = metric_headers(_METRICS)
+    rows = [["", *names, "CoNLL"], ["System", *figures, "F1"]]
     for system, scores in systems.items():
         values = scores.as_dict()
-        cells = [" ".join(f"{x:>5}" for x in _figures(values[key])).strip() for key in _METRICS]
-        rows.append([system, *cells, f"{scores.conll:.1f}"])
-    return _aligned(rows)
+        rows.append(
+            [system, *(metric_cell(values[key]) for key in _METRICS), f"{scores.conll:.1f}"]
+        )
+    return aligned(rows)
 
 
 def passes_table(rows: Sequence[PassRow]) -> str:
@@ -50,7 +53,7 @@ def passes_table(rows: Sequence[PassRow]) -> str:
         ]
         for row in rows
     ]
-    return _aligned([header, *cells])
+    return aligned([header, *cells])
 
 
 def rules_table(rules: RuleSet) -> str:
@@ -73,13 +76,24 @@ def rules_table(rules: RuleSet) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
+def metric_headers(metrics: Collection[str]) -> tuple[list[str], list[str]]:
+    """The two rows above columns of `metric_cell`."""
+    return [LABELS[key] for key in metrics], ["P     R    F1"] * len(metrics)
+
+
+def metric_cell(metric: Mapping[str, float]) -> str:
+    return " ".join(f"{figure:>5}" for figure in _figures(metric)).strip()
+
+
+def aligned(rows: Sequence[Sequence[str]], labels: int = 1) -> str:
+    """The first `labels` columns are flush left, and the others flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = (
+        [*map(str.ljust, row[:labels], widths), *map(str.rjust, row[labels:], widths[labels:])]
+        for row in rows
+    )
+    return "".join("   ".join(cells).rstrip() + "\n" for cells in lines)
+
+
 def _figures(metric: Mapping[str, float]) -> list[str]:
     return [f"{value:.1f}" for value in metric.values()]
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "".join(
-        "   ".join([label.ljust(first), *map(str.rjust, cells, widths)]).rstrip() + "\n"
-        for label, *cells in rows
-    )

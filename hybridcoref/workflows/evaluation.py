@@ -1,19 +1,28 @@
 """Running systems on a labelled corpus and scoring them."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.core.choices import END_TO_END, MODES, check_choice
+from hybridcoref.core.choices import END_TO_END, MODES, SIEVES, check_choice
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.schemes import scheme_of
 from hybridcoref.formats.reading import read_labelled
-from hybridcoref.metrics.scores import Scores, score_pairs
+from hybridcoref.metrics.matching import EXACT, Alignment, align
+from hybridcoref.metrics.scores import Scores, score_alignments
 from hybridcoref.parts import Analysis, Parts
+from hybridcoref.workflows.excerpts import excerpt, moved, stretches, within
+from hybridcoref.workflows.heads import heads_for
 from hybridcoref.workflows.progress import with_progress
 
+logger = logging.getLogger(__name__)
+
 SAMPLE, SAMPLE_DOMAIN = RESOURCES / "sample/labels", "fairy-tale"
+LENGTHS = (512, 1024, 2048)
+_MOST_NAMED = 5  # documents in a warning
 
 
 def evaluate(
@@ -21,6 +30,7 @@ def evaluate(
     systems: str | Sequence[str] = (),
     mode: str = END_TO_END,
     singletons: bool = True,
+    match: str = EXACT,
     domain: str | Path | None = None,
     rules: str | Path | None = None,
     model: str | Path | None = None,
@@ -42,7 +52,8 @@ def evaluate(
         cache=cache,
     )
     chosen = [systems] if isinstance(systems, str) else systems
-    return score_systems(parts, documents, chosen, mode, singletons)
+    warn_of_pitfalls(parts, documents, chosen)
+    return score_systems(parts, documents, chosen, mode, singletons, match=match)
 
 
 def prepare(
@@ -58,16 +69,70 @@ def score_systems(
     systems: Sequence[str],
     mode: str,
     singletons: bool,
+    *,
+    match: str = EXACT,
 ) -> dict[str, Scores]:
-    pairs: dict[str, list[tuple[Resolution, Resolution]]] = {
-        system: [] for system in parts.checked_systems(systems)
+    answers = align_systems(parts, documents, systems, mode, singletons, match)[None]
+    return {system: score_alignments(alignments) for system, alignments in answers.items()}
+
+
+def align_systems(
+    parts: Parts,
+    documents: Sequence[Resolution],
+    systems: Sequence[str],
+    mode: str,
+    singletons: bool,
+    match: str,
+    lengths: Sequence[int] = (),
+) -> dict[int | None, dict[str, list[Alignment]]]:
+    """Each system's answers to the pieces of each length and, under None, to whole documents."""
+    head_of, systems = heads_for(match), list(dict.fromkeys(parts.checked_systems(systems)))
+
+    def answer(labels: Resolution, stretch: range) -> list[Alignment]:
+        """Aligned in the whole document, which knows the heads that its file states."""
+        whole, key = labels.document, within(labels, stretch)
+        piece = whole if len(stretch) == len(whole.tokens) else excerpt(whole, stretch)
+        analysis = Analysis(parts, piece)
+        given = None if mode == END_TO_END else moved(key, piece, -stretch.start).mentions
+        responses = (moved(analysis.resolve(each, given), whole, stretch.start) for each in systems)
+        return [align(key, response, singletons, head_of) for response in responses]
+
+    found: dict[int | None, dict[str, list[Alignment]]] = {
+        length: {system: [] for system in systems} for length in (*lengths, None)
     }
-    for labels in with_progress(documents, "Resolving"):
-        analysis = Analysis(parts, labels.document)
-        mentions = None if mode == END_TO_END else labels.mentions
-        for system, found in pairs.items():
-            found.append((labels, analysis.resolve(system, mentions)))
-    return {system: score_pairs(found, singletons) for system, found in pairs.items()}
+    for unparsed in with_progress(documents, "Resolving"):
+        labels = moved(unparsed, parts.parser.parse(unparsed.document))
+        # A short document is the same piece at several lengths.
+        answered: dict[range, list[Alignment]] = {}
+        for length, answers in found.items():
+            whole = [range(len(labels.document.tokens))]
+            for stretch in stretches(labels, length) if length else whole:
+                if stretch not in answered:
+                    answered[stretch] = answer(labels, stretch)
+                for system, alignment in zip(systems, answered[stretch], strict=True):
+                    answers[system].append(alignment)
+    return found
+
+
+def warn_of_pitfalls(
+    parts: Parts, documents: Sequence[Resolution], systems: Sequence[str]
+) -> dict[str, object]:
+    """Warns of what would make the scores mislead, and gives the facts for a report."""
+    corpus, domain = scheme_of(documents), parts.sieves.rules.mentions.scheme
+    if corpus != domain:
+        cause = "so the scores will be too low; see --domain"
+        logger.warning(
+            "the corpus seems to mark %s and the domain marks %s, %s", corpus, domain, cause
+        )
+    seen = None
+    if set(parts.checked_systems(systems)) != {SIEVES}:
+        seen = [each.document.name for each in documents if parts.bundle.has_seen(each.document)]
+    if seen:
+        named = ", ".join(seen[:_MOST_NAMED]) + ", ..." * (len(seen) > _MOST_NAMED)
+        share = f"{len(seen)} of the {len(documents)} documents"
+        cause = "so the scores of all but the sieves will be too high"
+        logger.warning("the model was trained on %s (%s), %s", share, named, cause)
+    return {"schemes": {"corpus": corpus, "domain": domain}, "seen_in_training": seen}
 
 
 def read_corpora(corpora: Sequence[Path], unusable: list[str] | None = None) -> list[Resolution]:

@@ -1,7 +1,8 @@
 """Scoring a response against its key, from files."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hybridcoref.core.document import Document
@@ -10,23 +11,54 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.conll_reader import ConllSource
 from hybridcoref.formats.conllu_reader import ConlluSource
 from hybridcoref.formats.reading import expand_folders, read_labelled, stem_of
-from hybridcoref.metrics.scores import Scores, score_pairs
+from hybridcoref.metrics.matching import EXACT, Alignment, align
+from hybridcoref.metrics.scores import Scores, score_alignments
+from hybridcoref.workflows.excerpts import moved
+from hybridcoref.workflows.heads import heads_for, is_guessed
 
 logger = logging.getLogger(__name__)
 
 
-def score(key: str | Path, response: str | Path, *, singletons: bool = True) -> Scores:
-    """Score two files, or two folders whose files pair by name, in CoNLL-U or CoNLL-2012."""
-    pairs = []
-    for key_file, response_file in _file_pairs(Path(key), Path(response)):
+def score(
+    key: str | Path, response: str | Path, *, singletons: bool = True, match: str = EXACT
+) -> Scores:
+    """Score two files, or two folders whose files pair by name, in CoNLL-U or CoNLL-2012.
+
+    Two mentions match by all their words or, with `match="head"`, by their heads.
+    """
+    return score_alignments(align_files(Path(key), Path(response), singletons, match))
+
+
+def align_files(key: Path, response: Path, singletons: bool, match: str) -> list[Alignment]:
+    head_of = heads_for(match)
+    pairs = [
+        (_parsed_like(gold, answer), _parsed_like(answer, gold))
+        for gold, answer in _document_pairs(key, response)
+        if gold.document.tokens
+    ]
+    for side, path in enumerate((key, response) if head_of else ()):
+        if count := sum(is_guessed(mention) for pair in pairs for mention in pair[side].mentions):
+            cause = "have no stated head and no parse; their last word stands in"
+            logger.warning("%s: %d mentions %s", path, count, cause)
+    return [align(gold, answer, singletons, head_of) for gold, answer in pairs]
+
+
+def _parsed_like(labels: Resolution, other: Resolution) -> Resolution:
+    """The tokens are the same, so one side's parse gives heads and kinds to both."""
+    if labels.document.parse or not other.document.parse:
+        return labels
+    return moved(labels, replace(labels.document, parse=other.document.parse))
+
+
+def _document_pairs(key: Path, response: Path) -> Iterator[tuple[Resolution, Resolution]]:
+    for key_file, response_file in _file_pairs(key, response):
         keys, responses = read_labelled(key_file), read_labelled(response_file)
         if len(keys) != len(responses):
             cause = f"holds {len(responses)} documents, and its key {key_file} holds {len(keys)}"
             raise InputError(response_file, cause)
         for gold, answer in zip(keys, _in_order_of(keys, responses), strict=True):
             _check_tokens(gold.document, answer.document, key_file, response_file)
-            pairs.append((gold, answer))
-    return score_pairs(pairs, singletons)
+            yield gold, answer
 
 
 def _file_pairs(key: Path, response: Path) -> list[tuple[Path, Path]]:

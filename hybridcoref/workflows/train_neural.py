@@ -14,6 +14,7 @@ from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.resources import BUNDLED_MODELS
+from hybridcoref.core.schemes import scheme_of
 from hybridcoref.german.fingerprints import fingerprint
 from hybridcoref.neural.bundle import SHAPE, Bundle, save_bundle
 from hybridcoref.neural.config import NeuralConfig
@@ -27,12 +28,7 @@ from hybridcoref.neural.trainer import Trainer
 from hybridcoref.workflows.evaluation import read_corpora
 from hybridcoref.workflows.model_card import model_card
 from hybridcoref.workflows.progress import with_progress
-from hybridcoref.workflows.training_data import (
-    as_configured,
-    label_account,
-    scheme_of,
-    training_documents,
-)
+from hybridcoref.workflows.training_data import as_configured, label_account, training_documents
 
 logger = logging.getLogger(__name__)
 

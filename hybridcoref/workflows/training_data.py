@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from hybridcoref.core.choices import CHARACTERS, PHRASES
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Resolution
@@ -13,8 +12,6 @@ from hybridcoref.syntax.quotes import find_quotes
 from hybridcoref.workflows.evaluation import read_corpora
 
 HELD_OUT_EVERY = 5
-# Names make about 3% of head-word mentions wide, and articles 25% or more of phrases.
-_WIDE_SHARE_OF_PHRASES = 0.15
 
 
 def training_documents(
@@ -30,11 +27,6 @@ def training_documents(
     if not any(labels.entities for labels in train):
         raise HybridcorefError(f"{', '.join(map(str, corpora))}: no labelled mention to train on")
     return train
-
-
-def scheme_of(documents: Sequence[Resolution]) -> str:
-    wide = [mention.first < mention.last for labels in documents for mention in labels.mentions]
-    return PHRASES if sum(wide) > _WIDE_SHARE_OF_PHRASES * len(wide) else CHARACTERS
 
 
 def as_configured(documents: Sequence[Resolution], config: NeuralConfig) -> list[Resolution]:

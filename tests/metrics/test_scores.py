@@ -64,10 +64,10 @@ def test_counts_agree_with_the_conll_reference_scorer(data):
 
 def test_f1_agrees_with_the_corefud_scorer(data):
     folder = data / "samples/corefud"
-    cases = [row for row in rows(folder / "expected.tsv") if row["match"] == "exact"]
+    cases = rows(folder / "expected.tsv")
     assert cases
     for case in cases:
-        key, response, _, *expected = case.values()
-        found = score(folder / key, folder / response)
+        key, response, match, *expected = case.values()
+        found = score(folder / key, folder / response, match=match)
         figures = [found.muc.f1, found.b3.f1, found.ceafe.f1, found.lea.f1]
         assert figures == pytest.approx([float(value) for value in expected], abs=0.01), case

@@ -1,0 +1,64 @@
+"""Scores for names, nouns and pronouns.
+
+MUC, B³ and LEA are sums over mentions, so each kind gets its own terms of the sum while the
+entities stay whole: a pronoun earns credit for being with the right name. CEAF-e is a sum over
+entities, and cannot be divided so.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from hybridcoref.core.resolution import Mention
+from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.metrics.counts import Counts
+from hybridcoref.metrics.matching import Alignment
+
+NAME, NOUN, NAME_OR_NOUN, PRONOUN = KINDS = ("name", "noun", "name or noun", "pronoun")
+METRICS = ("muc", "b3", "lea", "mentions")
+
+# For each of the metrics, a numerator and a denominator.
+_Terms = tuple[tuple[float, float], ...]
+
+
+def kind_of(mention: Mention) -> str:
+    """Only a parse tells a name from a noun, since German capitalises both."""
+    document, head = mention.document, mention.head
+    is_pronoun = pronoun_of(document.tokens[head].norm) is not None
+    if not document.parse:
+        return PRONOUN if is_pronoun else NAME_OR_NOUN
+    if is_pronoun or document.parse[head].upos in ("PRON", "DET"):
+        return PRONOUN
+    titled = set(document.children(head, "flat", "appos")).intersection(mention.indices)
+    return NAME if any(document.parse[at].upos == "PROPN" for at in (head, *titled)) else NOUN
+
+
+def scores_by_kind(alignments: Iterable[Alignment]) -> dict[str, dict[str, Counts]]:
+    """For the kinds that occur. Two mentions that match are of the key's kind."""
+    sums: dict[str, dict[str, Counts]] = defaultdict(lambda: dict.fromkeys(METRICS, Counts()))
+
+    def add(mention: Mention, counts: Iterable[Counts]) -> None:
+        metrics = sums[kind_of(mention)]
+        for metric, more in zip(METRICS, counts, strict=True):
+            metrics[metric] += more
+
+    for alignment in alignments:
+        for mention, terms in _recall_terms(alignment):
+            add(mention, (Counts(*term, 0, 0) for term in terms))
+        for mention, terms in _recall_terms(alignment.swapped):
+            in_key = alignment.swapped.partners.get(mention, mention)
+            add(in_key, (Counts(0, 0, *term) for term in terms))
+    return {kind: sums[kind] for kind in KINDS if kind in sums}
+
+
+def _recall_terms(alignment: Alignment) -> Iterator[tuple[Mention, _Terms]]:
+    for entity in alignment.key:
+        size = len(entity.mentions)
+        part_of = {each: part for part in alignment.parts(entity) for each in part.mentions}
+        for mention in entity.mentions:
+            needs_link = mention != entity.mentions[0]
+            if (part := part_of.get(mention)) is None:
+                yield mention, ((0, needs_link), (0, 1), (0, 1), (0, 1))
+                continue
+            has_link, shared = mention != part.mentions[0], len(part.mentions)
+            pairs = (shared - 1) / (size - 1) if size > 1 else len(part.other.mentions) == 1
+            yield mention, ((has_link, needs_link), (shared / size, 1), (pairs, 1), (1, 1))

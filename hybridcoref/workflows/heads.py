@@ -1,0 +1,27 @@
+"""The heads by which mentions are matched."""
+
+from hybridcoref.core.choices import check_choice
+from hybridcoref.core.resolution import Mention
+from hybridcoref.formats.conllu_reader import ConlluSource
+from hybridcoref.metrics.matching import HEAD, MATCHES, HeadOf
+
+
+def heads_for(match: str) -> HeadOf | None:
+    """What `align` needs for this kind of matching."""
+    check_choice("match", match, MATCHES)
+    return _head_of if match == HEAD else None
+
+
+def is_guessed(mention: Mention) -> bool:
+    """Whether its last token has to stand in for its head."""
+    is_wide = mention.first < mention.last
+    return is_wide and not mention.document.parse and mention not in _stated_heads(mention)
+
+
+def _head_of(mention: Mention) -> int:
+    return _stated_heads(mention).get(mention, mention.head)
+
+
+def _stated_heads(mention: Mention) -> dict[Mention, int]:
+    source = mention.document.source
+    return source.heads if isinstance(source, ConlluSource) else {}
