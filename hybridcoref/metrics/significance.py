@@ -80,7 +80,8 @@ def _swapped(counts: _Array) -> _Array:
     """The sums over all subsets of the documents, or over a sample. The empty one comes first."""
     random, size = np.random.default_rng(_SEED), len(counts)
     if 2**size <= DRAWS:
-        return np.array(list(product((0.0, 1.0), repeat=size))) @ counts
+        subsets: _Array = np.array(list(product((0.0, 1.0), repeat=size)))
+        return subsets @ counts
     sums = [counts[random.random(size) < 0.5].sum(axis=0) for _ in range(DRAWS - 1)]
     return np.array([np.zeros_like(counts[0]), *sums])
 

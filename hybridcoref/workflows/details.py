@@ -9,7 +9,7 @@ from hybridcoref.report.sections import Answers, Section
 
 logger = logging.getLogger(__name__)
 
-# Below this, a bootstrap has too few distinct draws to reach its stated coverage.
+# A rule of thumb: a bootstrap understates the spread of a small sample.
 _FEW_DOCUMENTS = 10
 
 
