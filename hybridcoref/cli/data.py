@@ -1,0 +1,61 @@
+"""`hybridcoref data`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hybridcoref.cli import options
+
+
+@click.group()
+def data() -> None:
+    """Fetch the corpora behind our figures, or describe any corpus."""
+
+
+@data.command()
+@click.argument("corpora", nargs=-1, required=True, type=options.PATH)
+@options.as_json
+@options.parsing
+def stats(corpora: tuple[Path, ...], as_json: bool, **parsing: Any) -> None:
+    """Count documents, tokens, entities and kinds of mentions in CoNLL-U or CoNLL-2012.
+
+    Names, nouns and pronouns are shares of the mentions, and singletons a share of the entities.
+    """
+    from hybridcoref.report.corpus_table import corpus_table
+    from hybridcoref.workflows.corpora.stats import corpus_stats
+
+    rows = corpus_stats(corpora, **parsing)
+    if as_json:
+        found = {"format_version": 1, "corpora": [row.as_dict() for row in rows]}
+        click.echo(json.dumps(found, indent=2))
+    else:
+        click.echo(corpus_table(rows), nl=False)
+
+
+@data.command()
+@click.argument("names", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, file_okay=False),
+    required=True,
+    metavar="FOLDER",
+    help="Each corpus gets a folder in this one.",
+)
+@click.option(
+    "--base-url",
+    default="https://raw.githubusercontent.com",
+    show_default=True,
+    metavar="URL",
+    help="A server that has the files under OWNER/REPOSITORY/COMMIT/PATH.",
+)
+def fetch(names: tuple[str, ...], output: Path, base_url: str) -> None:
+    """Build grimm, novels, gerdracor or pcc from their public homes, with our splits.
+
+    Every download is checked against its checksum. Run it again to go on after an interruption.
+    """
+    from hybridcoref.workflows.corpora import fetching
+
+    fetching.fetch(names, output, base_url, show=click.echo)

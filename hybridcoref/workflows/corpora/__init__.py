@@ -1,0 +1,1 @@
+"""The corpora behind our figures: fetching and describing them."""

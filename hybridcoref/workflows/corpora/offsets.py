@@ -1,0 +1,54 @@
+"""A labelled document without its words, and the way back to it from the published text.
+
+Offsets count the characters of a source that are not white space, since the sources wrap and indent
+their lines, and break pages in the middle of a sentence.
+"""
+
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+from hybridcoref.core.document import Document
+from hybridcoref.core.resolution import Mention, Quote, Resolution
+from hybridcoref.formats.assembly import DocumentAssembler
+from hybridcoref.german.naming import named_entities
+
+_TEI_TEXT = "{http://www.tei-c.org/ns/1.0}text"
+
+
+def characters_of(source: bytes, file: str) -> str:
+    """What the offsets count: the text of a plain or TEI file, without white space."""
+    if file.endswith(".txt"):
+        text = source.decode()
+    else:
+        parts = ElementTree.fromstring(source).iterfind(_TEI_TEXT)
+        text = "".join(piece for part in parts for piece in part.itertext())
+    return "".join(text.split())
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """Mentions and quotes are given by their first and last token, and entities count from 1."""
+
+    name: str
+    # Each has its offset and, sentence by sentence, the lengths of its tokens.
+    paragraphs: list[tuple[int, list[list[int]]]]
+    # The tokens that no space follows.
+    clinging: list[int]
+    entities: list[list[tuple[int, int]]]
+    # With the speaker and the addressee.
+    quotes: list[tuple[int, int, int | None, int | None]]
+
+    def applied_to(self, characters: str) -> Resolution:
+        document = self._document(characters)
+        groups = ([Mention(document, *span) for span in spans] for spans in self.entities)
+        return Resolution(document, named_entities(groups), [Quote(*row) for row in self.quotes])
+
+    def _document(self, characters: str) -> Document:
+        text, clinging = DocumentAssembler(), set(self.clinging)
+        for offset, sentences in self.paragraphs:
+            for number, lengths in enumerate(sentences):
+                text.start_sentence(new_paragraph=number == 0)
+                for length in lengths:
+                    text.add(characters[offset : offset + length], len(text) not in clinging)
+                    offset += length
+        return text.document(self.name)
