@@ -1,0 +1,60 @@
+"""`hybridcoref transfer`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hybridcoref.cli import options
+
+
+@click.command()
+@click.argument("experiment")
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    metavar="FOLDER",
+    help="For the runs and the reports.  [default: transfer-NAME]",
+)
+@click.option(
+    "--data",
+    type=options.PATH,
+    metavar="FOLDER",
+    help="Where the corpora are.  [default: beside the file]",
+)
+@click.option("--folds", type=click.IntRange(2), help="Cross-validate on both corpora.")
+@click.option("--dry-run", is_flag=True, help="Only check the corpora and estimate the time.")
+@options.encoder
+@click.option(
+    "--encoder-cache",
+    type=options.PATH,
+    metavar="FOLDER",
+    help="For encoder states, such as the WORK/cache of `train`.  [default: OUTPUT/cache]",
+)
+@click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
+@options.parsing
+def transfer(
+    experiment: str,
+    output: Path | None,
+    data: Path | None,
+    folds: int | None,
+    dry_run: bool,
+    encoder_cache: Path | None,
+    **choices: Any,
+) -> None:
+    """Measure what rules and networks lose in a new domain.
+
+    EXPERIMENT is a YAML file, or one of sample, novels-to-tales and schmidt-2022.
+    Run it again to go on after an interruption.
+    """
+    from hybridcoref.workflows.transfer.estimate import describe_plan
+    from hybridcoref.workflows.transfer.experiment import read_experiment
+    from hybridcoref.workflows.transfer.plan import Plan
+    from hybridcoref.workflows.transfer.running import run_plan
+    from hybridcoref.workflows.transfer.runs import Lab
+
+    folder = output or Path(f"transfer-{Path(experiment).stem}")
+    lab = Lab(folder, encoder_cache or folder / "cache", **choices)
+    plan = Plan(read_experiment(experiment, data, folds), lab)
+    click.echo(describe_plan(plan) if dry_run else run_plan(plan), nl=False)
