@@ -1,20 +1,32 @@
 """The parts of the hybrid, each loaded when it is first needed, and their work on one document."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hybridcoref.core.choices import C2F, HYBRID, INCREMENTAL, SIEVES, SYSTEMS, check_choice
+from hybridcoref.characters.cast import Cast
+from hybridcoref.core.choices import (
+    C2F,
+    HYBRID,
+    INCREMENTAL,
+    PHRASES,
+    SIEVES,
+    SYSTEMS,
+    check_choice,
+)
+from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
+from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.core.resources import BUNDLED_MODELS
 from hybridcoref.domain import load_rules
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
+from hybridcoref.sieves.demands import demands_of, mention_verdicts
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.syntax.cache import default_folder
 from hybridcoref.syntax.parser import Parser
@@ -88,40 +100,70 @@ class Analysis:
 
     def __init__(self, parts: Parts, document: Document) -> None:
         self._parts = parts
+        self._policy = parts.sieves.rules.mentions
+        self._nested = self._policy.scheme == PHRASES
         self.document = parts.parser.parse(document)
 
     @cached_property
     def reading(self) -> "Reading":
         from hybridcoref.neural.conventions import Conventions
 
-        policy = self._parts.sieves.rules.mentions
-        return self._parts.network.read(self.document, Conventions(policy.prepositions))
+        policy = self._policy
+        conventions = Conventions(
+            policy.prepositions, policy.bound_pronouns, policy.new_entity_odds
+        )
+        return self._parts.network.read(self.document, conventions)
 
-    @cached_property
-    def proposals(self) -> dict[Mention, float]:
-        return self.reading.proposals
-
-    def resolve(self, system: str, mentions: Iterable[Mention] | None = None) -> Resolution:
+    def resolve(
+        self, system: str, mentions: Iterable[Mention] | None = None, cast: Cast | None = None
+    ) -> Resolution:
         if not self.document.tokens:
             return Resolution(self.document)
         given = None if mentions is None else self.own(mentions)
-        sieves = self._parts.sieves
-        if system == SIEVES:
-            return sieves.resolve(self.document, given)
-        if system != HYBRID:
-            return self.reading.resolve(given, system)
-        merger = self._parts.merger
-        if given is None:
-            given = self.chosen_mentions(merger, sieves)
-        return merger.merge(self.votes(sieves, given))
+        sieves, found = self._parts.sieves, given is None
+        if system == HYBRID:
+            merger = self._parts.merger
+            chosen = self.chosen_mentions(merger, sieves) if given is None else given
+            named = self._named(cast, chosen, found)
+            result = merger.merge(self.votes(sieves, sorted({*chosen, *named}), found, named))
+            if found and not self._policy.singletons:
+                result = without_singletons(result)
+        else:
+            is_sieves = system == SIEVES
+            result = (
+                sieves.resolve(self.document, given)
+                if is_sieves
+                else self.reading.resolve(given, system)
+            )
+            named = self._named(cast, result.mentions, found)
+        if not named:
+            return result
+        from hybridcoref.characters.obeying import obey
+
+        return obey(result, named)
 
     def chosen_mentions(self, merger: Merger, sieves: Sieves) -> list[Mention]:
-        return merger.choose_mentions(self.proposals, sieves.find_mentions(self.document))
+        proposals, by_rules = self.reading.proposals, set(sieves.find_mentions(self.document))
+        verdicts = mention_verdicts(sieves, self.document, by_rules, proposals)
+        return merger.choose_mentions(proposals, by_rules, self._nested, verdicts)
 
-    def votes(self, sieves: Sieves, mentions: list[Mention]) -> Votes:
+    def votes(
+        self,
+        sieves: Sieves,
+        mentions: list[Mention],
+        found: bool = False,
+        named: Mapping[Mention, Character] | None = None,
+    ) -> Votes:
         by_rules, constraints = sieves.resolve_with_constraints(self.document, mentions)
-        return Votes(self.reading.resolve(mentions), by_rules, constraints)
+        networks = self.reading.link(mentions, self._parts.neural_models, found)
+        demands = replace(demands_of(sieves.rules), cast=named or {})
+        return Votes(networks, by_rules, constraints, demands, found)
 
     def own(self, mentions: Iterable[Mention]) -> list[Mention]:
         """The same spans as views on the parsed document."""
         return [replace(mention, document=self.document) for mention in mentions]
+
+    def _named(
+        self, cast: Cast | None, mentions: list[Mention], add: bool
+    ) -> dict[Mention, Character]:
+        return cast.mentions(self.document, mentions, self._nested, add) if cast else {}

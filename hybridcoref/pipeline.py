@@ -4,10 +4,11 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
+from hybridcoref.characters.cast import Cast
 from hybridcoref.core.choices import END_TO_END, HYBRID, MODES, check_choice
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.formats.reading import read_file, read_labelled
+from hybridcoref.formats.reading import cast_beside, read_file, read_labelled
 from hybridcoref.parts import Analysis, Parts
 
 logger = logging.getLogger(__name__)
@@ -35,22 +36,37 @@ class Pipeline:
         self._system = self._parts.checked_systems([system or HYBRID])[0]
 
     def resolve(
-        self, text: str | Document, mentions: Iterable[Mention] | None = None
+        self,
+        text: str | Document,
+        mentions: Iterable[Mention] | None = None,
+        *,
+        cast: str | Path | None = None,
     ) -> Resolution:
-        """Resolve a text. If mentions of the document are given, exactly those are grouped."""
+        """Resolve a text. If mentions of the document are given, exactly those are grouped.
+
+        `cast` is a YAML file of characters, which the result obeys.
+        """
         if isinstance(text, str):
             text = Document("text", text.removeprefix("\ufeff"))
         if not isinstance(text, Document):
             raise TypeError("resolve takes a string or a Document; for a path, use resolve_file")
-        return Analysis(self._parts, text).resolve(self._system, mentions)
+        characters = Cast(Path(cast)) if cast else None
+        return Analysis(self._parts, text).resolve(self._system, mentions, characters)
 
-    def resolve_file(self, path: str | Path, mode: str = END_TO_END) -> list[Resolution]:
-        """Resolve each document of a plain text, CoNLL-U or CoNLL-2012 file."""
+    def resolve_file(
+        self, path: str | Path, mode: str = END_TO_END, *, cast: str | Path | None = None
+    ) -> list[Resolution]:
+        """Resolve each document of a plain text, CoNLL-U or CoNLL-2012 file.
+
+        Without a `cast`, `novel.txt` takes the `novel.cast.yaml` beside it, if there is one.
+        """
         check_choice("mode", mode, MODES)
+        if cast is None and (cast := cast_beside(Path(path))):
+            logger.info("Using the cast %s", cast)
         if mode == END_TO_END:
-            return [self.resolve(labels.document) for labels in read_file(Path(path))]
+            return [self.resolve(labels.document, cast=cast) for labels in read_file(Path(path))]
         documents = read_labelled(Path(path))
         for labels in documents:
             if labels.document.tokens and not labels.mentions:
                 logger.warning("%s: document %s marks no mention", path, labels.document.name)
-        return [self.resolve(labels.document, labels.mentions) for labels in documents]
+        return [self.resolve(labels.document, labels.mentions, cast=cast) for labels in documents]

@@ -19,7 +19,7 @@ from hybridcoref.sieves.engine import Sieves
 from hybridcoref.sieves.passes import Pass
 from hybridcoref.sieves.profile import Profile
 from hybridcoref.sieves.salience import FACTORS_FILE, Cues
-from hybridcoref.workflows.train_c2f import HELD_OUT_EVERY
+from hybridcoref.workflows.training_data import HELD_OUT_EVERY
 
 _PENALTY = 2.0
 

@@ -6,21 +6,23 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options
+from hybridcoref.core.choices import SIEVES, SYSTEMS
 
 
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.argument("word")
 @click.argument("other", required=False)
+@click.option("--system", type=click.Choice(SYSTEMS), default=SIEVES, show_default=True)
 @options.mode
-@options.domain
-@options.rules
-@options.parsing
+@options.cast
+@options.parts
+@options.merger
 def explain(file: Path, word: str, other: str | None, mode: str, **choices: Any) -> None:
-    """Ask the sieves how WORD came into its entity, or why it is not with OTHER.
+    """Ask how WORD came into its entity, or why it is not with OTHER.
 
     Name a word as it is spelt in the text: Hexe is the first one, Hexe#3 the third, and @120 the
-    word at that offset.
+    word at that offset. With --system hybrid, each link shows the parts for and against it.
     """
     from hybridcoref.workflows import explaining
 

@@ -6,17 +6,19 @@ import sys
 
 import click
 
+from hybridcoref.cli.data import data
 from hybridcoref.cli.evaluate import evaluate
 from hybridcoref.cli.explain import explain
 from hybridcoref.cli.resolve import resolve
 from hybridcoref.cli.rules import rules
 from hybridcoref.cli.score import score
 from hybridcoref.cli.train import train
+from hybridcoref.cli.transfer import transfer
 from hybridcoref.core.errors import HybridcorefError
 
 
 @click.group(
-    commands=[resolve, evaluate, score, explain, rules, train],
+    commands=[resolve, evaluate, score, explain, rules, train, transfer, data],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="hybridcoref")

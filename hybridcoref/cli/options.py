@@ -16,6 +16,12 @@ encoder = click.option(
     "--encoder", type=PATH, metavar="FOLDER", help="A folder with the encoder, instead of the hub."
 )
 merger = click.option("--merger", type=PATH, metavar="FILE", help="A file from `train merger`.")
+cast = click.option(
+    "--cast",
+    type=PATH,
+    metavar="FILE",
+    help="Characters that the result obeys.  [default: NAME.cast.yaml beside the text]",
+)
 mode = click.option(
     "--mode",
     type=click.Choice(MODES),

@@ -10,7 +10,13 @@ CHARACTERS, PHRASES = SCHEMES = ("characters", "phrases")
 END_TO_END, GOLD_MENTIONS = "end-to-end", "gold-mentions"
 MODES = (END_TO_END, GOLD_MENTIONS)
 # Each output format with the suffix of its files.
-FORMATS = {"text": ".txt", "json": ".json", "conllu": ".conllu", "conll": ".conll"}
+FORMATS = {
+    "text": ".txt",
+    "json": ".json",
+    "conllu": ".conllu",
+    "conll": ".conll",
+    "cast": ".cast.yaml",
+}
 
 
 def check_choice(what: str, value: str, allowed: Sequence[str]) -> None:

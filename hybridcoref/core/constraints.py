@@ -1,12 +1,14 @@
-"""What forbids two entities to be one. The sieves know it, and the merger may ask."""
+"""What forbids two entities to be one, and what a user demands. The merger may ask for both."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from hybridcoref.core.resolution import Mention
+from hybridcoref.core.resolution import Link, Mention
 
 # A veto that begins so is a user's ban, which holds against any evidence.
 BAN = "ban:"
+CAST = "cast"
 
 
 class Traits(Protocol):
@@ -21,3 +23,32 @@ class Traits(Protocol):
 
 # Gives the traits of an entity that holds nothing but this mention.
 Constraints = Callable[[Mention], Traits]
+
+
+@dataclass(frozen=True)
+class Character:
+    """An entry of a user's cast. Its name is an alias too."""
+
+    name: str
+    aliases: tuple[str, ...] = ()
+    gender: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Demands:
+    """The names of a user's rules whose links are `hard` or `weighed`, and who is who for sure."""
+
+    hard: frozenset[str] = frozenset()
+    weighed: frozenset[str] = frozenset()
+    cast: Mapping[Mention, Character] = field(default_factory=dict)
+
+    def cast_links(self) -> list[Link]:
+        """From each mention of a character to the one before it."""
+        latest: dict[Character, Mention] = {}
+        links = []
+        for mention in sorted(self.cast):
+            if before := latest.get(self.cast[mention]):
+                links.append(Link(mention, before, CAST, 1.0))
+            latest[self.cast[mention]] = mention
+        return links

@@ -62,4 +62,12 @@ def without_singletons(result: Resolution) -> Resolution:
 
 
 def _nest(one: Mention, other: Mention) -> bool:
-    return (one.first - other.first) * (one.last - other.last) <= 0
+    """Whether one lies within the other, and is more than another guess at the same phrase."""
+    inner, outer = sorted((one, other), key=lambda span: span.last - span.first)
+    if inner.first < outer.first or inner.last > outer.last:
+        return False
+    document = outer.document
+    if not document.parse or inner.head != outer.head:
+        return True
+    # *Anna und Eva* has the head of *Anna*.
+    return any(inner.last < at <= outer.last for at in document.children(outer.head, "conj"))

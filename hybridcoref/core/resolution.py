@@ -70,12 +70,17 @@ class Quote:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """Why two mentions are in one entity: the rule or model that joined them, and its score."""
+    """Why two mentions are in one entity: the rule or model that joined them, and its score.
+
+    The merger's score is a probability, and it names the parts that were for and against the link.
+    """
 
     mention: Mention
     antecedent: Mention
     source: str
     score: float
+    support: tuple[str, ...] = ()
+    objections: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,51 +1,96 @@
-"""The entities that the merger has built so far."""
+"""The entities that the merger has built so far. Every mention starts as one of its own."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from bisect import bisect_left, insort
+from collections import Counter
+from dataclasses import dataclass
 
-from hybridcoref.core.constraints import Traits
+from hybridcoref.core.constraints import BAN, CAST, Character, Traits
 from hybridcoref.core.resolution import Mention
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.german.pronouns import ANY, pronoun_of, tagged_agreement
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Cluster:
+    """`origins` counts its mentions by the entity that each part has put them in."""
+
     traits: Traits
-    mentions: list[Mention] = field(default_factory=list)
-    stems: Counter[str] = field(default_factory=Counter)
-    kinds: Counter[str] = field(default_factory=Counter)
-    agreements: Counter[frozenset[str]] = field(default_factory=Counter)
+    character: Character | None
+    mentions: list[Mention]
+    stems: Counter[str]
+    names: Counter[str]
+    kinds: Counter[str]
+    agreements: Counter[frozenset[str]]
+    origins: dict[str, Counter[int]]
+
+    def before(self, mention: Mention) -> int:
+        """How many of its mentions precede this one."""
+        return bisect_left(self.mentions, mention)
+
+    def veto(self, other: "Cluster") -> str | None:
+        if self.character and other.character and self.character != other.character:
+            return BAN + CAST
+        return self.traits.veto(other.traits)
 
     def disagreement(self, agreement: frozenset[str]) -> float:
         """The share of mentions that do not agree. One slip of the tagger weighs little so."""
         clashes = sum(n for other, n in self.agreements.items() if other.isdisjoint(agreement))
         return clashes / len(self.mentions)
 
+    def absorb(self, other: "Cluster") -> None:
+        self.traits.absorb(other.traits)
+        self.character = self.character or other.character
+        for mention in other.mentions:
+            insort(self.mentions, mention)
+        self.stems.update(other.stems)
+        self.names.update(other.names)
+        self.kinds.update(other.kinds)
+        self.agreements.update(other.agreements)
+        for part, counts in self.origins.items():
+            counts.update(other.origins[part])
+
 
 class Clusters:
     def __init__(self, votes: Votes) -> None:
-        self._votes = votes
-        self.of: dict[Mention, Cluster] = {}
-        self.all: list[Cluster] = []
-        self.with_stem: dict[str, list[Cluster]] = defaultdict(list)
+        self.of = {mention: _lone(votes, mention) for mention in votes.mentions}
+        self._chief: dict[str, Mention] = {}
 
-    def add(self, mention: Mention, cluster: Cluster | None) -> None:
-        traits = self._votes.constraints(mention)
-        if cluster is None:
-            cluster = Cluster(traits)
-            self.all.append(cluster)
-        else:
-            cluster.traits.absorb(traits)
-        self.of[mention] = cluster
-        cluster.mentions.append(mention)
-        cluster.kinds[self._votes.kind[mention]] += 1
-        cluster.agreements[agreement_of(mention)] += 1
-        if self._votes.kind[mention] in ("name", "noun"):
-            stem = self._votes.stem[mention]
-            if not cluster.stems[stem]:
-                self.with_stem[stem].append(cluster)
-            cluster.stems[stem] += 1
+    @property
+    def all(self) -> list[Cluster]:
+        return list(dict.fromkeys(self.of.values()))
+
+    def chief(self, word: str) -> Cluster | None:
+        """The entity that bears this name or noun most often."""
+        return self.of[self._chief[word]] if word in self._chief else None
+
+    def join(self, one: Cluster, other: Cluster) -> None:
+        small, large = sorted((one, other), key=lambda cluster: len(cluster.mentions))
+        large.absorb(small)
+        self.of.update(dict.fromkeys(small.mentions, large))
+        for word in (*small.stems, *small.names):
+            if (chief := self.chief(word)) is None or _uses(large, word) > _uses(chief, word):
+                self._chief[word] = large.mentions[0]
+
+
+def _uses(cluster: Cluster, word: str) -> int:
+    return max(cluster.stems[word], cluster.names[word])
+
+
+def _lone(votes: Votes, mention: Mention) -> Cluster:
+    parts = {"c2f": votes.network, "incremental": votes.incremental, "sieves": votes.sieves}
+    return Cluster(
+        votes.constraints(mention),
+        votes.demands.cast.get(mention),
+        [mention],
+        Counter([votes.stem[mention]] if mention in votes.stem else []),
+        Counter(votes.names.get(mention, ())),
+        Counter([votes.kind[mention]]),
+        Counter([agreement_of(mention)]),
+        {
+            name: Counter([part.entity_of[mention].id] if mention in part.entity_of else [])
+            for name, part in parts.items()
+        },
+    )
 
 
 def agreement_of(mention: Mention) -> frozenset[str]:

@@ -6,16 +6,18 @@ from dataclasses import replace
 
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.ensemble import links, spans, speech
-from hybridcoref.ensemble.clusters import Cluster
+from hybridcoref.ensemble.clusters import Cluster, Clusters
 from hybridcoref.ensemble.linear import Choice, fit_ranker
 from hybridcoref.ensemble.links import Options
-from hybridcoref.ensemble.merger import Merger
+from hybridcoref.ensemble.merger import SOURCE, UNCALIBRATED, Merger, calibration_features
 from hybridcoref.ensemble.votes import Votes
 
 # The L2 penalties, chosen by cross-validation between the held-out fifth and the dev splits.
-_SPAN_PENALTY, _LINK_PENALTY, _ROLE_PENALTY = 5.0, 50.0, 5.0
-# The second round learns on the entities that the first round's weights build.
-_ROUNDS = 2
+_SPAN_PENALTY, _LINK_PENALTY, _ROLE_PENALTY, _CALIBRATION_PENALTY = 5.0, 20.0, 5.0, 5.0
+# The last round lets whole entities join, which the one before it completed.
+_ROUNDS = [0.9, 0.7, 0.0, 0.0]
+# The second pass learns on the entities that the first one's weights build.
+_PASSES = 2
 
 
 def fit_spans(
@@ -33,53 +35,72 @@ def fit_spans(
 def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> Merger:
     """Each step learns on the entities that the steps before it really build."""
     teachers = [_Teacher(labels, votes) for labels, votes in examples]
-    for _ in range(_ROUNDS):
+    merger = replace(merger, rounds=_ROUNDS, calibration=UNCALIBRATED)
+    for _ in range(_PASSES):
         choices = [choice for teacher in teachers for choice in teacher.links(merger)]
         merger = replace(merger, link_weights=fit_ranker(choices, links.PRIOR, _LINK_PENALTY))
-    choices = [choice for teacher in teachers for choice in teacher.roles(merger)]
-    return replace(merger, role_weights=fit_ranker(choices, speech.PRIOR, _ROLE_PENALTY))
+    roles: list[Choice] = []
+    outcomes: list[Choice] = []
+    for teacher in teachers:
+        clusters, _, made = merger.cluster(teacher.votes)
+        roles += teacher.roles(clusters)
+        for link in made:
+            if link.source == SOURCE:
+                cues = calibration_features(link.score, teacher.votes.kind[link.mention])
+                is_right = teacher.corefer(link.mention, link.antecedent)
+                outcomes.append(Choice([cues, {}], [0 if is_right else 1]))
+    return replace(
+        merger,
+        role_weights=fit_ranker(roles, speech.PRIOR, _ROLE_PENALTY),
+        calibration=fit_ranker(outcomes, UNCALIBRATED, _CALIBRATION_PENALTY),
+    )
 
 
 class _Teacher:
     """Marks the right options in one document. An entity counts as who it mostly is."""
 
     def __init__(self, labels: Resolution, votes: Votes) -> None:
-        self._labels, self._votes = labels, votes
+        self._labels, self.votes = labels, votes
         self._id_of = {mention: entity.id for mention, entity in labels.entity_of.items()}
+        self._first = {self._id_of.get(mention): mention for mention in reversed(votes.mentions)}
+        self._majorities: dict[tuple[Cluster, int], int | None] = {}
+
+    def corefer(self, one: Mention, other: Mention) -> bool:
+        return one in self._id_of and self._id_of[one] == self._id_of.get(other)
 
     def links(self, merger: Merger) -> list[Choice]:
         choices: list[Choice] = []
-        seen: set[int] = set()
 
-        def watch(mention: Mention, options: Options) -> None:
+        def watch(own: Cluster, options: Options) -> None:
             # "New" is right only for a true first mention. Where earlier errors left no right
             # entity, the example is void: calling that "new" teaches the merger to split.
-            if (entity := self._id_of.get(mention)) is not None:
-                choices.append(self._choice(options, entity if entity in seen else None))
-                seen.add(entity)
+            entity = self._majority(own)
+            is_new = entity is None or self._first[entity] >= own.mentions[0]
+            choices.append(self._choice(options, None if is_new else entity))
 
-        merger.cluster(self._votes, watch)
+        merger.cluster(self.votes, watch)
         return choices
 
-    def roles(self, merger: Merger) -> Iterator[Choice]:
-        clusters = merger.cluster(self._votes)[0]
+    def roles(self, clusters: Clusters) -> Iterator[Choice]:
         labelled = {quote.first: quote for quote in self._labels.quotes}
-        for quote in self._votes.sieves.quotes:
+        for quote in self.votes.sieves.quotes:
             if truth := labelled.get(quote.first):
-                for role, entity in zip(
-                    speech.ROLES, (truth.speaker, truth.addressee), strict=True
-                ):
-                    options = speech.role_options(self._votes, clusters, quote, role)
-                    yield self._choice(options, entity)
+                for role, who in zip(speech.ROLES, (truth.speaker, truth.addressee), strict=True):
+                    yield self._choice(speech.role_options(self.votes, clusters, quote, role), who)
 
     def _choice(self, options: Options, entity: int | None) -> Choice:
-        """Of several right entities, the largest comes first."""
-        held = {}
-        for at, cluster in enumerate(options):
-            mostly, count = self._majority(cluster) if cluster else (None, 0)
-            if mostly == entity and (entity is not None or cluster is None):
-                held[at] = count
-        return Choice(list(options.values()), sorted(held, key=lambda at: -held[at]))
+        right = [
+            at
+            for at, cluster in enumerate(options)
+            if (
+                cluster is None if entity is None else cluster and self._majority(cluster) == entity
+            )
+        ]
+        return Choice(list(options.values()), right)
 
-    def _majority(self, cluster: Cluster) -> tuple[int | None, int]:
-        return Counter(map(self._id_of.get, cluster.mentions)).most_common(1)[0]
+    def _majority(self, cluster: Cluster) -> int | None:
+        key = cluster, len(cluster.mentions)
+        if key not in self._majorities:
+            counts = Counter(map(self._id_of.get, cluster.mentions))
+            self._majorities[key] = counts.most_common(1)[0][0]
+        return self._majorities[key]

@@ -1,14 +1,14 @@
-"""Log-linear models over named features. scikit-learn fits them; their use needs only weights."""
+"""Log-linear models over named features. SciPy fits them; their use needs only weights."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 Features = dict[str, float]
 Weights = Mapping[str, float]
 
 _LEAST_PROBABILITY = 0.001
-_PRIOR_SCALE = 10
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Choice:
 
     options: Sequence[Features]
     right: Sequence[int]
+    weight: float = 1.0
 
 
 def log_of(probability: float) -> float:
@@ -24,9 +25,13 @@ def log_of(probability: float) -> float:
     return math.log(max(probability, _LEAST_PROBABILITY))
 
 
+def logit_of(probability: float) -> float:
+    return log_of(probability) - log_of(1 - probability)
+
+
 def probabilities(weights: Weights, options: Sequence[Features]) -> list[float]:
     scores = [
-        sum(weights.get(name, 0.0) * value for name, value in features.items())
+        sum([weights[name] * value for name, value in features.items() if name in weights])
         for features in options
     ]
     best = max(scores)
@@ -35,37 +40,38 @@ def probabilities(weights: Weights, options: Sequence[Features]) -> list[float]:
 
 
 def fit_ranker(choices: Sequence[Choice], prior: Weights, strength: float) -> dict[str, float]:
-    """Weights under which right options beat wrong ones; `prior` if there is nothing to learn.
+    """The weights that make the right options likeliest, drawn towards `prior` by an L2 penalty.
 
-    In a log-linear model the odds of two options depend on the difference of their features
-    alone, so a logistic regression on such differences fits it. A feature named in `prior` is
-    scaled up, which frees it from the penalty: the others have to earn their weight against it.
+    This is a conditional logit with several right options, which scikit-learn does not have.
     """
+    import numpy as np
+    from scipy.optimize import minimize
     from sklearn.feature_extraction import DictVectorizer
-    from sklearn.linear_model import LogisticRegression
 
-    rows: list[Features] = []
-    for choice in choices:
-        wrong = [option for at, option in enumerate(choice.options) if at not in choice.right]
-        for right in (choice.options[at] for at in choice.right[:1]):
-            for other in wrong:
-                rows.append(
-                    {
-                        name: (right.get(name, 0.0) - other.get(name, 0.0))
-                        * (_PRIOR_SCALE if name in prior else 1)
-                        for name in {**right, **other}
-                    }
-                )
-    if len(rows) < 2:
+    choices = [choice for choice in choices if 0 < len(choice.right) < len(choice.options)]
+    if not choices:
         return dict(prior)
     vectorizer = DictVectorizer()
-    # Every other difference is turned round, so that both classes occur.
-    signs = [1 - 2 * (at % 2) for at in range(len(rows))]
-    matrix = vectorizer.fit_transform(rows).multiply([[sign] for sign in signs]).tocsr()
-    model = LogisticRegression(C=1 / strength, fit_intercept=False, solver="newton-cholesky")
-    model.fit(matrix, signs)
-    weights = {
-        name: round(float(weight) * (_PRIOR_SCALE if name in prior else 1), 4)
-        for name, weight in zip(vectorizer.feature_names_, model.coef_[0], strict=True)
-    }
-    return {name: weight for name, weight in weights.items() if weight}
+    matrix = vectorizer.fit_transform(option for choice in choices for option in choice.options)
+    sizes = np.array([len(choice.options) for choice in choices])
+    starts, importance = sizes.cumsum() - sizes, np.array([choice.weight for choice in choices])
+    is_right = np.array([at in each.right for each in choices for at in range(len(each.options))])
+    centre = np.array([prior.get(name, 0.0) for name in vectorizer.feature_names_])
+    # L-BFGS takes far fewer steps where frequent and rare features have a like curvature.
+    scale = (strength + 0.02 * np.asarray(matrix.power(2).sum(0)).ravel()) ** -0.5
+
+    def softmax(scores: Any) -> tuple[Any, Any]:
+        totals = np.logaddexp.reduceat(scores, starts)
+        return totals, np.exp(scores - totals.repeat(sizes))
+
+    def loss(steps: Any) -> tuple[float, Any]:
+        change = steps * scale
+        scores = matrix @ (centre + change)
+        of_all, expected = softmax(scores)
+        of_right, wanted = softmax(np.where(is_right, scores, -np.inf))
+        gradient = matrix.T @ ((expected - wanted) * importance.repeat(sizes)) + strength * change
+        return importance @ (of_all - of_right) + strength * change @ change / 2, gradient * scale
+
+    found = minimize(loss, np.zeros_like(centre), jac=True, method="L-BFGS-B", tol=1e-6)
+    weights = zip(vectorizer.feature_names_, (centre + found.x * scale).round(4), strict=True)
+    return dict(prior) | {name: float(weight) for name, weight in weights}

@@ -1,4 +1,4 @@
-"""A mention's options, each described by features: to join one of the entities, or to start one."""
+"""The options of an entity's first mention: to join an earlier entity, or to stay a new one."""
 
 import heapq
 import math
@@ -8,62 +8,86 @@ from hybridcoref.core.constraints import BAN
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Mention
 from hybridcoref.ensemble.clusters import Cluster, Clusters, agreement_of
-from hybridcoref.ensemble.linear import Features, log_of
+from hybridcoref.ensemble.entities import Ties, entity_features, ties_of
+from hybridcoref.ensemble.linear import Features, log_of, logit_of
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.names import share_compound_head
 
-# With these weights the merger decides as the network does.
+# With these weights the merger decides as c2f does, and a user's confidence counts as it is stated.
 PRIOR = {"network": 1.0}
-_FROM_NETWORK, _FROM_STEM = 5, 3
+STATED = "a user's confidence"
+_FROM_A_MODEL, _FROM_STEM, _FROM_TIES = 4, 3, 2
 
 Options = dict[Cluster | None, Features]
+Pooled = dict[Cluster | None, float]
 
 
 def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
     """`None` stands for a new entity."""
-    kind, stem = votes.kind[mention], votes.stem[mention]
-    network = pooled(votes.network.evidence.antecedents[mention], clusters.of)
+    own, kind = clusters.of[mention], votes.kind[mention]
+    models = {
+        name: pooled(part.evidence.antecedents.get(mention, {None: 1.0}), clusters.of)
+        for name, part in (("network", votes.network), ("incremental", votes.incremental))
+    }
+    ranked = {
+        name: heapq.nlargest(_FROM_A_MODEL, by, key=by.__getitem__) for name, by in models.items()
+    }
     mates = [clusters.of[mate] for mate in votes.sieve_mates(mention)]
-    namesakes = clusters.with_stem[stem] if kind in ("name", "noun") else []
-    candidates = dict.fromkeys(
-        [
-            *heapq.nlargest(_FROM_NETWORK, network, key=network.__getitem__),
-            *reversed(mates),
-            *heapq.nlargest(_FROM_STEM, namesakes, key=lambda cluster: cluster.stems[stem]),
-            *namesakes[-1:],
-            None,
-        ]
-    )
-    support = _support(votes, clusters, mention)
-    traits, agreement = votes.constraints(mention), agreement_of(mention)
+    namesakes, ties = _namesakes(votes, clusters, mention), ties_of(votes, clusters, own)
+    support, agreement = _support(votes, clusters, mention), agreement_of(mention)
+    suggested = [*ranked["network"], *ranked["incremental"], *reversed(mates), *namesakes]
     options: Options = {}
-    for cluster in candidates:
+    for cluster in dict.fromkeys([*suggested, *_closest(ties), None]):
         if cluster is None:
-            features = _new_features(votes, mention, bool(mates), bool(namesakes))
+            features = _new_features(votes, own, bool(mates), bool(namesakes))
         else:
-            veto = cluster.traits.veto(traits)
-            if veto and veto.startswith(BAN):
+            veto = cluster.veto(own)
+            if cluster.mentions[0] >= mention or (veto and veto.startswith(BAN)):
                 continue
-            features = _entity_features(votes, mention, cluster) | support[cluster]
+            features = _mention_features(votes, mention, cluster) | support[cluster]
             features["disagrees"] = cluster.disagreement(agreement)
             if veto:
                 features[f"veto={veto}"] = 1.0
             if mates:
                 features["sieves: share"] = mates.count(cluster) / len(mates)
                 features["sieves: nearest"] = float(mates[-1] is cluster)
-        probability = network.get(cluster, 0.0)
-        features["network probability"] = probability
-        features["network: unseen"] = float(probability == 0)
+        logs = {}
+        for name, chances in models.items():
+            probability, (best, *others) = chances.get(cluster, 0.0), ranked[name]
+            logs[name] = log_of(probability)
+            features[f"{name} probability"] = probability
+            features[f"{name}: unseen"] = float(probability == 0)
+            if cluster is best:
+                features[f"{name}: first"] = 1.0
+                features[f"{name}: margin"] = probability - (chances[others[0]] if others else 0)
         # Each kind of mention may trust each cue differently.
-        by_kind = {f"{kind}: {name}": value for name, value in features.items() if value}
-        by_kind[f"{kind}: network"] = log_of(probability) / 4
-        options[cluster] = {"network": log_of(probability)} | features | by_kind
+        features = {name: value for name, value in features.items() if value}
+        by_kind = {f"{kind}: {name}": value for name, value in features.items()}
+        by_kind |= {f"{kind}: {name}": value / 4 for name, value in logs.items()}
+        as_wholes = entity_features(own, cluster, ties.get(cluster, {})) if cluster else {}
+        options[cluster] = logs | features | by_kind | as_wholes
     return options
 
 
-def _new_features(votes: Votes, mention: Mention, has_mates: bool, has_namesake: bool) -> Features:
-    document = votes.document
+def _namesakes(votes: Votes, clusters: Clusters, mention: Mention) -> list[Cluster]:
+    """Earlier entities that share a word with the mention, or with the rest of its entity."""
+    own = clusters.of[mention]
+    near = list(dict.fromkeys(clusters.of[other] for other in votes.namesakes.get(mention, ())))
+    words = [word for counts in (own.names, own.stems) for word, _ in counts.most_common(2)]
+    most = heapq.nlargest(_FROM_STEM, near, key=lambda other: other.stems[votes.stem[mention]])
+    found = [*most, *near[-1:], *map(clusters.chief, words)]
+    return [cluster for cluster in found if cluster and cluster.mentions[0] < mention]
+
+
+def _closest(ties: Ties) -> list[Cluster]:
+    strengths = {cluster: sum(each.values()) - each["talk"] for cluster, each in ties.items()}
+    closest = heapq.nlargest(_FROM_TIES, strengths, key=strengths.__getitem__)
+    return [cluster for cluster in closest if strengths[cluster] > 0.1]
+
+
+def _new_features(votes: Votes, own: Cluster, has_mates: bool, has_namesake: bool) -> Features:
+    document, mention = votes.document, own.mentions[0]
     determiners = document.children(mention.head, "det")
     determiner = determiner_kind(document.tokens[determiners[0]].norm) if determiners else None
     return {
@@ -72,20 +96,24 @@ def _new_features(votes: Votes, mention: Mention, has_mates: bool, has_namesake:
         "new, stem is known": float(has_namesake),
         f"new, determiner={determiner}": 1.0,
         "new, quoted": float(votes.quote_of(mention) is not None),
+        "new, size": math.log(len(own.mentions)) / 2,
+        "new, only pronouns": float(not own.stems),
+        "new, has a name": float(bool(own.names)),
+        "new, found": float(votes.found),
     }
 
 
-def _entity_features(votes: Votes, mention: Mention, cluster: Cluster) -> Features:
-    sentence_of, stem = votes.document.sentence_of, votes.stem[mention]
-    distance = sentence_of[mention.first] - sentence_of[cluster.mentions[-1].first]
+def _mention_features(votes: Votes, mention: Mention, cluster: Cluster) -> Features:
+    sentence_of = votes.document.sentence_of
+    latest = cluster.mentions[cluster.before(mention) - 1]
     features = {
         "size": math.log(len(cluster.mentions)) / 2,
         "singleton": float(len(cluster.mentions) == 1),
-        "distance": math.log1p(distance) / 2,
+        "distance": math.log1p(sentence_of[mention.first] - sentence_of[latest.first]) / 2,
         "has a name": float(cluster.kinds["name"] > 0),
         "only pronouns": float(not cluster.stems),
     }
-    if votes.kind[mention] in ("name", "noun") and cluster.stems:
+    if (stem := votes.stem.get(mention)) and cluster.stems:
         count = cluster.stems[stem]
         features["stem: has"] = float(count > 0)
         features["stem: count"] = math.log1p(count)
@@ -102,14 +130,18 @@ def _support(votes: Votes, clusters: Clusters, mention: Mention) -> dict[Cluster
     support: dict[Cluster | None, Features] = defaultdict(Counter)  # type: ignore[arg-type]
     evidence = votes.network.evidence
 
-    def add(name: str, weights: dict[Cluster | None, float], factor: float = 1.0) -> None:
+    def add(name: str, weights: Pooled, factor: float = 1.0) -> None:
         for cluster, weight in weights.items():
             support[cluster][name] = min(1.0, support[cluster][name] + factor * weight)
 
-    for other, score in votes.sieve_links[mention].items():
-        if other in clusters.of:
-            add("sieves: link", {clusters.of[other]: 1.0})
-            add("sieves: confidence", {clusters.of[other]: 1.0}, score**4)
+    for other, link in votes.sieve_links[mention].items():
+        linked: Pooled = {clusters.of[other]: 1.0}
+        add("sieves: link", linked)
+        add("sieves: confidence", linked, link.score**4)
+        # A rule that the merger has never seen counts through the two features above.
+        add(f"rule={link.source}", linked)
+        if link.source in votes.demands.weighed:
+            support[clusters.of[other]][STATED] = max(0.0, logit_of(link.score))
     for anaphor, probability in votes.anaphors[mention].items():
         add("later mentions", pooled(evidence.antecedents[anaphor], clusters.of), 2 * probability)
     if quote := votes.quote_of(mention):
@@ -120,6 +152,5 @@ def _support(votes: Votes, clusters: Clusters, mention: Mention) -> dict[Cluster
     for first, probability in votes.speaks[mention].items():
         for voice in ("first", "second"):
             for other in votes.voices[first, voice][:1]:
-                if other in clusters.of:
-                    add(f"speaks as {voice}", {clusters.of[other]: probability})
+                add(f"speaks as {voice}", {clusters.of[other]: probability})
     return support

@@ -1,31 +1,35 @@
 """The merger's weights, its file, and its decisions."""
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from hybridcoref.core.constraints import BAN
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_model_json, write_whole
 from hybridcoref.core.grouping import best_spans
 from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
 from hybridcoref.ensemble import links, spans, speech
 from hybridcoref.ensemble.clusters import Cluster, Clusters
-from hybridcoref.ensemble.linear import Weights, probabilities
+from hybridcoref.ensemble.linear import Features, Weights, logit_of, probabilities
 from hybridcoref.ensemble.links import Options, link_options
-from hybridcoref.ensemble.votes import Votes
+from hybridcoref.ensemble.opinions import antecedent_in, opinions
+from hybridcoref.ensemble.votes import Candidates, Votes
 from hybridcoref.german.naming import named_entities
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_NEW_IN_VERSION_2 = ("rounds", "calibration")
 SOURCE = "merger"
+UNCALIBRATED = {"logit": 1.0}
 
-Watcher = Callable[[Mention, Options], None]
+Watcher = Callable[[Cluster, Options], None]
 
 
 @dataclass(frozen=True)
 class Merger:
-    """With the default weights, it decides as the network does."""
+    """With the defaults, it decides as c2f does."""
 
     span_weights: Weights = field(default_factory=lambda: spans.PRIOR)
     link_weights: Weights = field(default_factory=lambda: links.PRIOR)
@@ -33,32 +37,38 @@ class Merger:
     mention_threshold: float = 0.5
     # The odds of a new entity are multiplied by this.
     new_entity_odds: float = 1.0
+    # Each round makes the links that are at least this likely.
+    rounds: Sequence[float] = field(default_factory=lambda: [0.0])
+    calibration: Weights = field(default_factory=lambda: UNCALIBRATED)
 
     @classmethod
     def load(cls, file: Path) -> Self:
-        stored = read_model_json(file, FORMAT_VERSION)
-        values = {}
-        for name, default in asdict(cls()).items():
-            value = stored.get(name)
-            numbers = list(value.values()) if isinstance(value, dict) else [value]
-            same_shape = isinstance(value, dict) == isinstance(default, dict)
-            if not same_shape or not all(isinstance(number, int | float) for number in numbers):
+        stored, defaults = read_model_json(file, FORMAT_VERSION), asdict(cls())
+        if stored["format_version"] == 1:
+            stored |= {name: defaults[name] for name in _NEW_IN_VERSION_2}
+        for name, default in defaults.items():
+            if not _is_like(stored.get(name), default):
                 raise ModelError(f"{file}: not a merger, or damaged: {name} is missing or wrong")
-            values[name] = value
-        return cls(**values)  # type: ignore[arg-type]
+        return cls(**{name: stored[name] for name in defaults})
 
     def save(self, file: Path) -> None:
         content = {"format_version": FORMAT_VERSION} | asdict(self)
         write_whole(file, json.dumps(content, indent=1) + "\n")
 
     def choose_mentions(
-        self, proposals: Mapping[Mention, float], by_rules: Collection[Mention]
+        self,
+        proposals: Mapping[Mention, float],
+        by_rules: Collection[Mention],
+        nested: bool = False,
+        verdicts: Mapping[Mention, bool] | None = None,
     ) -> list[Mention]:
+        """A span with a verdict is a mention or none, whatever the evidence."""
         likelihoods = {
             span: probabilities(self.span_weights, [features, {}])[0]
             for span, features in spans.span_features(proposals, by_rules).items()
         }
-        return best_spans(likelihoods, self.mention_threshold)
+        likelihoods |= {span: 2.0 * is_mention for span, is_mention in (verdicts or {}).items()}
+        return best_spans(likelihoods, self.mention_threshold, nested)
 
     def merge(self, votes: Votes) -> Resolution:
         clusters, antecedents, found_links = self.cluster(votes)
@@ -76,34 +86,60 @@ class Merger:
 
     def cluster(
         self, votes: Votes, watch: Watcher | None = None
-    ) -> tuple[Clusters, dict[Mention, dict[Mention | None, float]], list[Link]]:
-        """In text order, each mention joins its likeliest entity. `watch` sees every choice."""
-        clusters, antecedents, found_links = Clusters(votes), {}, []
-        for mention in votes.mentions:
-            options = link_options(votes, clusters, mention)
-            if watch:
-                watch(mention, options)
-            likelihoods = probabilities(self.link_weights, list(options.values()))
-            chances = dict(zip(options, likelihoods, strict=True))
-            best = max(chances, key=lambda c: chances[c] * (1 if c else self.new_entity_odds))
-            antecedents[mention] = {
-                _antecedent(votes, clusters, mention, cluster) if cluster else None: chance
-                for cluster, chance in chances.items()
-            }
-            if best is not None:
-                antecedent = _antecedent(votes, clusters, mention, best)
-                found_links.append(Link(mention, antecedent, SOURCE, chances[best]))
-            clusters.add(mention, best)
-        return clusters, antecedents, found_links
+    ) -> tuple[Clusters, dict[Mention, Candidates], list[Link]]:
+        """Round by round, each entity may join an earlier one. `watch` sees every choice.
+
+        Doubtful links wait until both sides have gathered their names, gender and partners.
+        """
+        clusters, weights = Clusters(votes), {**self.link_weights, links.STATED: 1.0}
+        made = _join_as_demanded(votes, clusters)
+        antecedents: dict[Mention, Candidates] = {}
+        for least in self.rounds:
+            for mention in votes.mentions:
+                own = clusters.of[mention]
+                if own.mentions[0] != mention:
+                    continue
+                options = link_options(votes, clusters, mention)
+                if watch:
+                    watch(own, options)
+                likelihoods = probabilities(weights, list(options.values()))
+                chances = dict(zip(options, likelihoods, strict=True))
+                best = max(chances, key=lambda c: chances[c] * (1 if c else self.new_entity_odds))
+                member = {c: antecedent_in(votes, clusters, mention, c) if c else None for c in chances}
+                antecedents[mention] = {member[c]: chance for c, chance in chances.items()}
+                if best and (antecedent := member[best]) and chances[best] >= least:
+                    cues = calibration_features(chances[best], votes.kind[mention])
+                    chance = probabilities(self.calibration, [cues, {}])[0]
+                    said = opinions(votes, clusters, mention, best)
+                    made.append(Link(mention, antecedent, SOURCE, chance, *said))
+                    clusters.join(best, own)
+        return clusters, antecedents, sorted(made, key=lambda link: link.mention)
 
     def _likeliest(self, options: Options) -> Cluster | None:
         chances = probabilities(self.role_weights, list(options.values()))
         return list(options)[chances.index(max(chances))]
 
 
-def _antecedent(votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster) -> Mention:
-    """The member that a part pointed at, or else the latest one."""
-    pointed = dict(votes.network.evidence.antecedents[mention])
-    pointed.update(votes.sieve_links[mention].items())
-    members = [other for other in pointed if other and clusters.of.get(other) is cluster]
-    return max(members, key=pointed.__getitem__, default=cluster.mentions[-1])
+def calibration_features(chance: float, kind: str) -> Features:
+    return {"logit": logit_of(chance), "bias": 1.0, kind: 1.0}
+
+
+def _join_as_demanded(votes: Votes, clusters: Clusters) -> list[Link]:
+    """The cast first, and then the hard links that neither it nor a ban forbids."""
+    made = []
+    hard = [link for link in votes.sieves.links if link.source in votes.demands.hard]
+    for link in (*votes.demands.cast_links(), *hard):
+        one, other = clusters.of[link.antecedent], clusters.of[link.mention]
+        is_banned = link in hard and (one.veto(other) or "").startswith(BAN)
+        if one is not other and not is_banned:
+            made.append(Link(link.mention, link.antecedent, link.source, 1.0))
+            clusters.join(one, other)
+    return made
+
+
+def _is_like(value: Any, default: object) -> bool:
+    """Whether it is a number, or a mapping or list of numbers, as the default is."""
+    if isinstance(default, float):
+        return isinstance(value, int | float)
+    items = value.values() if isinstance(value, dict) else value
+    return type(value) is type(default) and all(isinstance(item, int | float) for item in items)

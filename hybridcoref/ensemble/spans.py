@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from statistics import fmean
 
 from hybridcoref.core.resolution import Mention
-from hybridcoref.ensemble.linear import Features, log_of
+from hybridcoref.ensemble.linear import Features, logit_of
 from hybridcoref.german.names import stem
 from hybridcoref.german.pronouns import pronoun_of
 
@@ -29,7 +29,7 @@ def span_features(
         kind = pronoun.family if pronoun else syntax.upos
         rules = "found" if span in found else "overlaps" if span.last in covered else "missed"
         features = {
-            "network": log_of(probability) - log_of(1 - probability),
+            "network": logit_of(probability),
             "bias": 1.0,
             f"kind={kind}": 1.0,
             f"sieves={rules}": 1.0,

@@ -64,7 +64,7 @@ class BracketReader:
     def close(self, entity: str, token: int, line: int) -> None:
         if not self.is_open(entity):
             # Published corpora have these, and no mention is lost by going on.
-            self._warn(line, f"a bracket closes entity {entity}, which is not open; ignored")
+            self.warn(line, f"a bracket closes entity {entity}, which is not open; ignored")
             return
         mention = self._open[entity].pop()
         mention.tokens.update(range(mention.first, token + 1))
@@ -77,20 +77,20 @@ class BracketReader:
                 cause = f"a mention of entity {opened.entity} opens here and is never closed"
                 if self._unusable is None:
                     raise InputError(self._file, cause, opened.line)
-                self._warn(opened.line, f"{cause}; left out")
+                self.warn(opened.line, f"{cause}; left out")
                 self._mentions.remove(opened)
         label_of: dict[Mention, str] = {}
         groups: dict[str, list[Mention]] = {}
         for found in self._mentions:
             if not found.tokens:
-                self._warn(found.line, "a mention that covers only empty nodes is left out")
+                self.warn(found.line, "a mention that covers only empty nodes is left out")
                 continue
             first, last = min(found.tokens), max(found.tokens)
             gaps = tuple(sorted(set(range(first, last)) - found.tokens))
             mention = Mention(document, first, last, gaps)
             if mention in label_of:
                 # The CoNLL reference scorer keeps the first one, too.
-                self._warn(found.line, "a mention is marked twice; the first one counts")
+                self.warn(found.line, "a mention is marked twice; the first one counts")
                 continue
             label_of[mention] = found.entity
             if found.head:
@@ -107,7 +107,7 @@ class BracketReader:
             place = (self._file, found.line, found.head)
             logger.warning("%s, line %d: the head %r is no word of its mention; ignored", *place)
 
-    def _warn(self, line: int, cause: str) -> None:
+    def warn(self, line: int, cause: str) -> None:
         logger.warning("%s, line %d: %s", self._file, line, cause)
         if self._unusable is not None:
             self._unusable.append(cause)

@@ -24,6 +24,7 @@ _BRACKET = re.compile(r"(\()?([^-()\[\]]+)(?:\[(\d+)/(\d+)\])?(-[^()]*)?(\))?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id\s*=\s*(.*))?")
 _ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
+_UNKNOWN = "unknown"
 
 
 @dataclass
@@ -73,6 +74,7 @@ class _DocumentReader:
         self._file = file
         self._text = DocumentAssembler()
         self._brackets = BracketReader(file, unusable)
+        self._speech_lines: dict[int, int] = {}
         self._source = ConlluSource(heads=self._brackets.heads)
         self._parse: list[Syntax] = []
         self._speech: dict[int, dict[str, str]] = {}
@@ -110,6 +112,7 @@ class _DocumentReader:
                 self._note_word_line(starts_token=word_id == token_first)
                 if "Speaker" in misc:
                     self._speech[token] = misc
+                    self._speech_lines[token] = number
             if separator != "-":
                 self._brackets.note_word(token)
             if "Entity" in misc:
@@ -136,6 +139,11 @@ class _DocumentReader:
             )
             for first, misc in self._speech.items()
         ]
+        for first, misc in self._speech.items():
+            for who in (misc["Speaker"], misc.get("Addressee", _UNKNOWN)):
+                if who != _UNKNOWN and who not in ids:
+                    cause = f"the quote names {who}, which has no mention; taken as {_UNKNOWN}"
+                    self._brackets.warn(self._speech_lines[first], cause)
         return Resolution(document, entities, quotes)
 
     def _checked_id(self, columns: list[str], expected: int, line: int) -> tuple[int, str, int]:

@@ -53,4 +53,6 @@ def _link(link: Link) -> dict[str, Any]:
         "antecedent": _span(link.antecedent),
         "source": link.source,
         "score": round(link.score, 3),
+        "for": list(link.support),
+        "against": list(link.objections),
     }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from hybridcoref.core.choices import FORMATS
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
@@ -23,14 +24,21 @@ def stem_of(path: Path) -> str:
     return Path(path.name.removesuffix(".gz")).stem
 
 
+def cast_beside(path: Path) -> Path | None:
+    """`tale.cast.yaml` for `tale.txt`, if there is one."""
+    file = path.parent / (stem_of(path) + FORMATS["cast"])
+    return file if file.is_file() else None
+
+
 def expand_folders(paths: Iterable[Path]) -> list[Path]:
-    """Each file as it is, and for a folder the visible files directly in it, by name."""
+    """Each file as it is, and for a folder the visible files directly in it, casts aside."""
     files = []
     for path in paths:
         if not path.is_dir():
             files.append(path)
             continue
         found = [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] != "."]
+        found = [file for file in found if not file.name.endswith(FORMATS["cast"])]
         if not found:
             raise InputError(path, "there is no file directly in this folder")
         files += found

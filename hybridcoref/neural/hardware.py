@@ -18,4 +18,4 @@ def is_fast_at_bf16(device: torch.device) -> bool:
     """Without instructions of its own, bf16 is emulated and several times slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

@@ -43,7 +43,7 @@ class Reading:
         """The spans that survive pruning, each with its probability of being a mention."""
         config, proposer = self._config, self._network.heads.proposer
         least = min(_LEAST_SPAN_PROBABILITY, config.mention_threshold, config.candidate_threshold)
-        proposals = {}
+        proposals: dict[Mention, float] = {}
         for segment in self._outline.segments:
             first, last = proposer.spans_within(segment.tokens, self._outline.sentence)
             with torch.no_grad():
@@ -52,8 +52,9 @@ class Reading:
             probabilities, best = logits.sigmoid().topk(min(kept, config.max_spans, len(logits)))
             spans = zip(first[best].tolist(), last[best].tolist(), strict=True)
             for span, probability in zip(spans, probabilities.tolist(), strict=True):
-                if probability >= least:
-                    mention = self._conventions.from_model(Mention(self._outline.document, *span))
+                if probability < least:
+                    break
+                if mention := self._conventions.from_model(Mention(self._outline.document, *span)):
                     proposals.setdefault(mention, probability)
         return proposals
 

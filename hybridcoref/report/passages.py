@@ -53,9 +53,16 @@ def chain_of_links(start: Mention, links: Sequence[Link]) -> list[str]:
     lines = [located(start)]
     for source, grouped in groupby(steps, key=lambda step: step[0].source):
         run = list(grouped)
-        if len(run) > _LONGEST_RUN:
-            lines += [f"  | {source}, {len(run)} times over", located(run[-1][1])]
-            continue
-        for link, reached in run:
-            lines += [f"  | {source} ({link.score:.2f})", located(reached)]
+        # A long run keeps its first link, and its weakest, which is the likeliest mistake.
+        weakest = min(range(len(run)), key=lambda at: run[at][0].score)
+        shown = range(len(run)) if len(run) <= _LONGEST_RUN else {0, weakest}
+        for at, (link, reached) in enumerate(run):
+            if at not in shown:
+                if at + 1 in shown or at + 1 == len(run):
+                    skipped = at - max(number for number in shown if number < at)
+                    lines += [f"  | {source}, {skipped} times over", located(reached)]
+                continue
+            sides = (("for", link.support), ("against", link.objections))
+            reasons = "".join(f"; {side}: {', '.join(parts)}" for side, parts in sides if parts)
+            lines += [f"  | {source} ({link.score:.2f}){reasons}", located(reached)]
     return lines

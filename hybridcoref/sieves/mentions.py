@@ -17,6 +17,7 @@ from hybridcoref.sieves.phrases import NounPhrases
 from hybridcoref.sieves.pronouns import opens_relative_clause, relative_head
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.words import REMOVED, word_keys
+from hybridcoref.syntax.boundaries import is_bound_pronoun
 from hybridcoref.syntax.clauses import NOMINAL, predicate_above, subject_of
 
 # Tokens from a noun to an *ihn*, and from a neuter character to an *es*, that may take it up.
@@ -26,6 +27,7 @@ _THING_REACH, _NEUTER_REACH = 25, 40
 class MentionFinder:
     def __init__(self, document: Document, rules: RuleSet) -> None:
         self._document, self._lexicon = document, rules.lexicon
+        self._bound_pronouns = rules.mentions.bound_pronouns
         self._norms = [token.norm for token in document.tokens]
         self._nouns = (
             NounPhrases(document, rules.lexicon, rules.mentions.prepositions)
@@ -54,6 +56,8 @@ class MentionFinder:
         pronoun = pronoun_of(self._norms[index])
         if pronoun is None:
             return self._nouns.objection(index)
+        if not self._bound_pronouns and is_bound_pronoun(Mention(self._document, index, index)):
+            return "this domain marks no relative or reflexive pronoun"
         # By its form alone: the lemma of *ihr* is that of *sie*.
         if stated := self._lexicon.fact(word_keys(self._document, index)[:1], "mention"):
             return None if stated == "true" else REMOVED

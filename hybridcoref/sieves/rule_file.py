@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from math import inf
 from typing import Any
 
 from hybridcoref.core.choices import SCHEMES
+from hybridcoref.core.resources import is_bundled
 from hybridcoref.formats.yaml_file import Value
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
 from hybridcoref.sieves.conditions import PROPERTIES, SHARED, TRUTH
@@ -42,12 +44,15 @@ def extend_rules(base: RuleSet, entries: Mapping[str, Value]) -> RuleSet:
     names = [*(rule.name for rule in rules), *VETOES]
     switched_off = entries["disable"].items() if "disable" in entries else []
     disabled = {value.choice(names, "rule") for value in switched_off}
+    words = entries.get("words")
+    is_own = words is not None and not is_bundled(words.file)
     return RuleSet(
         [rule for rule in rules if rule.name not in disabled],
         lists,
-        _extended_facts(base.facts, entries.get("words")),
+        _extended_facts(base.facts, words),
         _changed_policy(base.mentions, entries.get("mentions")),
         base.disabled_vetoes | disabled.intersection(VETOES),
+        base.own_words | set(map(key_of, words.mapping() if words and is_own else ())),
         base,
     )
 
@@ -73,11 +78,15 @@ def _extended_facts(
 
 
 def _changed_policy(base: MentionPolicy, value: Value | None) -> MentionPolicy:
-    entries = value.mapping(["scheme", "singletons", "prepositions"]) if value else {}
-    changes: dict[str, Any] = {
-        key: entry.choice(SCHEMES, key) if key == "scheme" else _truth(entry)
-        for key, entry in entries.items()
-    }
+    entries = value.mapping(list(vars(base))) if value else {}
+    changes: dict[str, Any] = {}
+    for key, entry in entries.items():
+        if key == "new_entity_odds":
+            changes[key] = entry.scalar()
+            if isinstance(changes[key], str) or not 0 < changes[key] < inf:
+                entry.fail("new_entity_odds must be a number above 0")
+        else:
+            changes[key] = entry.choice(SCHEMES, key) if key == "scheme" else _truth(entry)
     return replace(base, **changes)
 
 

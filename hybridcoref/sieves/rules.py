@@ -82,7 +82,7 @@ class Rule:
     prefer: str = NEAREST
     relink: bool = False
     forbid: bool = False
-    confidence: float = 0.9
+    confidence: float = 1.0
     examples: Sequence[str] = ()
 
 
@@ -91,6 +91,8 @@ class MentionPolicy:
     scheme: str = CHARACTERS
     singletons: bool = True
     prepositions: bool = False
+    bound_pronouns: bool = True
+    new_entity_odds: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,7 @@ class RuleSet:
     facts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     mentions: MentionPolicy = field(default_factory=MentionPolicy)
     disabled_vetoes: frozenset[str] = frozenset()
+    own_words: frozenset[str] = frozenset()  # the keys of those facts that a user has stated
     base: "RuleSet | None" = field(default=None, compare=False, repr=False)
 
     @cached_property

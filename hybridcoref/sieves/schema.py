@@ -39,7 +39,13 @@ def rule_file_schema() -> Schema:
         **_keys(
             format_version={"const": FORMAT_VERSION},
             extends=_about("A built-in domain, another rule file, or nothing.", _TEXT),
-            mentions=_keys(scheme=_choice(SCHEMES), singletons=_TRUTH, prepositions=_TRUTH),
+            mentions=_keys(
+                scheme=_choice(SCHEMES),
+                singletons=_TRUTH,
+                prepositions=_TRUTH,
+                bound_pronouns=_TRUTH,
+                new_entity_odds={"type": "number", "exclusiveMinimum": 0},
+            ),
             lists={"type": "object", "additionalProperties": _WORDS},
             words={"type": "object", "additionalProperties": facts},
             disable=_about("The rules and vetoes to switch off.", _some(_TEXT)),

@@ -1,4 +1,4 @@
-"""Answers to "why?" about the sieves' result."""
+"""Answers to "why?" about a result."""
 
 import re
 from collections import defaultdict
@@ -7,52 +7,69 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.core.choices import END_TO_END
+from hybridcoref.characters.cast import Cast
+from hybridcoref.core.choices import END_TO_END, SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.resolution import Link, Mention, Resolution
-from hybridcoref.formats.reading import read_file, read_labelled
+from hybridcoref.core.grouping import pooled
+from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
+from hybridcoref.formats.reading import cast_beside, read_file, read_labelled
 from hybridcoref.parts import Analysis, Parts
 from hybridcoref.report.passages import chain_of_links, located
 from hybridcoref.sieves.mentions import MentionFinder
 from hybridcoref.sieves.reasons import why_apart
 
 
-def explain(file: Path, words: Sequence[str], mode: str, **choices: Any) -> str:
+def explain(
+    file: Path, words: Sequence[str], mode: str, system: str, cast: Path | None, **choices: Any
+) -> str:
     """For one word, how it came into its entity. For two, what joins or parts them."""
     documents = read_file(file) if mode == END_TO_END else read_labelled(file)
     if len(documents) > 1:
         raise InputError(file, f"holds {len(documents)} documents, and explain takes one")
     parts = Parts(**choices)
+    parts.checked_systems([system])
+    cast = cast or cast_beside(file)
     analysis = Analysis(parts, documents[0].document)
     document = analysis.document
     tokens = [_find_token(document, word, file) for word in words]
     given = None if mode == END_TO_END else analysis.own(documents[0].mentions)
-    result = parts.sieves.resolve(document, given)
+    result = analysis.resolve(system, given, Cast(cast) if cast else None)
     found = [_mention_at(result, token) for token in tokens]
     lines = []
     for token, mention in zip(tokens, found, strict=True):
         if mention is None:
             cause = "the input marks none here"
-            if given is None:
+            if given is None and system != SIEVES:
+                cause = _why_not_chosen(parts, analysis, token)
+            elif given is None:
                 cause = MentionFinder(document, parts.sieves.rules).objection(token) or (
                     "no rule linked it, and this domain drops singletons"
                 )
             lines += [located(Mention(document, token, token)), f"This is no mention: {cause}."]
     if not lines:
         mentions = [mention for mention in found if mention]
-        lines = (
-            _on_one(result, *mentions)
-            if len(words) == 1
-            else _on_two(parts, result, given, mentions)
-        )
+        if len(words) == 1:
+            lines = _on_one(result, mentions[0], system)
+        else:
+            lines = _on_two(result, mentions, system, parts, given)
     return "\n".join(lines)
 
 
-def _on_one(result: Resolution, mention: Mention) -> list[str]:
+def _why_not_chosen(parts: Parts, analysis: Analysis, token: int) -> str:
+    proposals = analysis.reading.proposals
+    chance = max((proposals[span] for span in proposals if span.head == token), default=0.0)
+    objection = MentionFinder(analysis.document, parts.sieves.rules).objection(token)
+    sieves = f"for the sieves, {objection}" if objection else "the sieves take it for one"
+    singletons = "" if parts.sieves.rules.mentions.singletons else "; singletons are dropped"
+    return f"the network gives it {chance:.2f}; {sieves}{singletons}"
+
+
+def _on_one(result: Resolution, mention: Mention, system: str) -> list[str]:
     entity = result.entity_of[mention]
     if len(entity.mentions) == 1:
-        return [located(mention), "No rule linked this mention: it is an entity of its own."]
+        subject = "No rule" if system == SIEVES else "Nothing"
+        return [located(mention), f"{subject} linked this mention: it is an entity of its own."]
     # From an entity's first mention there is no way back, so show the way on to its second.
     goal = entity.mentions[mention == entity.mentions[0]]
     title = f"In entity {entity.id}, {entity.name}, of {len(entity.mentions)} mentions:"
@@ -60,23 +77,43 @@ def _on_one(result: Resolution, mention: Mention) -> list[str]:
 
 
 def _on_two(
-    parts: Parts, result: Resolution, given: list[Mention] | None, pair: list[Mention]
+    result: Resolution, pair: list[Mention], system: str, parts: Parts, given: list[Mention] | None
 ) -> list[str]:
     earlier, later = sorted(pair)
     a, b = result.entity_of[earlier], result.entity_of[later]
     if a is b:
         title = f"Both are in entity {a.id}, {a.name}:"
         return [title, *chain_of_links(later, _path(result, later, earlier))]
-    veto, objections = why_apart(parts.sieves, result, given, pair)
-    width = max(map(len, objections), default=0)
-    return [
+    apart = [
         located(earlier),
         located(later),
         f"They are in different entities: {a.id}, {a.name}, and {b.id}, {b.name}.",
+    ]
+    if system != SIEVES:
+        return [*apart, *_weighed(result, later, a)]
+    veto, objections = why_apart(parts.sieves, result, given, pair)
+    width = max(map(len, objections), default=0)
+    return [
+        *apart,
         f"No rule may join these entities, for {veto}."
         if veto
         else "No veto parts these entities.",
         *(f"  {name:<{width}}  {objection}" for name, objection in objections.items()),
+    ]
+
+
+def _weighed(result: Resolution, mention: Mention, other: Entity) -> list[str]:
+    """The options that the later mention had, with the other's entity among them."""
+    chances = pooled(result.evidence.antecedents.get(mention, {}), result.entity_of)
+    chances.setdefault(other, 0.0)
+    options = sorted(chances, key=lambda entity: -chances[entity])
+    return [
+        "The later one's options were:",
+        *(
+            f"  {chances[each]:.2f}  {f'entity {each.id}, {each.name}' if each else 'a new entity'}"
+            for each in options
+            if each is other or chances[each] >= 0.01
+        ),
     ]
 
 

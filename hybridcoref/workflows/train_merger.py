@@ -1,13 +1,16 @@
-"""Fitting the merger on documents that the neural model has not seen."""
+"""Fitting the merger on documents that the neural models have not seen."""
 
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from hybridcoref.core.choices import CHARACTERS, PHRASES
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Resolution
+from hybridcoref.core.schemes import scheme_of
 from hybridcoref.domain import load_rules
 from hybridcoref.ensemble.fitting import fit_links, fit_spans
 from hybridcoref.ensemble.merger import Merger
@@ -20,9 +23,10 @@ from hybridcoref.workflows.progress import with_progress
 
 logger = logging.getLogger(__name__)
 
-_DOMAINS = ("novel", "fairy-tale")
-_MENTION_THRESHOLDS = (0.5, 0.4, 0.6)
-_NEW_ENTITY_ODDS = (1.0, 0.7, 1.4)
+_DOMAINS = {CHARACTERS: ("novel", "fairy-tale"), PHRASES: ("drama",)}
+# Without singletons a doubtful span costs nothing unless it is linked, so more are worth a try.
+_MENTION_THRESHOLDS = {True: (0.5, 0.4, 0.6), False: (0.3, 0.2, 0.4)}
+_NEW_ENTITY_ODDS = (1.0, 0.6, 1.6)
 _LEAST_GAIN = 0.3
 
 Case = tuple[Resolution, Analysis, Sieves]
@@ -31,9 +35,10 @@ Case = tuple[Resolution, Analysis, Sieves]
 def train_merger(
     corpora: Sequence[Path], dev: Sequence[Path], output: Path, **choices: Any
 ) -> None:
-    """`choices` are those of `Parts`. Unless they name rules, it learns for tales and novels."""
-    parts = Parts(**choices)
-    documents, dev_documents = read_corpora(corpora), read_corpora(dev)
+    """`choices` are those of `Parts`. Unless they name rules, the corpus's scheme chooses them."""
+    documents, dev_documents = read_corpora(corpora, []), read_corpora(dev, [])
+    domains = _DOMAINS[scheme_of(documents)]
+    parts = Parts(**choices, default_domain=domains[0])
     # On its own training texts the network is hardly ever wrong, and the merger would learn that.
     unseen = [labels for labels in documents if not parts.bundle.has_seen(labels.document)]
     if not unseen:
@@ -43,47 +48,57 @@ def train_merger(
         )
     logger.info("Learning from the %d of %d documents that are unseen", len(unseen), len(documents))
     named = choices.get("domain") or choices.get("rules")
-    rule_sets = [parts.sieves] if named else [Sieves(load_rules(name)) for name in _DOMAINS]
-    merger = fit_merger(_cases(parts, unseen, rule_sets))
+    rule_sets = [parts.sieves] if named else [Sieves(load_rules(name)) for name in domains]
+    singletons = parts.sieves.rules.mentions.singletons
+    merger = fit_merger(_cases(parts, unseen, rule_sets), singletons)
     if dev_documents:
-        merger = tune_merger(merger, _cases(parts, dev_documents, rule_sets))
+        merger = tune_merger(merger, _cases(parts, dev_documents, rule_sets), singletons)
     merger.save(output)
     logger.info("Wrote %s", output)
 
 
 def _cases(parts: Parts, documents: list[Resolution], rule_sets: list[Sieves]) -> list[Case]:
+    """The documents take the rule sets in turn."""
     cases: list[Case] = []
-    for labels in with_progress(documents, "Reading"):
+    for labels, sieves in zip(with_progress(documents, "Reading"), cycle(rule_sets)):
         analysis = Analysis(parts, labels.document)
-        analysis.proposals  # noqa: B018  (encodes now, while the bar shows)
-        cases += [(labels, analysis, sieves) for sieves in rule_sets]
+        analysis.reading.proposals  # noqa: B018  (encodes now, while the bar shows)
+        cases.append((labels, analysis, sieves))
     return cases
 
 
-def fit_merger(cases: Sequence[Case]) -> Merger:
+def fit_merger(cases: Sequence[Case], singletons: bool) -> Merger:
     merger = fit_spans(
         [
-            (labels, analysis.proposals, sieves.find_mentions(analysis.document))
+            (labels, analysis.reading.proposals, sieves.find_mentions(analysis.document))
             for labels, analysis, sieves in cases
         ]
     )
-    return fit_links(merger, _gold_votes(cases))
+    merger = replace(merger, mention_threshold=_MENTION_THRESHOLDS[singletons][0])
+    if singletons:
+        return fit_links(merger, _gold_votes(cases))
+    # Here the merger also has to leave alone the many spans that are no mention.
+    return fit_links(merger, [*_gold_votes(cases[::2]), *_found_votes(merger, cases[1::2])])
 
 
-def tune_merger(merger: Merger, cases: Sequence[Case]) -> Merger:
+def tune_merger(merger: Merger, cases: Sequence[Case], singletons: bool) -> Merger:
     """Both thresholds are chosen on CoNLL F1, which the fitted likelihood only approaches."""
 
     def conll(candidate: Merger, votes: list[tuple[Resolution, Votes]]) -> float:
-        return score_pairs((labels, candidate.merge(told)) for labels, told in votes).conll
+        pairs = ((labels, candidate.merge(told)) for labels, told in votes)
+        return score_pairs(pairs, singletons).conll
 
-    gold, found = _gold_votes(cases), _found_votes(merger, cases)
+    found = {
+        value: _found_votes(replace(merger, mention_threshold=value), cases)
+        for value in _MENTION_THRESHOLDS[singletons]
+    }
     merger = _clearly_best(
-        [replace(merger, new_entity_odds=odds) for odds in _NEW_ENTITY_ODDS],
-        lambda candidate: (conll(candidate, gold) + conll(candidate, found)) / 2,
+        [replace(merger, mention_threshold=value) for value in found],
+        lambda candidate: conll(candidate, found[candidate.mention_threshold]),
     )
     return _clearly_best(
-        [replace(merger, mention_threshold=value) for value in _MENTION_THRESHOLDS],
-        lambda candidate: conll(candidate, _found_votes(candidate, cases)),
+        [replace(merger, new_entity_odds=odds) for odds in _NEW_ENTITY_ODDS],
+        lambda candidate: conll(candidate, found[candidate.mention_threshold]),
     )
 
 
@@ -104,6 +119,6 @@ def _gold_votes(cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
 
 def _found_votes(merger: Merger, cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
     return [
-        (labels, analysis.votes(sieves, analysis.chosen_mentions(merger, sieves)))
+        (labels, analysis.votes(sieves, analysis.chosen_mentions(merger, sieves), found=True))
         for labels, analysis, sieves in cases
     ]

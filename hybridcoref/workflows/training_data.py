@@ -37,7 +37,7 @@ def label_account(
     documents: Sequence[Resolution], config: NeuralConfig, broken: Sequence[str]
 ) -> list[str]:
     """One line for each kind of label that training cannot use, or only in part."""
-    counts = Counter({"brackets are broken, repeated or empty, and left out": len(broken)})
+    counts = Counter({"labels are broken, repeated or empty, and left out": len(broken)})
     for labels in documents:
         for mention in labels.mentions:
             if flaw := _why_never_found(mention, config):

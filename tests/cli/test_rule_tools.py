@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -94,3 +95,11 @@ def test_diff_judges_links_only_where_there_are_labels(run, tale, corpus, witch)
     assert "-> 100.0 (+" in judged
     assert "+ the-witch\n" in plain
     assert "CoNLL" not in plain
+
+
+def test_explain_shows_the_parts_behind_the_hybrids_links(run, tale):
+    joined = run("explain", tale, "ihren", "--system", "hybrid")[1]
+    assert re.search(r"merger \(\S+\); for: c2f \S+ incremental \S+ sieves \(", joined)
+    apart = run("explain", tale, "Hexe", "Jäger", "--system", "hybrid")[1]
+    assert re.search(r"options were:\n  \S+  a new entity\n(.*\n)*  0.0\d  entity 1, Hexe", apart)
+    assert "the network gives it 0.0" in run("explain", tale, "Stock", "--system", "hybrid")[1]

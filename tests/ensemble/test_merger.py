@@ -6,20 +6,18 @@ import pytest
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.resolution import Evidence, Resolution
-from hybridcoref.domain import load_rules
 from hybridcoref.ensemble.fitting import fit_links
 from hybridcoref.ensemble.linear import Choice, fit_ranker, probabilities
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.parts import Analysis
-from hybridcoref.sieves.engine import Sieves
-from tests.helpers import TALE, chains, spans
+from tests.helpers import TALE, chains, labelled, spans
 
 
 def test_an_untrained_merger_decides_as_the_network_does(parts):
     analysis = Analysis(parts, Document("test", TALE))
     network = analysis.resolve("c2f")
-    assert Merger().choose_mentions(analysis.proposals, []) == network.mentions
+    assert Merger().choose_mentions(analysis.reading.proposals, []) == network.mentions
     assert spans(Merger().merge(analysis.votes(parts.sieves, network.mentions))) == spans(network)
 
 
@@ -27,19 +25,11 @@ def test_it_learns_to_follow_the_part_that_is_right(parts):
     document = parts.parser.parse(Document("test", TALE))
     by_rules, constraints = parts.sieves.resolve_with_constraints(document)
     clueless = Evidence({mention: {None: 1.0} for mention in by_rules.mentions})
-    votes = Votes(Resolution(document, (), by_rules.quotes, (), clueless), by_rules, constraints)
+    votes = Votes(
+        {"c2f": Resolution(document, (), by_rules.quotes, (), clueless)}, by_rules, constraints
+    )
     assert spans(Merger().merge(votes)) != spans(by_rules)
     assert spans(fit_links(Merger(), [(by_rules, votes)] * 20).merge(votes)) == spans(by_rules)
-
-
-def test_the_names_of_rules_do_not_matter(parts):
-    analysis = Analysis(parts, Document("test", TALE))
-    rules, mentions = load_rules("fairy-tale"), analysis.resolve("c2f").mentions
-    renamed = replace(rules, rules=[replace(rule, name=f"my-{rule.name}") for rule in rules.rules])
-    a, b = (
-        parts.merger.merge(analysis.votes(Sieves(given), mentions)) for given in (rules, renamed)
-    )
-    assert a.links == b.links
 
 
 def test_the_ranker_recovers_known_odds():
@@ -53,7 +43,7 @@ def test_the_ranker_recovers_known_odds():
 def test_it_is_stored_as_plain_data(tmp_path):
     merger, file = Merger(link_weights={"size": 0.5}, mention_threshold=0.4), tmp_path / "m.json"
     merger.save(file)
-    assert json.loads(file.read_text())["format_version"] == 1
+    assert json.loads(file.read_text())["format_version"] == 2
     assert Merger.load(file) == merger
 
 
@@ -63,14 +53,44 @@ def test_a_damaged_file_is_refused(write, content):
         Merger.load(write("m.json", content))
 
 
-def test_a_users_ban_holds_against_the_network(parts, write):
-    ban = "rules: [{name: a, forbid: true, mention: {head: Sohn}, antecedent: {head: Konrad}}]"
-    analysis = Analysis(parts, Document("test", TALE))
-    mentions = analysis.resolve("c2f").mentions
+def test_right_options_share_their_probability():
+    options = [{"a": 1.0}, {"b": 1.0}, {}]
+    choices = [Choice(options, [0, 1])] * 200 + [Choice(options, [2])] * 200
+    assert probabilities(fit_ranker(choices, {}, 0.001), options)[2] == pytest.approx(0.5, abs=0.01)
 
-    def joined(rules):
-        result = parts.merger.merge(analysis.votes(Sieves(rules), mentions))
-        return any({"Sohn", "Konrad"} <= set(chain) for chain in chains(result))
 
-    assert joined(load_rules())
-    assert not joined(load_rules(write("a.yaml", ban)))
+def votes_on(parts, marked, pointers):
+    """`pointers` gives c2f's probabilities by the mentions' numbers. Each other one is new."""
+    labels = labelled(marked)
+    analysis = Analysis(parts, labels.document)
+    mentions = analysis.own(labels.mentions)
+    antecedents = {mention: {None: 1.0} for mention in mentions}
+    for at, chances in pointers.items():
+        antecedents[mentions[at]] = {None: 0.0} | {mentions[to]: p for to, p in chances.items()}
+    network = Resolution(analysis.document, evidence=Evidence(antecedents))
+    sieves = parts.sieves.resolve_with_constraints(analysis.document, mentions)
+    return Votes({"c2f": network}, *sieves)
+
+
+def test_a_doubtful_link_waits_and_does_not_fuse_two_names(parts):
+    marked = "[Anna]1 kam . [Sie]1 blieb . [Eva]1 blieb ."
+    votes = votes_on(parts, marked, {1: {0: 0.6}, 2: {1: 0.99}})
+    votes.network.evidence.antecedents[votes.mentions[1]][None] = 0.4
+    merger = Merger(link_weights={"network": 1.0, "names: unlike": -2.0})
+    assert chains(merger.merge(votes)) == [["Anna", "Sie", "Eva"]]
+    assert chains(replace(merger, rounds=[0.9, 0.0]).merge(votes)) == [["Anna"], ["Sie", "Eva"]]
+
+
+def test_a_link_names_the_parts_for_and_against_it(parts):
+    votes = votes_on(parts, "Die [Müllerin]1 kam . [Er]1 lachte .", {1: {0: 0.9}})
+    (link,) = Merger().merge(votes).links
+    assert link.support == ("c2f 0.90",)
+    assert link.objections == ("sieves (no rule)", "veto agreement")
+
+
+def test_calibration_corrects_a_part_that_is_too_sure(parts):
+    votes = votes_on(parts, "Der [König]1 kam . [Er]1 lachte .", {1: {0: 0.999}})
+    wrong = labelled("Der [König]1 kam . [Er]2 lachte .")
+    right = labelled("Der [König]1 kam . [Er]1 lachte .")
+    merger = fit_links(Merger(), [(right, votes)] * 160 + [(wrong, votes)] * 40)
+    assert merger.merge(votes).links[0].score == pytest.approx(0.8, abs=0.02)

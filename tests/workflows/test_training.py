@@ -97,7 +97,7 @@ def test_labels_that_cannot_be_used_are_counted(train, write, tmp_path):
     log, _ = train(corpus=write("play.conll", content), settings="max_span_width: 2")
     assert re.search(r"play\.conll, line \d+: .*never closed; left out", log)
     for text in (log, (tmp_path / "model/MODEL_CARD.md").read_text(encoding="utf-8")):
-        assert "1 brackets are broken" in text
+        assert "1 labels are broken" in text
         assert "1 mentions are wider than max_span_width" in text
 
 

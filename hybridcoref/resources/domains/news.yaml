@@ -2,8 +2,9 @@
 format_version: 1
 extends: novel
 
-# As in the Potsdam Commentary Corpus, a mention includes the preposition that governs it.
-mentions: {scheme: phrases, singletons: false, prepositions: true}
+# As in the Potsdam Commentary Corpus, a mention includes the preposition that governs it, and
+# relative and reflexive pronouns are none.
+mentions: {scheme: phrases, singletons: false, prepositions: true, bound_pronouns: false}
 
 # A phrase holds its apposition.
 disable: [apposition]

@@ -1,7 +1,4 @@
-"""A noun phrase with and without the preposition that governs it.
-
-The article of *ins Haus* cannot be parted from its preposition, so such a phrase stays as it is.
-"""
+"""Where corpora of phrases differ: in prepositions, and in pronouns that grammar binds."""
 
 from dataclasses import replace
 
@@ -19,11 +16,19 @@ def with_preposition(phrase: Mention) -> Mention:
 
 
 def without_preposition(phrase: Mention) -> Mention:
+    """The article of *ins Haus* cannot be parted from its preposition, so that phrase stays."""
     document, word = phrase.document, phrase.document.tokens[phrase.first].norm
     is_apart = phrase.first < phrase.last and len(expand_contraction(word)) == 1
     if is_apart and _is_preposition(document, phrase.first) and not phrase.gaps:
         return replace(phrase, first=phrase.first + 1)
     return phrase
+
+
+def is_bound_pronoun(mention: Mention) -> bool:
+    """A relative pronoun or *sich*, with or without a preposition."""
+    pronoun = without_preposition(mention)
+    is_relative = mention.document.parse[pronoun.first].xpos.startswith("PREL")
+    return pronoun.first == pronoun.last and (is_relative or pronoun.norm.lower() == "sich")
 
 
 def _is_preposition(document: Document, index: int) -> bool:

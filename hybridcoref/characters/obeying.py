@@ -1,0 +1,84 @@
+"""Any system's result, changed as little as it takes to obey a cast."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from hybridcoref.core.constraints import CAST, Character, Demands
+from hybridcoref.core.resolution import Link, Mention, Resolution
+from hybridcoref.german.naming import named_entities
+from hybridcoref.german.pronouns import FEMININE, NEUTER, pronoun_of
+from hybridcoref.syntax.quotes import find_quotes, innermost_quotes
+
+
+def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
+    """One entity for each character, under its name, and with no pronoun of the other gender."""
+    links = [*Demands(cast=cast).cast_links(), *sorted(result.links, key=lambda link: -link.score)]
+    mentions = sorted({*result.mentions, *cast})
+    who = _spread(cast, mentions, links)
+    quoted = innermost_quotes(result.document, find_quotes(result.document))
+    # Pronouns that do not fit are set aside, but stay with each other.
+    misfits = {m for m in who if not _fits(m, who[m].gender, quoted[m.first] is not None)}
+    side = {mention: (who.get(mention), mention in misfits) for mention in mentions}
+    sets, kept = DisjointSet(mentions), []
+    members = defaultdict(list)
+    for mention in mentions:
+        if mention in who and mention not in misfits:
+            members[who[mention]].append(mention)
+    bridges = [Link(b, a, CAST, 1.0) for group in members.values() for a, b in pairwise(group)]
+    for link in (*links, *bridges):
+        if side[link.mention] == side[link.antecedent] and sets.merge(
+            link.mention, link.antecedent
+        ):
+            kept.append(link)
+
+    names = {group[0]: character.name for character, group in members.items()}
+    entities = [
+        replace(entity, name=names.get(entity.mentions[0], entity.name))
+        for entity in named_entities(sets.subsets())
+    ]
+    id_of = {mention: entity.id for entity in entities for mention in entity.mentions}
+    old = {entity.id: entity.mentions for entity in result.entities}
+
+    def successor(entity: int | None, token: int) -> int | None:
+        """An entity that was split goes on as that part of it which is nearest."""
+        if entity is None:
+            return None
+        after = bisect_left(old[entity], token, key=lambda mention: mention.first)
+        near = old[entity][max(0, after - 1) : after + 1]
+        return id_of[min(near, key=lambda mention: abs(mention.first - token))]
+
+    quotes = [
+        replace(q, speaker=successor(q.speaker, q.first), addressee=successor(q.addressee, q.first))
+        for q in result.quotes
+    ]
+    return replace(result, entities=entities, quotes=quotes, links=kept)
+
+
+def _spread(
+    cast: Mapping[Mention, Character], mentions: list[Mention], links: Iterable[Link]
+) -> dict[Mention, Character]:
+    """Who each mention is. Between two characters, the weakest link gives way."""
+    sets, character_of = DisjointSet(mentions), dict(cast)
+    for link in links:
+        one, other = (character_of.get(sets[end]) for end in (link.mention, link.antecedent))
+        if not one or not other or one == other:
+            sets.merge(link.mention, link.antecedent)
+            if character := one or other:
+                character_of[sets[link.mention]] = character
+    return {m: character_of[sets[m]] for m in mentions if sets[m] in character_of}
+
+
+def _fits(mention: Mention, gender: str | None, is_quoted: bool) -> bool:
+    """Neuter forms fit both, as in *das Mädchen … es*, and in speech *Sie* may be polite."""
+    pronoun = pronoun_of(mention.norm)
+    if gender is None or pronoun is None or pronoun.person < 3:
+        return True
+    may_address = is_quoted and pronoun.family in ("sie", "ihr", "ihre", "ihnen")
+    return (may_address and gender != FEMININE) or not pronoun.agreement.isdisjoint(
+        {gender, NEUTER}
+    )
