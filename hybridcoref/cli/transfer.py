@@ -48,13 +48,10 @@ def transfer(
     EXPERIMENT is a YAML file, or one of sample, novels-to-tales and schmidt-2022.
     Run it again to go on after an interruption.
     """
-    from hybridcoref.workflows.transfer.estimate import describe_plan
     from hybridcoref.workflows.transfer.experiment import read_experiment
-    from hybridcoref.workflows.transfer.plan import Plan
-    from hybridcoref.workflows.transfer.running import run_plan
+    from hybridcoref.workflows.transfer.running import run_experiment
     from hybridcoref.workflows.transfer.runs import Lab
 
     folder = output or Path(f"transfer-{Path(experiment).stem}")
     lab = Lab(folder, encoder_cache or folder / "cache", **choices)
-    plan = Plan(read_experiment(experiment, data, folds), lab)
-    click.echo(describe_plan(plan) if dry_run else run_plan(plan), nl=False)
+    click.echo(run_experiment(read_experiment(experiment, data, folds), lab, dry_run), nl=False)

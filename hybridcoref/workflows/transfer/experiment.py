@@ -13,15 +13,19 @@ from hybridcoref.domain import BUILT_IN, DEFAULT_DOMAIN, load_rules
 from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.neural.config import KINDS, NeuralConfig
 from hybridcoref.neural.config_file import NAMED, read_config
+from hybridcoref.report.chains import printable
+from hybridcoref.report.transfer.results import SIDES, SOURCE, TARGET
 from hybridcoref.sieves.rules import RuleSet
 
 SHIPPED = {file.stem: file for file in sorted((RESOURCES / "experiments").glob("*.yaml"))}
-SOURCE, TARGET = SIDES = ("source", "target")
 SOURCE_THEN_TARGET, BOTH = "source-then-target", "both"
 TRAININGS = (SOURCE, TARGET, SOURCE_THEN_TARGET, BOTH)
 GOLD, AUTOMATIC = "gold", "automatic"
 
-_KEYS = "format_version title note source target models trainings hybrid config settings grid seeds minutes curve metric singletons".split()  # noqa: E501
+_KEYS = (
+    "format_version title note source target models trainings hybrid config settings grid seeds "
+    "minutes curve metric singletons"
+).split()
 _CORPUS_KEYS = "name rules train dev test documents folds speakers".split()
 _METRICS = ("conll", "lea", "muc", "b3", "ceafe")
 # The rules fix the scheme, and `seeds` the seed.
@@ -90,7 +94,7 @@ def read_experiment(name: str, data: Path | None = None, folds: int | None = Non
         if "curve" in entries
         else {}
     )
-    sizes = _required(entries["curve"], curve, "documents").items() if curve else []
+    sizes = _required(entries["curve"], curve, "documents").items() if "curve" in entries else []
     return Experiment(
         file,
         title=_text(entries, "title") or " to ".join(each.name for each in corpora.values()),
@@ -231,7 +235,7 @@ def _required(parent: Value, entries: Entries, key: str) -> Value:
 
 
 def _text(entries: Entries, key: str) -> str:
-    return " ".join(entries[key].text().split()) if key in entries else ""
+    return printable(" ".join(entries[key].text().split())) if key in entries else ""
 
 
 def _at_least(least: int, value: Value) -> int:

@@ -10,17 +10,10 @@ from typing import TypeVar, cast
 from hybridcoref.core.choices import C2F, HYBRID, INCREMENTAL, SIEVES
 from hybridcoref.core.errors import InputError
 from hybridcoref.neural.config import NeuralConfig
+from hybridcoref.report.transfer.results import SIDES, SOURCE, TARGET, documents
 from hybridcoref.workflows.training_data import HELD_OUT_EVERY
 from hybridcoref.workflows.transfer.corpora import Split, Texts, check_apart, read_splits
-from hybridcoref.workflows.transfer.experiment import (
-    BOTH,
-    SIDES,
-    SOURCE,
-    SOURCE_THEN_TARGET,
-    TARGET,
-    Experiment,
-    Variant,
-)
+from hybridcoref.workflows.transfer.experiment import BOTH, SOURCE_THEN_TARGET, Experiment, Variant
 from hybridcoref.workflows.transfer.runs import Lab, MergerRun, NetworkRun, Run, ScoresRun
 
 AnyRun = TypeVar("AnyRun", bound=Run)
@@ -134,7 +127,7 @@ class Plan:
         if self.lab.encoder:
             config = replace(config, encoder=str(self.lab.encoder.resolve()), revision="main")
         models = [C2F, INCREMENTAL] if INCREMENTAL in self.experiment.models else [C2F]
-        details = filter(None, [f"{len(train)} documents", line.variant, f"seed {seed}"])
+        details = filter(None, [documents(len(train)), line.variant, f"seed {seed}"])
         label = f"network on {line.training} ({', '.join(details)})"
         minutes = self.experiment.minutes
         return self._kept(NetworkRun(self.lab, label, config, models, train, dev, start, minutes))

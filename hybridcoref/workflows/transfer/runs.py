@@ -13,9 +13,10 @@ from typing import Any
 
 import yaml
 
-from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.resources import RESOURCES
+from hybridcoref.domain import load_rules
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.parts import Parts
 from hybridcoref.syntax.stanza_models import BUNDLED
@@ -56,8 +57,12 @@ class Lab:
 
     def choices(self, corpus: Corpus, network: "NetworkRun | None") -> dict[str, Any]:
         """For `Parts`. The bundled models have seen both novels and tales, and are never used."""
-        model = network.model if network else None
-        return {"domain": corpus.domain, "model": model, "encoder": self.encoder} | {
+        if digest(load_rules(corpus.domain)) != digest(corpus.rules):
+            raise InputError(corpus.domain, "has changed during the experiment; run it again")
+        return {
+            "domain": corpus.domain,
+            "model": network.model if network else None,
+            "encoder": self.encoder,
             "parser": self.parser,
             "cache": self.cache,
         }

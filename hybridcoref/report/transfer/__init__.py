@@ -1,0 +1,1 @@
+"""The results of a transfer experiment as data, tables, charts and a page."""
