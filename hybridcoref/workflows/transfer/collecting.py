@@ -149,7 +149,7 @@ def _protocol(plan: Plan) -> Iterator[str]:
     if experiment.curve_sizes and plan.splits[TARGET][0].dev:
         yield "Only the table's networks choose their epoch on dev, not those for the curve."
     if experiment.minutes:
-        yield f"No network was given more than {experiment.minutes:g} minutes."
+        yield f"Each network had a budget of {experiment.minutes:g} min."
 
 
 def _names(plan: Plan) -> dict[str, str]:
