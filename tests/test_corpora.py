@@ -9,12 +9,13 @@ from hybridcoref.formats.reading import read_labelled
 @pytest.mark.parametrize(
     ("corpus", "domain", "floors"),
     [
-        ("grimm", "fairy-tale", {"sieves": 58, "c2f": 73, "hybrid": 74}),
-        ("novels", "novel", {"sieves": 54, "c2f": 68, "hybrid": 69}),
+        ("grimm", "fairy-tale", {"sieves": 58, "c2f": 77, "incremental": 77, "hybrid": 78}),
+        ("novels", "novel", {"sieves": 54, "c2f": 71, "incremental": 71, "hybrid": 72}),
+        ("pcc", "news", {"sieves": 39, "c2f": 43, "incremental": 43, "hybrid": 43}),
     ],
 )
 def test_end_to_end_scores_hold(data, corpus, domain, floors):
-    scores = hybridcoref.evaluate(data / corpus / "dev", domain=domain)
+    scores = hybridcoref.evaluate(data / corpus / "dev", domain=domain, singletons=domain != "news")
     assert {system: min(scores[system].conll, floors[system]) for system in floors} == floors
     assert scores["hybrid"].conll >= scores["c2f"].conll
 

@@ -8,6 +8,9 @@ from hybridcoref.core.constraints import BAN, CAST, Character, Traits
 from hybridcoref.core.resolution import Mention
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.german.pronouns import ANY, pronoun_of, tagged_agreement
+from hybridcoref.syntax.main_names import Name
+
+RIVALS = "rival-names"
 
 
 @dataclass(eq=False, slots=True)
@@ -16,6 +19,8 @@ class Cluster:
 
     traits: Traits
     character: Character | None
+    main_names: set[Name]
+    rivals: set[Name]
     mentions: list[Mention]
     stems: Counter[str]
     names: Counter[str]
@@ -30,7 +35,9 @@ class Cluster:
     def veto(self, other: "Cluster") -> str | None:
         if self.character and other.character and self.character != other.character:
             return BAN + CAST
-        return self.traits.veto(other.traits)
+        veto = self.traits.veto(other.traits)
+        is_rival = not self.rivals.isdisjoint(other.main_names)
+        return RIVALS if is_rival and not (veto or "").startswith(BAN) else veto
 
     def disagreement(self, agreement: frozenset[str]) -> float:
         """The share of mentions that do not agree. One slip of the tagger weighs little so."""
@@ -40,6 +47,8 @@ class Cluster:
     def absorb(self, other: "Cluster") -> None:
         self.traits.absorb(other.traits)
         self.character = self.character or other.character
+        self.main_names |= other.main_names
+        self.rivals |= other.rivals
         for mention in other.mentions:
             insort(self.mentions, mention)
         self.stems.update(other.stems)
@@ -78,9 +87,12 @@ def _uses(cluster: Cluster, word: str) -> int:
 
 def _lone(votes: Votes, mention: Mention) -> Cluster:
     parts = {"c2f": votes.network, "incremental": votes.incremental, "sieves": votes.sieves}
+    name = votes.main_names.of.get(mention)
     return Cluster(
         votes.constraints(mention),
         votes.demands.cast.get(mention),
+        {name} if name else set(),
+        set(votes.main_names.rivals(name)) if name else set(),
         [mention],
         Counter([votes.stem[mention]] if mention in votes.stem else []),
         Counter(votes.names.get(mention, ())),

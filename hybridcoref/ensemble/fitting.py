@@ -9,7 +9,13 @@ from hybridcoref.ensemble import links, spans, speech
 from hybridcoref.ensemble.clusters import Cluster, Clusters
 from hybridcoref.ensemble.linear import Choice, fit_ranker
 from hybridcoref.ensemble.links import Options
-from hybridcoref.ensemble.merger import SOURCE, UNCALIBRATED, Merger, calibration_features
+from hybridcoref.ensemble.merger import (
+    MAIN_NAME,
+    SOURCE,
+    UNCALIBRATED,
+    Merger,
+    calibration_features,
+)
 from hybridcoref.ensemble.votes import Votes
 
 # The L2 penalties, chosen by cross-validation between the held-out fifth and the dev splits.
@@ -46,7 +52,8 @@ def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> M
         roles += teacher.roles(clusters)
         for link in made:
             if link.source == SOURCE:
-                cues = calibration_features(link.score, teacher.votes.kind[link.mention])
+                kind = MAIN_NAME if MAIN_NAME in link.support else teacher.votes.kind[link.mention]
+                cues = calibration_features(link.score, kind)
                 is_right = teacher.corefer(link.mention, link.antecedent)
                 outcomes.append(Choice([cues, {}], [0 if is_right else 1]))
     return replace(

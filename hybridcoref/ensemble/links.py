@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from hybridcoref.core.constraints import BAN
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Mention
-from hybridcoref.ensemble.clusters import Cluster, Clusters, agreement_of
+from hybridcoref.ensemble.clusters import RIVALS, Cluster, Clusters, agreement_of
 from hybridcoref.ensemble.entities import Ties, entity_features, ties_of
 from hybridcoref.ensemble.linear import Features, log_of, logit_of
 from hybridcoref.ensemble.votes import Votes
@@ -43,7 +43,7 @@ def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
             features = _new_features(votes, own, bool(mates), bool(namesakes))
         else:
             veto = cluster.veto(own)
-            if cluster.mentions[0] >= mention or (veto and veto.startswith(BAN)):
+            if cluster.mentions[0] >= mention or (veto and veto.startswith((BAN, RIVALS))):
                 continue
             features = _mention_features(votes, mention, cluster) | support[cluster]
             features["disagrees"] = cluster.disagreement(agreement)

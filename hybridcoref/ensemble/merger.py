@@ -1,7 +1,7 @@
 """The merger's weights, its file, and its decisions."""
 
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -15,14 +15,17 @@ from hybridcoref.ensemble import links, spans, speech
 from hybridcoref.ensemble.clusters import Cluster, Clusters
 from hybridcoref.ensemble.linear import Features, Weights, logit_of, probabilities
 from hybridcoref.ensemble.links import Options, link_options
-from hybridcoref.ensemble.opinions import antecedent_in, opinions
+from hybridcoref.ensemble.opinions import Opinions, antecedent_in, opinions
 from hybridcoref.ensemble.votes import Candidates, Votes
 from hybridcoref.german.naming import named_entities
+from hybridcoref.syntax.main_names import Name
 
 FORMAT_VERSION = 2
 _NEW_IN_VERSION_2 = ("rounds", "calibration")
 SOURCE = "merger"
 UNCALIBRATED = {"logit": 1.0}
+# The links within a main name are not ranked. Calibration starts from this share for them.
+MAIN_NAME, _LIKELY = "a main name", 0.95
 
 Watcher = Callable[[Cluster, Options], None]
 
@@ -93,6 +96,13 @@ class Merger:
         """
         clusters, weights = Clusters(votes), {**self.link_weights, links.STATED: 1.0}
         made = _join_as_demanded(votes, clusters)
+        for mention, namesake in _main_namesakes(votes):
+            own, home = clusters.of[mention], clusters.of[namesake]
+            if own is not home and not (home.veto(own) or "").startswith(BAN):
+                support, objections = opinions(votes, clusters, mention, home)
+                said = (MAIN_NAME, *support), objections
+                made.append(self._link(mention, namesake, _LIKELY, MAIN_NAME, said))
+                clusters.join(home, own)
         antecedents: dict[Mention, Candidates] = {}
         for least in self.rounds:
             for mention in votes.mentions:
@@ -105,15 +115,21 @@ class Merger:
                 likelihoods = probabilities(weights, list(options.values()))
                 chances = dict(zip(options, likelihoods, strict=True))
                 best = max(chances, key=lambda c: chances[c] * (1 if c else self.new_entity_odds))
-                member = {c: antecedent_in(votes, clusters, mention, c) if c else None for c in chances}
+                member = {
+                    c: antecedent_in(votes, clusters, mention, c) if c else None for c in chances
+                }
                 antecedents[mention] = {member[c]: chance for c, chance in chances.items()}
                 if best and (antecedent := member[best]) and chances[best] >= least:
-                    cues = calibration_features(chances[best], votes.kind[mention])
-                    chance = probabilities(self.calibration, [cues, {}])[0]
                     said = opinions(votes, clusters, mention, best)
-                    made.append(Link(mention, antecedent, SOURCE, chance, *said))
+                    made.append(
+                        self._link(mention, antecedent, chances[best], votes.kind[mention], said)
+                    )
                     clusters.join(best, own)
         return clusters, antecedents, sorted(made, key=lambda link: link.mention)
+
+    def _link(self, mention: Mention, to: Mention, share: float, kind: str, said: Opinions) -> Link:
+        chance = probabilities(self.calibration, [calibration_features(share, kind), {}])[0]
+        return Link(mention, to, SOURCE, chance, *said)
 
     def _likeliest(self, options: Options) -> Cluster | None:
         chances = probabilities(self.role_weights, list(options.values()))
@@ -135,6 +151,15 @@ def _join_as_demanded(votes: Votes, clusters: Clusters) -> list[Link]:
             made.append(Link(link.mention, link.antecedent, link.source, 1.0))
             clusters.join(one, other)
     return made
+
+
+def _main_namesakes(votes: Votes) -> Iterator[tuple[Mention, Mention]]:
+    """Each mention of a main name with the one before it."""
+    latest: dict[Name, Mention] = {}
+    for mention, name in sorted(votes.main_names.of.items()):
+        if name in latest:
+            yield mention, latest[name]
+        latest[name] = mention
 
 
 def _is_like(value: Any, default: object) -> bool:

@@ -6,6 +6,8 @@ from hybridcoref.core.resolution import Mention
 from hybridcoref.ensemble.clusters import Cluster, Clusters
 from hybridcoref.ensemble.votes import Votes
 
+Opinions = tuple[tuple[str, ...], tuple[str, ...]]
+
 
 def antecedent_in(votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster) -> Mention:
     """The earlier member that a part pointed at, or else the latest one."""
@@ -16,9 +18,7 @@ def antecedent_in(votes: Votes, clusters: Clusters, mention: Mention, cluster: C
     return max(members, key=pointed.__getitem__, default=latest)
 
 
-def opinions(
-    votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def opinions(votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster) -> Opinions:
     """Those for and those against. A model is for the entity that it finds likeliest."""
     said: list[tuple[bool, str]] = []
     for name, part in votes.parts.items():

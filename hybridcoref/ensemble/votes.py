@@ -8,6 +8,7 @@ from hybridcoref.core.constraints import Constraints, Demands
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
 from hybridcoref.german.names import PARTICLES, stem
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
+from hybridcoref.syntax.main_names import MainNames
 from hybridcoref.syntax.quotes import innermost_quotes
 
 Candidates = Mapping[Mention | None, float]
@@ -34,6 +35,7 @@ class Votes:
         self.parts = {**networks, SIEVES: sieves}
         self.demands, self.found = demands or Demands(), found
         self.document, self.mentions = sieves.document, sieves.mentions
+        self.main_names = MainNames(self.mentions)
         self.kind = {mention: _kind(mention) for mention in self.mentions}
         nominal = [mention for mention in self.mentions if self.kind[mention] in NOMINAL]
         self.stem = {mention: _stem(mention) for mention in nominal}

@@ -12,7 +12,9 @@ _ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$")
 def stem(norm: str) -> str:
     """A key that is equal for *Hänsel* and *Hänsels*, and for *Grethel* and *Gretheln*."""
     word = norm.lower()
-    return _ENDING.sub("", _ENDING.sub("", word) if word.endswith("s") else word)
+    # *Hanses* has two endings to lose, but the *en* of *Helenes* belongs to the name.
+    has_two = word.endswith("s") and not word.endswith("enes")
+    return _ENDING.sub("", _ENDING.sub("", word) if has_two else word)
 
 
 def without_diminutive(name_stem: str) -> str:

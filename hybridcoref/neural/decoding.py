@@ -8,26 +8,38 @@ from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resoluti
 from hybridcoref.german.naming import named_entities
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.neural.features import Outline
+from hybridcoref.syntax.main_names import Homes, MainNames
 from hybridcoref.syntax.turns import Turn
 
 Candidates = dict[Mention | None, float]
+# A candidate that is less likely than this is not recorded.
+LEAST_PROBABILITY = 0.001
 
 
-def decode(outline: Outline, evidence: Evidence, source: str, by_entity: bool) -> Resolution:
-    """A mention joins the entity whose mentions together are likeliest, or its best antecedent."""
+def decode(
+    outline: Outline, evidence: Evidence, names: MainNames | None, source: str
+) -> Resolution:
+    """With `names`, by entity: a mention joins the one whose mentions together are likeliest.
+
+    Without, it follows its best antecedent.
+    """
     group_of: dict[Mention, int] = {}
     groups: list[list[Mention]] = []
     links = []
+    homes = Homes[int](names) if names else None
     for mention, candidates in evidence.antecedents.items():
+        chances = pooled(candidates, group_of)
         best = max(candidates, key=candidates.__getitem__)
-        group = likeliest(candidates if by_entity else {best: 1.0}, group_of)
+        group = homes.choose(mention, chances) if homes else likeliest({best: 1.0}, group_of)
         if group is None:
             group = len(groups)
             groups.append([])
         else:
             members = [other for other in candidates if other and group_of[other] == group]
-            antecedent = max(members, key=candidates.__getitem__)
-            links.append(Link(mention, antecedent, source, pooled(candidates, group_of)[group]))
+            antecedent = max(members, key=candidates.__getitem__, default=groups[group][-1])
+            links.append(Link(mention, antecedent, source, chances.get(group, LEAST_PROBABILITY)))
+        if homes:
+            homes.note(mention, group)
         group_of[mention] = group
         groups[group].append(mention)
     entities = named_entities(groups)

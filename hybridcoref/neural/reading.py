@@ -12,18 +12,19 @@ from hybridcoref.core.choices import C2F, INCREMENTAL, PHRASES
 from hybridcoref.core.grouping import best_spans, without_singletons
 from hybridcoref.core.resolution import Evidence, Mention, Resolution
 from hybridcoref.neural.conventions import Conventions
-from hybridcoref.neural.decoding import Candidates, decode
+from hybridcoref.neural.decoding import LEAST_PROBABILITY, Candidates, decode
 from hybridcoref.neural.features import MentionTable, Outline
 from hybridcoref.neural.heads import Window
-from hybridcoref.neural.incremental import DISCARD, NEW
-from hybridcoref.neural.memory import Memory
+from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY, NEW
+from hybridcoref.neural.memory import Memory, Remembered
 from hybridcoref.neural.speakers import ADDRESSEE, SPEAKER
+from hybridcoref.neural.walk import Walk
+from hybridcoref.syntax.main_names import Homes, MainNames
 
 if TYPE_CHECKING:
     from hybridcoref.neural.network import Network
 
 _LEAST_SPAN_PROBABILITY = 0.01
-_LEAST_CANDIDATE_PROBABILITY = 0.001
 
 # Rows of candidates, and the probabilities of a new entity and of each of them.
 _Answer = tuple[list[int], list[float]]
@@ -84,13 +85,18 @@ class Reading:
         ordered = sorted(set(mentions))
         table = self._outline.table(map(self._conventions.to_model, ordered))
         memory = Memory(self._config.entities_in_play)
+        names = MainNames(ordered if self._config.decode_by_entity else ())
+        homes = Homes[Remembered](names)
         antecedents: dict[str, dict[Mention, Candidates]] = {model: {} for model in models}
         roles: tuple[dict[int, Candidates], ...] = ({}, {})
         for tokens, window in self._windows(table, found):
             own = [ordered[row] for row in window.table.row[window.anaphors].tolist()]
             for model in models:
-                is_c2f = model == C2F
-                answers = self._rank(window) if is_c2f else self._walk(memory, table, window, found)
+                if model == C2F:
+                    answers = self._rank(window)
+                else:
+                    walk = self._network.walk(self._words, memory, table, window, found)
+                    answers = self._follow(walk, memory, own, homes)
                 for mention, answer in zip(own, answers, strict=True):
                     if answer:
                         antecedents[model][mention] = _candidates(ordered, *answer)
@@ -103,9 +109,9 @@ class Reading:
             ):
                 for role in (SPEAKER, ADDRESSEE) if quote in tokens else ():
                     roles[role][quote] = _candidates(ordered, rows, probabilities[role])
-        by_entity = self._config.decode_by_entity
+        by_entity = names if self._config.decode_by_entity else None
         return {
-            model: decode(self._outline, Evidence(antecedents[model], *roles), model, by_entity)
+            model: decode(self._outline, Evidence(antecedents[model], *roles), by_entity, model)
             for model in models
         }
 
@@ -120,21 +126,23 @@ class Reading:
         probabilities = self._probabilities(window.antecedents.fine)
         return zip(rows.tolist(), probabilities.tolist(), strict=True)
 
-    def _walk(
-        self, memory: Memory, table: MentionTable, window: Window, found: bool
+    def _follow(
+        self, walk: Walk, memory: Memory, mentions: list[Mention], homes: Homes[Remembered]
     ) -> Iterator[_Answer | None]:
         """An entity is known by its last mention. A mention that is discarded has no answer."""
-        walk = self._network.walk(self._words, memory, table, window, found)
-        for _ in walk.rows:
+        for mention in mentions:
             scores = walk.scores()
             if scores[DISCARD].exp() > 1 - self._config.mention_threshold:
                 walk.take(DISCARD)
                 yield None
                 continue
-            rows = [entity.last for entity in memory.in_play]
-            probabilities = self._probabilities(scores[NEW:])
-            walk.take(NEW + int(probabilities.argmax()))
-            yield rows, probabilities.tolist()
+            entities = list(memory.in_play)
+            answer = [each.last for each in entities], self._probabilities(scores[NEW:]).tolist()
+            chosen = homes.choose(mention, dict(zip([None, *entities], answer[1], strict=True)))
+            choice = FIRST_ENTITY + entities.index(chosen) if chosen in entities else NEW
+            if entity := walk.take(choice):
+                homes.note(mention, entity)
+            yield answer
 
     def _probabilities(self, scores: Tensor) -> Tensor:
         """From scores whose first column is that of a new entity."""
@@ -149,5 +157,5 @@ def _candidates(mentions: list[Mention], rows: list[int], probabilities: list[fl
     return {None: no_one} | {
         mentions[row]: probability
         for row, probability in zip(rows, others, strict=True)
-        if probability >= _LEAST_CANDIDATE_PROBABILITY
+        if probability >= LEAST_PROBABILITY
     }

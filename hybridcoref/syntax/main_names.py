@@ -1,0 +1,88 @@
+"""Keeping a long text's main names together, and apart from each other.
+
+A mention tends to follow the last one of its name. Among hundreds, one is always linked wrongly,
+and all that come after it would go the same way. So a frequent name is decided once.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import groupby, permutations
+from typing import Generic, TypeVar
+
+from hybridcoref.core.resolution import Mention
+from hybridcoref.german.names import PARTICLES, stem
+
+Group = TypeVar("Group", bound=Hashable)
+Name = frozenset[str]
+
+_FEWEST_USES = 8
+_TITLES = tuple(map(stem, ("Frau", "Fräulein", "Familie")))
+_FEWEST_MEETINGS, _LEAST_SHARE_OF_MEETINGS = 2, 0.02
+
+
+class MainNames:
+    """The frequent names among a document's mentions. Without a parse there are none."""
+
+    def __init__(self, mentions: Iterable[Mention]) -> None:
+        uses: dict[Name, list[Mention]] = defaultdict(list)
+        for mention in mentions:
+            if mention.document.parse and (name := _name_of(mention)):
+                uses[name].append(mention)
+        # The tagger's majority is right where a single tag is not.
+        self.of = {
+            mention: name
+            for name, bearers in uses.items()
+            if len(bearers) >= _FEWEST_USES and 2 * sum(map(_is_proper, bearers)) > len(bearers)
+            for mention in bearers
+        }
+        meetings: Counter[tuple[Name, ...]] = Counter()
+        for _, together in groupby(sorted(self.of), lambda m: m.document.sentence_of[m.first]):
+            meetings.update(permutations({self.of[mention] for mention in together}, 2))
+        # One sentence hardly ever calls one person by two names.
+        self._rivals: dict[Name, set[Name]] = defaultdict(set)
+        for (one, other), count in meetings.items():
+            rarer = min(len(uses[one]), len(uses[other]))
+            if count >= max(_FEWEST_MEETINGS, _LEAST_SHARE_OF_MEETINGS * rarer):
+                self._rivals[one].add(other)
+        # Where there is a *Herr Berg*, *Frau Berg* and *Fräulein Berg* are two more people.
+        for name in set(self.of.values()):
+            if name.isdisjoint(_TITLES) and any(m.norm.startswith("Herr") for m in uses[name]):
+                for one, other in permutations([name, *(name | {title} for title in _TITLES)], 2):
+                    self._rivals[one].add(other)
+
+    def rivals(self, name: Name) -> set[Name]:
+        return self._rivals[name]
+
+
+class Homes(Generic[Group]):
+    """The entity that each main name has gone to so far."""
+
+    def __init__(self, names: MainNames) -> None:
+        self._names = names
+        self._home: dict[Name, Group] = {}
+
+    def choose(self, mention: Mention, chances: Mapping[Group | None, float]) -> Group | None:
+        """The home of the mention's name, or else the likeliest entity that no rival has."""
+        name = self._names.of.get(mention)
+        if name in self._home:
+            return self._home[name]
+        rivals = self._names.rivals(name) if name else ()
+        taken = {self._home[rival] for rival in rivals if rival in self._home}
+        free = [group for group in chances if group not in taken]
+        return max(free, key=chances.__getitem__, default=None)
+
+    def note(self, mention: Mention, group: Group) -> None:
+        if name := self._names.of.get(mention):
+            self._home.setdefault(name, group)
+
+
+def _name_of(mention: Mention) -> Name | None:
+    """A bare surname is a man's, so *Herr von Berg* is *Berg*, and *Frau von Berg* is not."""
+    words = [word for word in mention.norm.split() if word not in (*PARTICLES, ".")]
+    if not all(word[0].isupper() for word in words):
+        return None
+    return frozenset(map(stem, words)) - {"herr"}
+
+
+def _is_proper(mention: Mention) -> bool:
+    return any(mention.document.parse[index].upos == "PROPN" for index in mention.indices)
