@@ -4,26 +4,29 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from hybridcoref.characters.cast_file import alias_words
+from hybridcoref.characters.cast_file import alias_words, plain_word
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
+from hybridcoref.german.determiners import determiner_kind
 
 # Only endings that a name takes: the stem of *Walde* would also find every *Wald*.
-_ENDINGS = ("", "s", "'s", "'", "’s", "’", "n", "ns", "en", "ens", "es")
+_ENDINGS = ("", "s", "'s", "'", "n", "ns", "en", "ens", "es")
 
 
 @dataclass(frozen=True)
 class Occurrence:
     span: Mention
     character: Character
-    alias: str
+    words: tuple[str, ...]
 
 
 def find_aliases(document: Document, cast: Sequence[Character]) -> list[Occurrence]:
     """Longer and uninflected ones first. They take their words, so no two overlap."""
-    places = [at for at, token in enumerate(document.tokens) if token.norm != "."]
-    words = [document.tokens[at].norm.rstrip(".") for at in places]
+    # The full stop of *v.* or *Dr.* is no part of a name, but that of a sentence ends it.
+    ends = {sentence[-1] for sentence in document.sentences}
+    places = [at for at, token in enumerate(document.tokens) if token.norm != "." or at in ends]
+    words = [plain_word(document.tokens[at].norm) for at in places]
     starts = defaultdict(list)
     for number, word in enumerate(words):
         starts[word.lower()].append(number)
@@ -34,8 +37,10 @@ def find_aliases(document: Document, cast: Sequence[Character]) -> list[Occurren
             for start in {at for end in _ENDINGS for at in starts[wanted[0].lower() + end]}:
                 here = tuple(words[start : start + len(wanted)])
                 if len(here) == len(wanted) and all(map(_is_form_of, here, wanted)):
-                    span = Mention(document, places[start], places[start + len(wanted) - 1])
-                    found.append((-len(wanted), here != wanted, Occurrence(span, character, alias)))
+                    span = _core(document, places[start : start + len(wanted)])
+                    if not _is_another_word(span, is_inflected=here != wanted):
+                        occurrence = Occurrence(span, character, wanted)
+                        found.append((-len(wanted), here != wanted, occurrence))
     taken: set[int] = set()
     occurrences = []
     for *_, occurrence in sorted(found, key=lambda item: (*item[:2], item[2].span)):
@@ -63,6 +68,22 @@ def named_mentions(
         for mention in around or ([span] if add else []):
             named.setdefault(mention, occurrence.character)
     return named
+
+
+def _core(document: Document, places: list[int]) -> Mention:
+    """Without the other person in *Annas Mutter*, *seine Frau* or *Tochter des Müllers*."""
+    words = [document.tokens[at].norm for at in places]
+    is_owner = document.parse[places[0]].relation == "nmod" and words[0].endswith(("s", "'"))
+    start = int(len(words) > 1 and (is_owner or bool(determiner_kind(words[0]))))
+    stop = next((at for at in range(start + 1, len(words)) if determiner_kind(words[at])), None)
+    return Mention(document, places[start], places[:stop][-1])
+
+
+def _is_another_word(span: Mention, is_inflected: bool) -> bool:
+    """*Frauen* is not *die Frau*, and *Alte Bäume* are not *die Alte*."""
+    word = span.document.parse[span.last]
+    is_plural = word.upos == "NOUN" and word.feats.get("Number") == "Plur"
+    return (is_inflected and is_plural) or (word.upos == "ADJ" and word.relation == "amod")
 
 
 def _is_called(phrase: Mention, alias: Mention) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hybridcoref.characters.aliases import find_aliases, named_mentions
-from hybridcoref.characters.cast_file import read_cast
+from hybridcoref.characters.cast_file import alias_words, read_cast
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
@@ -23,9 +23,9 @@ class Cast:
         """Who the mentions are that an alias names. What matches nothing is reported."""
         occurrences = find_aliases(document, self._characters)
         named = named_mentions(occurrences, mentions, nested, add)
-        used, present = {each.alias for each in occurrences}, set(named.values())
+        used, present = {each.words for each in occurrences}, set(named.values())
         for character in self._characters:
-            unused = [repr(alias) for alias in character.aliases if alias not in used]
+            unused = [repr(alias) for alias in character.aliases if alias_words(alias) not in used]
             if unused or character not in present:
                 what = ", ".join(unused) if character in present else f"the entry {character.name}"
                 place = (self._file, character.line, document.name, what)

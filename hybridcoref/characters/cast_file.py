@@ -18,9 +18,13 @@ _GENDERS |= dict.fromkeys(("male", MASCULINE, "m", "männlich"), MASCULINE)
 _WRITTEN = {FEMININE: "female", MASCULINE: "male"}
 
 
+def plain_word(word: str) -> str:
+    return re.sub("[’‘´`]", "'", normalise_word(word)).rstrip(".")
+
+
 def alias_words(alias: str) -> tuple[str, ...]:
     """In today's spelling, and without the article of *der Oberförster*."""
-    words = [normalise_word(word) for word in re.findall(r"\w[\w\u0300-\u036f'’-]*", alias)]
+    words = [plain_word(word) for word in re.findall(r"\w[\w\u0300-\u036f'’-]*", alias)]
     return tuple(words[1:] if len(words) > 1 and determiner_kind(words[0]) == "definite" else words)
 
 
@@ -68,7 +72,7 @@ def _character(item: Value) -> Character:
         item.fail("a character needs a name")
     given = entries["aliases"].items() if "aliases" in entries else []
     aliases = [part.strip() for alias in given for part in re.split("[,;]", alias.text())]
-    for alias in aliases:
+    for alias in (entries["name"].text(), *aliases):
         if pronoun_of(alias):
             item.fail(f"{alias!r} is a pronoun, and would take every such word in the text")
     gender = _GENDERS[entries["gender"].choice(_GENDERS, "gender")] if "gender" in entries else None

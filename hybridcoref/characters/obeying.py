@@ -11,8 +11,9 @@ from scipy.cluster.hierarchy import DisjointSet
 from hybridcoref.core.constraints import CAST, Character, Demands
 from hybridcoref.core.resolution import Link, Mention, Resolution
 from hybridcoref.german.naming import named_entities
-from hybridcoref.german.pronouns import FEMININE, NEUTER, pronoun_of
-from hybridcoref.syntax.quotes import find_quotes, innermost_quotes
+from hybridcoref.german.pronouns import NEUTER, is_capital_midway, pronoun_of
+from hybridcoref.syntax.quotes import find_quotes
+from hybridcoref.syntax.turns import find_turns
 
 
 def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
@@ -20,9 +21,11 @@ def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
     links = [*Demands(cast=cast).cast_links(), *sorted(result.links, key=lambda link: -link.score)]
     mentions = sorted({*result.mentions, *cast})
     who = _spread(cast, mentions, links)
-    quoted = innermost_quotes(result.document, find_quotes(result.document))
+    document = result.document
+    spoken = {at for quote in find_quotes(document) for at in range(quote.first, quote.last)}
+    spoken.update(at for turn in find_turns(document) for at in turn.tokens)
     # Pronouns that do not fit are set aside, but stay with each other.
-    misfits = {m for m in who if not _fits(m, who[m].gender, quoted[m.first] is not None)}
+    misfits = {m for m in who if not _fits(m, who[m].gender, m.first in spoken)}
     side = {mention: (who.get(mention), mention in misfits) for mention in mentions}
     sets, kept = DisjointSet(mentions), []
     members = defaultdict(list)
@@ -73,12 +76,12 @@ def _spread(
     return {m: character_of[sets[m]] for m in mentions if sets[m] in character_of}
 
 
-def _fits(mention: Mention, gender: str | None, is_quoted: bool) -> bool:
+def _fits(mention: Mention, gender: str | None, is_spoken: bool) -> bool:
     """Neuter forms fit both, as in *das Mädchen … es*, and in speech *Sie* may be polite."""
     pronoun = pronoun_of(mention.norm)
     if gender is None or pronoun is None or pronoun.person < 3:
         return True
-    may_address = is_quoted and pronoun.family in ("sie", "ihr", "ihre", "ihnen")
-    return (may_address and gender != FEMININE) or not pronoun.agreement.isdisjoint(
-        {gender, NEUTER}
-    )
+    may_be_polite = is_spoken or is_capital_midway(mention.document, mention.first)
+    if may_be_polite and pronoun.family in ("sie", "ihr", "ihre", "ihnen"):
+        return True
+    return not pronoun.agreement.isdisjoint({gender, NEUTER})

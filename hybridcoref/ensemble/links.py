@@ -14,9 +14,9 @@ from hybridcoref.ensemble.votes import Votes
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.names import share_compound_head
 
-# With these weights the merger decides as c2f does, and a user's confidence counts as it is stated.
+# With these weights the merger decides as c2f does.
 PRIOR = {"network": 1.0}
-STATED = "a user's confidence"
+STATED = "stated"
 _FROM_A_MODEL, _FROM_STEM, _FROM_TIES = 4, 3, 2
 
 Options = dict[Cluster | None, Features]
@@ -141,7 +141,7 @@ def _support(votes: Votes, clusters: Clusters, mention: Mention) -> dict[Cluster
         # A rule that the merger has never seen counts through the two features above.
         add(f"rule={link.source}", linked)
         if link.source in votes.demands.weighed:
-            support[clusters.of[other]][STATED] = max(0.0, logit_of(link.score))
+            support[clusters.of[other]][f"{STATED}={link.source}"] = max(0.0, logit_of(link.score))
     for anaphor, probability in votes.anaphors[mention].items():
         add("later mentions", pooled(evidence.antecedents[anaphor], clusters.of), 2 * probability)
     if quote := votes.quote_of(mention):

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from hybridcoref.core.constraints import BAN
+from hybridcoref.core.constraints import BAN, CAST
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_model_json, write_whole
 from hybridcoref.core.grouping import best_spans
@@ -94,7 +94,12 @@ class Merger:
 
         Doubtful links wait until both sides have gathered their names, gender and partners.
         """
-        clusters, weights = Clusters(votes), {**self.link_weights, links.STATED: 1.0}
+        # A stated confidence counts in full, unless the merger has learnt what its rule is worth.
+        unknown = (
+            name for name in votes.demands.weighed if f"rule={name}" not in self.link_weights
+        )
+        weights = {f"{links.STATED}={name}": 1.0 for name in unknown} | dict(self.link_weights)
+        clusters = Clusters(votes)
         made = _join_as_demanded(votes, clusters)
         for mention, namesake in _main_namesakes(votes):
             own, home = clusters.of[mention], clusters.of[namesake]
@@ -146,7 +151,7 @@ def _join_as_demanded(votes: Votes, clusters: Clusters) -> list[Link]:
     hard = [link for link in votes.sieves.links if link.source in votes.demands.hard]
     for link in (*votes.demands.cast_links(), *hard):
         one, other = clusters.of[link.antecedent], clusters.of[link.mention]
-        is_banned = link in hard and (one.veto(other) or "").startswith(BAN)
+        is_banned = link.source != CAST and (one.veto(other) or "").startswith(BAN)
         if one is not other and not is_banned:
             made.append(Link(link.mention, link.antecedent, link.source, 1.0))
             clusters.join(one, other)

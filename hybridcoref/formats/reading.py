@@ -12,6 +12,7 @@ from hybridcoref.formats.conll_reader import read_conll
 from hybridcoref.formats.conllu_reader import read_conllu
 from hybridcoref.formats.decoding import read_text
 
+_CASTS = (FORMATS["cast"], ".cast.yml")
 _CONLL = re.compile(r"(?:\s*#[^\r\n]*[\r\n])*?\s*#\s*begin document")
 _CONLLU = re.compile(
     r"\s*#\s*(?:newdoc|sent_id|global\.)|(?:\s*#[^\r\n]*[\r\n])*\s*1(?:-\d+)?(?:\t[^\t\r\n]*){9}[\r\n]"
@@ -26,8 +27,8 @@ def stem_of(path: Path) -> str:
 
 def cast_beside(path: Path) -> Path | None:
     """`tale.cast.yaml` for `tale.txt`, if there is one."""
-    file = path.parent / (stem_of(path) + FORMATS["cast"])
-    return file if file.is_file() else None
+    files = (path.parent / (stem_of(path) + suffix) for suffix in _CASTS)
+    return next(filter(Path.is_file, files), None)
 
 
 def expand_folders(paths: Iterable[Path]) -> list[Path]:
@@ -38,7 +39,7 @@ def expand_folders(paths: Iterable[Path]) -> list[Path]:
             files.append(path)
             continue
         found = [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] != "."]
-        found = [file for file in found if not file.name.endswith(FORMATS["cast"])]
+        found = [file for file in found if not file.name.endswith(_CASTS)]
         if not found:
             raise InputError(path, "there is no file directly in this folder")
         files += found

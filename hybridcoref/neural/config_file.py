@@ -13,12 +13,14 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 def read_config(name: str | Path, base: NeuralConfig) -> NeuralConfig:
-    """`base` with the file's settings on top, after those of the named config that it `extends`."""
+    """A named config, or a file's settings on top of the one that it `extends`, else of `base`."""
     file = NAMED.get(str(name)) or Path(name)
     if not file.suffix and not file.is_file():
         raise HybridcorefError(
             f"unknown config {str(name)!r}; choose {', '.join(NAMED)}, or a file"
         )
+    if str(name) in NAMED:
+        base = NeuralConfig()
     entries = read_yaml(file).mapping([*KINDS, "extends"])
     if extends := entries.pop("extends", None):
         base = read_config(extends.choice(NAMED, "config"), base)

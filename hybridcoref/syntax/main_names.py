@@ -10,13 +10,15 @@ from itertools import groupby, permutations
 from typing import Generic, TypeVar
 
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.names import PARTICLES, stem
+from hybridcoref.german.names import PARTICLES
 
 Group = TypeVar("Group", bound=Hashable)
 Name = frozenset[str]
 
 _FEWEST_USES = 8
-_TITLES = tuple(map(stem, ("Frau", "Fräulein", "Familie")))
+_TITLES = ("frau", "fräulein", "familie")
+_MISTER = "herr"
+_CASE_ENDINGS = ("ns", "s", "'s", "’s", "'", "’", "n", "ens", "en")
 _FEWEST_MEETINGS, _LEAST_SHARE_OF_MEETINGS = 2, 0.02
 
 
@@ -25,8 +27,11 @@ class MainNames:
 
     def __init__(self, mentions: Iterable[Mention]) -> None:
         uses: dict[Name, list[Mention]] = defaultdict(list)
-        for mention in mentions:
-            if mention.document.parse and (name := _name_of(mention)):
+        named = {m: words for m in mentions if m.document.parse and (words := _words(m))}
+        known = {_MISTER}.union(*named.values())
+        for mention, words in named.items():
+            # A bare surname is a man's, so *Herr von Berg* is *Berg*, and *Frau von Berg* is not.
+            if name := frozenset(_uninflected(word, known) for word in words) - {_MISTER}:
                 uses[name].append(mention)
         # The tagger's majority is right where a single tag is not.
         self.of = {
@@ -76,12 +81,16 @@ class Homes(Generic[Group]):
             self._home.setdefault(name, group)
 
 
-def _name_of(mention: Mention) -> Name | None:
-    """A bare surname is a man's, so *Herr von Berg* is *Berg*, and *Frau von Berg* is not."""
+def _words(mention: Mention) -> list[str]:
+    """Those of a mention that could be a name, which has capitals and particles only."""
     words = [word for word in mention.norm.split() if word not in (*PARTICLES, ".")]
-    if not all(word[0].isupper() for word in words):
-        return None
-    return frozenset(map(stem, words)) - {"herr"}
+    return [word.lower() for word in words] if all(word[0].isupper() for word in words) else []
+
+
+def _uninflected(word: str, known: set[str]) -> str:
+    """Only a case ending goes: a stem would make *Auguste* one with *August*."""
+    bases = (word.removesuffix(ending) for ending in _CASE_ENDINGS if word.endswith(ending))
+    return next((base for base in bases if base in known), word)
 
 
 def _is_proper(mention: Mention) -> bool:

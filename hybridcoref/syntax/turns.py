@@ -1,6 +1,7 @@
 """The turns of a play, by its speaker column or by its headings."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from hybridcoref.core.document import Document
@@ -28,18 +29,29 @@ def find_turns(document: Document) -> list[Turn]:
             if speaker and speaker != _STAGE:
                 turns.append(Turn(speaker, tokens, _heading(document, tokens)))
         return turns
-    for paragraph in document.paragraphs:
-        heading = _heading(document, paragraph)
-        if heading and heading.stop < paragraph.stop:
-            name = " ".join(document.tokens[index].norm for index in heading).rstrip(" .:")
-            turns.append(Turn(name, paragraph, heading))
+    headings = [_heading(document, paragraph) for paragraph in document.paragraphs]
+    names = [" ".join(document.tokens[at].norm for at in each).rstrip(" .:") for each in headings]
+    uses, goes_on = Counter(names), False
+    for paragraph, heading, name in zip(document.paragraphs, headings, names, strict=True):
+        if heading:
+            # On a line of its own, a name returns, and the title of an act does not.
+            goes_on = heading == paragraph and uses[name] > 1
+            if goes_on or heading != paragraph:
+                turns.append(Turn(name, paragraph, heading))
+        elif goes_on:
+            turns[-1] = replace(turns[-1], tokens=range(turns[-1].tokens.start, paragraph.stop))
     # A novel may set the first word of a chapter in capitals, but not that of most paragraphs.
     return turns if len(turns) >= max(_FEWEST_HEADINGS, len(document.paragraphs) / 4) else []
 
 
 def _heading(document: Document, turn: range) -> range:
     stop = turn.start
-    while stop < turn.stop and len(norm := document.tokens[stop].norm) > 1 and norm.isupper():
+    while stop < turn.stop and _is_in_capitals(document.tokens[stop].text):
         stop += 1
     closed = turn.start < stop < turn.stop and document.tokens[stop].norm in (".", ":")
     return range(turn.start, stop + closed)
+
+
+def _is_in_capitals(word: str) -> bool:
+    """ß has no capital in print: GROßMUTTER."""
+    return len(word) > 1 and word.replace("ß", "").isupper()

@@ -52,7 +52,9 @@ def explain(
         if len(words) == 1:
             lines = _on_one(result, mentions[0], system)
         else:
-            lines = _on_two(result, mentions, system, parts, given)
+            # The cast may have added mentions that the sieves would not find.
+            lines = _on_two(result, mentions, system, parts, result.mentions if cast else given)
+            lines += [f"The cast {cast} stands above all of this."] if cast else []
     return "\n".join(lines)
 
 
@@ -105,6 +107,7 @@ def _on_two(
 def _weighed(result: Resolution, mention: Mention, other: Entity) -> list[str]:
     """The options that the later mention had, with the other's entity among them."""
     chances = pooled(result.evidence.antecedents.get(mention, {}), result.entity_of)
+    unasked = other not in chances
     chances.setdefault(other, 0.0)
     options = sorted(chances, key=lambda entity: -chances[entity])
     return [
@@ -114,6 +117,7 @@ def _weighed(result: Resolution, mention: Mention, other: Entity) -> list[str]:
             for each in options
             if each is other or chances[each] >= 0.01
         ),
+        *(["No part suggested the other entity, or a ban or a rival name ruled it out."] * unasked),
     ]
 
 

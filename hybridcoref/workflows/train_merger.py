@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -36,34 +35,43 @@ def train_merger(
     corpora: Sequence[Path], dev: Sequence[Path], output: Path, **choices: Any
 ) -> None:
     """`choices` are those of `Parts`. Unless they name rules, the corpus's scheme chooses them."""
-    documents, dev_documents = read_corpora(corpora, []), read_corpora(dev, [])
+    labelled = [read_corpora([corpus], []) for corpus in corpora]
+    dev_labelled = [read_corpora([corpus], []) for corpus in dev]
+    documents = [labels for corpus in labelled for labels in corpus]
     domains = _DOMAINS[scheme_of(documents)]
     parts = Parts(**choices, default_domain=domains[0])
     # On its own training texts the network is hardly ever wrong, and the merger would learn that.
-    unseen = [labels for labels in documents if not parts.bundle.has_seen(labels.document)]
-    if not unseen:
+    unseen = [[x for x in corpus if not parts.bundle.has_seen(x.document)] for corpus in labelled]
+    if not (count := sum(map(len, unseen))):
         raise HybridcorefError(
             f"{', '.join(map(str, corpora))}: the neural model was trained on every document here; "
             "the merger needs some that it has not seen"
         )
-    logger.info("Learning from the %d of %d documents that are unseen", len(unseen), len(documents))
+    logger.info("Learning from the %d of %d documents that are unseen", count, len(documents))
     named = choices.get("domain") or choices.get("rules")
     rule_sets = [parts.sieves] if named else [Sieves(load_rules(name)) for name in domains]
     singletons = parts.sieves.rules.mentions.singletons
     merger = fit_merger(_cases(parts, unseen, rule_sets), singletons)
-    if dev_documents:
-        merger = tune_merger(merger, _cases(parts, dev_documents, rule_sets), singletons)
+    if dev:
+        merger = tune_merger(merger, _cases(parts, dev_labelled, rule_sets), singletons)
     merger.save(output)
     logger.info("Wrote %s", output)
 
 
-def _cases(parts: Parts, documents: list[Resolution], rule_sets: list[Sieves]) -> list[Case]:
-    """The documents take the rule sets in turn."""
+def _cases(parts: Parts, corpora: list[list[Resolution]], rule_sets: list[Sieves]) -> list[Case]:
+    """Each corpus with the rules that suit it best."""
     cases: list[Case] = []
-    for labels, sieves in zip(with_progress(documents, "Reading"), cycle(rule_sets)):
-        analysis = Analysis(parts, labels.document)
-        analysis.reading.proposals  # noqa: B018  (encodes now, while the bar shows)
-        cases.append((labels, analysis, sieves))
+    for documents in corpora:
+        read = []
+        for labels in with_progress(documents, "Reading"):
+            analysis = Analysis(parts, labels.document)
+            analysis.reading.proposals  # noqa: B018  (encodes now, while the bar shows)
+            read.append((labels, analysis))
+        scores = [
+            score_pairs((labels, sieves.resolve(each.document)) for labels, each in read).conll
+            for sieves in rule_sets
+        ]
+        cases += [(*pair, rule_sets[scores.index(max(scores))]) for pair in read]
     return cases
 
 

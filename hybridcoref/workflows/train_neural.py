@@ -82,7 +82,7 @@ def train_neural(run: Training) -> dict[str, float | None]:
     logger.info("Training on %s in %s", device, "bf16" if network.encoder.uses_bf16 else "fp32")
     cache = StateCache(work / "cache", network.encoder.fingerprint)
     texts = [Text(labels, network, cache) for labels in (*train, *dev)]
-    identity = _identity(config, start, [*train, *dev])
+    identity = _identity(run, config, start, [*train, *dev])
 
     scores: dict[str, float | None] = {}
     for model in models:
@@ -108,6 +108,8 @@ def train_neural(run: Training) -> dict[str, float | None]:
     card = model_card(network.config, train, run.corpora, run.dev, run.start, scores, account)
     save_bundle(network, [labels.document for labels in train], start, card, run.output)
     logger.info("Wrote %s", run.output)
+    if (run.output / "merger.json").exists():
+        logger.warning("Its merger.json is that of earlier weights; run `train merger` again")
     return scores
 
 
@@ -129,6 +131,8 @@ def _settings(run: Training, start: Bundle | None, scheme: str) -> NeuralConfig:
         config = replace(config, **shape)
     elif run.encoder is not None:
         config = replace(config, encoder=str(run.encoder.resolve()), revision="main")
+    if config.scheme != scheme:
+        logger.warning("The corpus seems to mark %s, but the scheme is %s", scheme, config.scheme)
     flags = {"singletons": run.singletons, "seed": run.seed}
     config = config.updated({key: flag for key, flag in flags.items() if flag is not None}, "train")
     return config if INCREMENTAL in run.models else replace(config, incremental_epochs=0)
@@ -155,13 +159,17 @@ def _course(model: str, network: Network, start: Bundle | None, is_first: bool) 
     return IncrementalCourse(network, starts_afresh=not (has_learnt and is_first))
 
 
-def _identity(config: NeuralConfig, start: Bundle | None, documents: list[Resolution]) -> str:
+def _identity(
+    run: Training, config: NeuralConfig, start: Bundle | None, documents: list[Resolution]
+) -> str:
     """All that a run depends on, so that it never takes up the checkpoint of another."""
     labels = [
         (fingerprint(each.document), [entity.mentions for entity in each.entities], each.quotes)
         for each in documents
     ]
-    described = repr((asdict(config), start and start.weights_sha256, labels))
+    described = repr(
+        (asdict(config), run.models, run.minutes, start and start.weights_sha256, labels)
+    )
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 

@@ -66,6 +66,7 @@ def test_what_matches_nothing_is_reported(run, write):
         ("- {name: Eva, alias: Evchen}", "did you mean 'aliases'"),
         ("- {aliases: Eva}", "needs a name"),
         ("- {name: Eva, aliases: sie}", "is a pronoun"),
+        ("- Ich", "is a pronoun"),
         ("format_version: 2\ncharacters: []", "format_version 1 only"),
     ],
 )
@@ -74,11 +75,37 @@ def test_a_wrong_cast_is_refused(write, content, cause):
         read_cast(write("cast.yaml", content))
 
 
-def test_the_longest_alias_wins_and_only_names_inflect():
-    document = labelled("Frau v. Walde sah Waldes Hut im Wald . WALDE schwieg .").document
-    cast = [Character("Walde"), Character("Frau v. Walde")]
-    found = {each.span.text: each.character.name for each in find_aliases(document, cast)}
-    assert found == {"Frau v. Walde": "Frau v. Walde", "Waldes": "Walde", "WALDE": "Walde"}
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Frau v. Walde sah Waldes Hut im Wald .",
+            {"Frau v. Walde": "Frau v. Walde", "Waldes": "Walde"},
+        ),
+        ("Da kam Annas Mutter zu uns .", {"Mutter": "Annas Mutter", "Annas": "Anna"}),
+        ("Da kam Anna . Walde sah auf .", {"Anna": "Anna", "Walde": "Walde"}),
+        ("Die Tante sah zwei Tanten .", {"Tante": "die Tante"}),
+    ],
+    ids=["longest", "genitive", "sentence end", "plural"],
+)
+def test_an_alias_takes_its_own_words_only(parser, text, expected):
+    names = ("Walde", "Frau v. Walde", "Anna", "Anna Walde", "Annas Mutter", "die Tante")
+    found = find_aliases(parser.parse(labelled(text).document), list(map(Character, names)))
+    assert {each.span.text: each.character.name for each in found} == expected
+
+
+@pytest.mark.parametrize("gender", ["feminine", "masculine"])
+def test_polite_address_fits_either_gender(gender):
+    labels = labelled("Er sah [Kim]1 . „ Ich danke [Ihnen]1 . “")
+    kim, ihnen = labels.mentions
+    result = Resolution(labels.document, labels.entities, links=[Link(ihnen, kim, "test", 0.9)])
+    assert chains(obey(result, {kim: Character("Kim", gender=gender)})) == [["Kim", "Ihnen"]]
+
+
+def test_explain_knows_the_casts_mentions(run, write):
+    write("a.cast.yaml", "[Axt]")
+    code, out, _ = run("explain", write("a.txt", TALE), "Konrad", "Axt")
+    assert (code, "a.cast.yaml stands above" in out) == (0, True)
 
 
 def test_the_weakest_link_gives_way_and_a_wrong_pronoun_leaves():

@@ -7,8 +7,8 @@ from tests.helpers import conllu, labelled
 def test_eval_scores_all_systems_on_the_sample_from_any_folder(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code, out, _ = run("eval", "--mode", "gold-mentions")
-    rows = [line.split() for line in out.splitlines()[4:7]]
-    assert (code, [row[0] for row in rows]) == (0, ["sieves", "c2f", "hybrid"])
+    rows = [line.split() for line in out.splitlines()[4:8]]
+    assert (code, [row[0] for row in rows]) == (0, ["sieves", "c2f", "incremental", "hybrid"])
     assert {row[-2] for row in rows} == {"100.0"}
     assert "model-labelled" in out
     assert "hybridcoref eval CORPUS" in out

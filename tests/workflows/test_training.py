@@ -70,6 +70,13 @@ def test_a_time_budget_ends_a_long_run_with_a_model(train, monkeypatch):
     assert next(ticks) < 35
 
 
+def test_a_run_never_takes_up_the_checkpoint_of_another(train, tmp_path):
+    train("c2f", output="first")
+    start = ("--from", tmp_path / "first")
+    logs = [train(*command, *start)[0] for command in (["incremental"], [], ["--minutes", 9])]
+    assert not any("going on" in log for log in logs)
+
+
 def test_a_model_for_characters_is_fine_tuned_on_phrases(train, write, tiny_model):
     corpus = write("play.conll", hybridcoref.render(PHRASES, "conll"))
     _, stored = train("--from", tiny_model, corpus=corpus, settings="head_learning_rate: 1e-9")
