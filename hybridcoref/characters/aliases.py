@@ -73,7 +73,7 @@ def named_mentions(
 def _core(document: Document, places: list[int]) -> Mention:
     """Without the other person in *Annas Mutter*, *seine Frau* or *Tochter des Müllers*."""
     words = [document.tokens[at].norm for at in places]
-    is_owner = document.parse[places[0]].relation == "nmod" and words[0].endswith(("s", "'"))
+    is_owner = words[0].endswith(("s", "'")) and document.parse[places[-1]].upos == "NOUN"
     start = int(len(words) > 1 and (is_owner or bool(determiner_kind(words[0]))))
     stop = next((at for at in range(start + 1, len(words)) if determiner_kind(words[at])), None)
     return Mention(document, places[start], places[:stop][-1])

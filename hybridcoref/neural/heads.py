@@ -13,7 +13,7 @@ from hybridcoref.neural.speakers import Pointers, SpeakerPointer
 
 # Speakers are often named after their words, so a window looks ahead too.
 _LOOKAHEAD_MENTIONS = 40
-_RECALLED_FOR_A_NAME = 3
+RECALLED_FOR_A_NAME = 3
 
 
 @dataclass(frozen=True)
@@ -102,4 +102,4 @@ class Heads(nn.Module):
         earlier = torch.isin(table.head_stem[:offset], returning).nonzero()[:, 0]
         matches = table.head_stem[earlier] == returning[:, None]  # [names, earlier]
         from_the_end = matches.sum(1, keepdim=True) - matches.cumsum(1)
-        return earlier[(matches & (from_the_end < _RECALLED_FOR_A_NAME)).any(0)]
+        return earlier[(matches & (from_the_end < RECALLED_FOR_A_NAME)).any(0)]

@@ -46,7 +46,7 @@ class Walk:
 
         place = {entity: number for number, entity in enumerate(entities)}
         places = len(entities) + len(own)
-        names = [(row, entity) for entity in entities for row in entity.names.values()]
+        names = [(rows[-1], entity) for entity in entities for rows in entity.names.values()]
         names = [(row, entity) for row, entity in names if row not in memory.entity_at]
         self._pair_clues = scorer.clues(window, table[_long([row for row, _ in names])])
         # Mentions of no entity in play go to one more place, which is cut off.

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 _DOMAINS = {CHARACTERS: ("novel", "fairy-tale"), PHRASES: ("drama",)}
 # Without singletons a doubtful span costs nothing unless it is linked, so more are worth a try.
-_MENTION_THRESHOLDS = {True: (0.5, 0.4, 0.6), False: (0.3, 0.2, 0.4)}
+_MENTION_THRESHOLDS = {True: (0.5, 0.4, 0.6), False: (0.2, 0.3, 0.4)}
 _NEW_ENTITY_ODDS = (1.0, 0.6, 1.6)
 _LEAST_GAIN = 0.3
 

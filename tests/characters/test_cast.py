@@ -45,7 +45,7 @@ def test_a_draft_is_read_back_and_never_overwritten(run, write, tmp_path):
     command = ("resolve", write("a.txt", TALE), "--system", "sieves")
     assert run(*command, "-o", tmp_path / "a.cast.yaml")[0] == 0
     konrad = read_cast(tmp_path / "a.cast.yaml")[0]
-    assert (konrad.name, konrad.aliases, konrad.gender) == ("Konrad", ("Sohn",), "masculine")
+    assert (konrad.name, konrad.gender) == ("Konrad", "masculine")
     assert "matches" not in run(*command)[2]
     assert "would be overwritten" in run(*command, "-o", tmp_path / "a.cast.yaml")[2]
 

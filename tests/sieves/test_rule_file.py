@@ -80,7 +80,7 @@ def test_the_shipped_schema_is_current_and_knows_every_key():
 
 
 def test_the_schema_takes_the_built_in_files_and_refuses_a_typo():
-    for file in RESOURCES.glob("*/*.yaml"):
+    for file in (*RESOURCES.glob("domains/*.yaml"), *RESOURCES.glob("words/*.yaml")):
         jsonschema.validate(yaml.safe_load(file.read_bytes()), rule_file_schema())
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(

@@ -17,14 +17,14 @@ def names_in(parser):
 
 
 def test_a_frequent_name_is_one_and_a_frequent_noun_is_none(names_in):
-    text = "Da sah [Helene]1 den [König]2 . Er nahm [Helenes]1 Hut . " * 8 + "Da kam [Otto]3 ."
+    text = "Da sah [Helene]1 den [König]2 . " * 8 + "Er nahm [Helenes]1 Hut . Da kam [Otto]3 ."
     _, names = names_in(text)
     assert {mention.text for mention in names.of} == {"Helene", "Helenes"}
     assert set(names.of.values()) == {frozenset({"helene"})}
 
 
 def test_names_of_one_stem_stay_two(names_in):
-    (him, her, *_), names = names_in("Da kam [August]1 . Da lachte [Auguste]2 . " * 8)
+    (him, her, *_), names = names_in("Da kam [Christian]1 . Da lachte [Christiane]2 . " * 8)
     assert names.of[him] != names.of[her]
 
 

@@ -4,7 +4,13 @@ extends: novel
 
 # As in the Potsdam Commentary Corpus, a mention includes the preposition that governs it, and
 # relative and reflexive pronouns are none.
-mentions: {scheme: phrases, singletons: false, prepositions: true, bound_pronouns: false}
+mentions:
+  scheme: phrases
+  singletons: false
+  prepositions: true
+  bound_pronouns: false
+  # An article returns to its things more often than a play, on which the models were trained.
+  new_entity_odds: 0.6
 
 # A phrase holds its apposition.
 disable: [apposition]
