@@ -1,33 +1,32 @@
 """Whether a whole novel keeps its main characters together, and apart from each other.
 
-python benchmarks/names.py novel.txt Elisabeth Hollfeld Helene Bertha Sabine
+hybridcoref resolve novel.txt -o novel.json
+python benchmarks/names.py novel.json Elisabeth Hollfeld Helene Bertha Sabine
 """
 
 import argparse
+import json
+import re
 from collections import Counter
-
-from hybridcoref import Entity, Pipeline, Resolution
-
-
-def entities_of(result: Resolution, name: str) -> Counter[Entity | None]:
-    """Where a name and its genitive fall. None counts those that are in no mention."""
-    entity_at = {at: entity for m, entity in result.entity_of.items() for at in m.indices}
-    forms = (name, f"{name}s", f"{name}ns", f"{name}'s", f"{name}’s")
-    tokens = enumerate(result.document.tokens)
-    return Counter(entity_at.get(at) for at, token in tokens if token.text in forms)
+from pathlib import Path
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("text")
+    parser.add_argument("result", type=Path)
     parser.add_argument("names", nargs="+")
-    parser.add_argument("--system", default="hybrid")
     given = parser.parse_args()
-    (result,) = Pipeline(system=given.system).resolve_file(given.text)
+    result = json.loads(given.result.read_bytes())
+    entity_at = {
+        offset: f"entity {entity['id']}, {entity['name']}"
+        for entity in result["entities"]
+        for mention in entity["mentions"]
+        for offset in range(mention["start"], mention["end"])
+    }
     for name in given.names:
-        counts = entities_of(result, name)
-        for entity, count in counts.most_common(1):
-            place = f"entity {entity.id}, {entity.name}" if entity else "no mention"
+        found = re.finditer(rf"\b{re.escape(name)}(?:n?s)?\b", result["text"])
+        counts = Counter(entity_at.get(each.start(), "no mention") for each in found)
+        for place, count in counts.most_common(1):
             print(f"{name:<12} {count / counts.total():6.1%} of {counts.total():4} in {place}")
 
 

@@ -44,7 +44,7 @@ def main(text: Path, words: int | None, runs: int) -> None:
         for system in SYSTEMS:
             results = zip(*(measure(file, system) for _ in range(runs)), strict=True)
             seconds, gigabytes = map(statistics.median, results)
-            click.echo(f"{system:<7} {len(taken):,} words: {seconds:.1f} s, {gigabytes:.2f} GB")
+            click.echo(f"{system:<11} {len(taken):,} words: {seconds:.1f} s, {gigabytes:.2f} GB")
 
 
 if __name__ == "__main__":
