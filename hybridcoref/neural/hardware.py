@@ -17,5 +17,5 @@ def choose_device(name: str = "auto") -> torch.device:
 def is_fast_at_bf16(device: torch.device) -> bool:
     """Without instructions of its own, bf16 is emulated and several times slower than fp32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
