@@ -129,12 +129,10 @@ class Analysis:
             if found and not self._policy.singletons:
                 result = without_singletons(result)
         else:
-            is_sieves = system == SIEVES
-            result = (
-                sieves.resolve(self.document, given)
-                if is_sieves
-                else self.reading.resolve(given, system)
-            )
+            if system == SIEVES:
+                result = sieves.resolve(self.document, given)
+            else:
+                result = self.reading.resolve(given, system)
             named = self._named(cast, result.mentions, found)
         if not named:
             return result

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from hybridcoref.core.constraints import CAST, Character, Demands
+from hybridcoref.core.constraints import CAST, Character, cast_links
 from hybridcoref.core.resolution import Link, Mention, Resolution
 from hybridcoref.german.naming import named_entities
 from hybridcoref.german.pronouns import NEUTER, is_capital_midway, pronoun_of
@@ -18,7 +18,7 @@ from hybridcoref.syntax.turns import find_turns
 
 def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
     """One entity for each character, under its name, and with no pronoun of the other gender."""
-    links = [*Demands(cast=cast).cast_links(), *sorted(result.links, key=lambda link: -link.score)]
+    links = [*cast_links(cast), *sorted(result.links, key=lambda link: -link.score)]
     mentions = sorted({*result.mentions, *cast})
     who = _spread(cast, mentions, links)
     document = result.document

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from hybridcoref.core.grouping import successive
 from hybridcoref.core.resolution import Link, Mention
 
 # A veto that begins so is a user's ban, which holds against any evidence.
@@ -43,12 +44,6 @@ class Demands:
     weighed: frozenset[str] = frozenset()
     cast: Mapping[Mention, Character] = field(default_factory=dict)
 
-    def cast_links(self) -> list[Link]:
-        """From each mention of a character to the one before it."""
-        latest: dict[Character, Mention] = {}
-        links = []
-        for mention in sorted(self.cast):
-            if before := latest.get(self.cast[mention]):
-                links.append(Link(mention, before, CAST, 1.0))
-            latest[self.cast[mention]] = mention
-        return links
+
+def cast_links(cast: Mapping[Mention, Character]) -> list[Link]:
+    return [Link(mention, before, CAST, 1.0) for mention, before in successive(cast)]

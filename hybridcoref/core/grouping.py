@@ -1,7 +1,7 @@
 """From scores to choices, in the same way for every resolver."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -29,6 +29,16 @@ def likeliest(
     """The group with the highest summed score; None where "no one" wins or nothing is scored."""
     sums = pooled(candidates, group_of)
     return max(sums, key=sums.__getitem__, default=None)
+
+
+def successive(group_of: Mapping[Mention, Group]) -> Iterator[tuple[Mention, Mention]]:
+    """In text order, each mention with the one before it in its group."""
+    latest: dict[Group, Mention] = {}
+    for mention in sorted(group_of):
+        group = group_of[mention]
+        if group in latest:
+            yield mention, latest[group]
+        latest[group] = mention
 
 
 def best_spans(

@@ -39,6 +39,10 @@ class Cluster:
         is_rival = not self.rivals.isdisjoint(other.main_names)
         return RIVALS if is_rival and not (veto or "").startswith(BAN) else veto
 
+    def bans(self, other: "Cluster") -> bool:
+        """Whether a user's ban or cast keeps the two apart."""
+        return (self.veto(other) or "").startswith(BAN)
+
     def disagreement(self, agreement: frozenset[str]) -> float:
         """The share of mentions that do not agree. One slip of the tagger weighs little so."""
         clashes = sum(n for other, n in self.agreements.items() if other.isdisjoint(agreement))

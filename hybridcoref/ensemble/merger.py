@@ -1,15 +1,15 @@
 """The merger's weights, its file, and its decisions."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from hybridcoref.core.constraints import BAN, CAST
+from hybridcoref.core.constraints import CAST, cast_links
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_model_json, write_whole
-from hybridcoref.core.grouping import best_spans
+from hybridcoref.core.grouping import best_spans, successive
 from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
 from hybridcoref.ensemble import links, spans, speech
 from hybridcoref.ensemble.clusters import Cluster, Clusters
@@ -18,7 +18,6 @@ from hybridcoref.ensemble.links import Options, link_options
 from hybridcoref.ensemble.opinions import Opinions, antecedent_in, opinions
 from hybridcoref.ensemble.votes import Candidates, Votes
 from hybridcoref.german.naming import named_entities
-from hybridcoref.syntax.main_names import Name
 
 FORMAT_VERSION = 2
 _NEW_IN_VERSION_2 = ("rounds", "calibration")
@@ -101,9 +100,9 @@ class Merger:
         weights = {f"{links.STATED}={name}": 1.0 for name in unknown} | dict(self.link_weights)
         clusters = Clusters(votes)
         made = _join_as_demanded(votes, clusters)
-        for mention, namesake in _main_namesakes(votes):
+        for mention, namesake in successive(votes.main_names.of):
             own, home = clusters.of[mention], clusters.of[namesake]
-            if own is not home and not (home.veto(own) or "").startswith(BAN):
+            if own is not home and not home.bans(own):
                 support, objections = opinions(votes, clusters, mention, home)
                 said = (MAIN_NAME, *support), objections
                 made.append(self._link(mention, namesake, _LIKELY, MAIN_NAME, said))
@@ -149,22 +148,13 @@ def _join_as_demanded(votes: Votes, clusters: Clusters) -> list[Link]:
     """The cast first, and then the hard links that neither it nor a ban forbids."""
     made = []
     hard = [link for link in votes.sieves.links if link.source in votes.demands.hard]
-    for link in (*votes.demands.cast_links(), *hard):
+    for link in (*cast_links(votes.demands.cast), *hard):
         one, other = clusters.of[link.antecedent], clusters.of[link.mention]
-        is_banned = link.source != CAST and (one.veto(other) or "").startswith(BAN)
+        is_banned = link.source != CAST and one.bans(other)
         if one is not other and not is_banned:
             made.append(Link(link.mention, link.antecedent, link.source, 1.0))
             clusters.join(one, other)
     return made
-
-
-def _main_namesakes(votes: Votes) -> Iterator[tuple[Mention, Mention]]:
-    """Each mention of a main name with the one before it."""
-    latest: dict[Name, Mention] = {}
-    for mention, name in sorted(votes.main_names.of.items()):
-        if name in latest:
-            yield mention, latest[name]
-        latest[name] = mention
 
 
 def _is_like(value: Any, default: object) -> bool:
