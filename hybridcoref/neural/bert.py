@@ -14,7 +14,7 @@ import torch
 from safetensors import safe_open
 from tokenizers import BertWordPieceTokenizer
 from torch import Tensor, nn
-from torch.nn.functional import gelu, layer_norm, scaled_dot_product_attention
+from torch.nn.functional import layer_norm, scaled_dot_product_attention
 
 from hybridcoref.core.document import Document
 from hybridcoref.neural.config import ADAPTERS, FULL, NeuralConfig
@@ -149,7 +149,8 @@ class _Layer(nn.Module):
         query, key, value = projected.permute(2, 0, 3, 1, 4)  # each [1, heads, pieces, share]
         attended = scaled_dot_product_attention(query[:, :, wanted], key, value)
         states = self.norms[0](states[wanted] + self.mix(attended[0].transpose(0, 1).flatten(1)))
-        output: Tensor = self.norms[1](states + self.narrow(gelu(self.widen(states))))
+        activated = torch.ops.aten.gelu_(self.widen(states))
+        output: Tensor = self.norms[1](states + self.narrow(activated))
         return output
 
     def convert(self, arithmetic: Arithmetic, sample: Tensor) -> Tensor:

@@ -40,11 +40,8 @@ class Int8Linear(nn.Module):
         self._no_offsets = torch.zeros(len(weight), dtype=torch.long)
 
     def forward(self, states: Tensor) -> Tensor:
-        states = states - self._origin
-        largest = (states.abs() if self._zero else states).amax(-1, keepdim=True)
-        scales = largest.clamp_(min=_TINY) / self._steps
-        # PyTorch's fused steps and its cast are not vectorised here. A cast rounds down.
-        states.mul_(scales.reciprocal()).add_(self._zero + 0.5)
+        states, scales = self._around_origin(states) if self._zero else self._above_floor(states)
+        # PyTorch's cast is not vectorised here. A cast rounds down, so half a step has been added.
         rows = states.flatten(0, -2).numpy()
         padded = np.zeros((len(rows) + -len(rows) % _ROWS_AT_ONCE, rows.shape[1]), np.uint8)
         padded[: len(rows)] = rows
@@ -55,3 +52,17 @@ class Int8Linear(nn.Module):
         )
         products = products[: len(rows)].unflatten(0, states.shape[:-1])
         return products.mul_(scales).add_(self._bias)
+
+    def _around_origin(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """The states in steps, and the size of each piece's step."""
+        states = states - self._origin
+        scales = states.abs().amax(-1, keepdim=True).clamp_(min=_TINY) / self._steps
+        return states.mul_(scales.reciprocal()).add_(self._zero + 0.5), scales
+
+    def _above_floor(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        depth = -self._origin[0]
+        scales = (states.amax(-1, keepdim=True) + depth).clamp_(min=_TINY) / self._steps
+        # Most inputs are all but zero. Unless zero falls on a step, their errors all add up.
+        steps_to_zero = (depth / scales).floor_()
+        scales = torch.where(steps_to_zero > 0, depth / steps_to_zero, scales)
+        return (states * scales.reciprocal()).add_(depth / scales + 0.5), scales

@@ -86,6 +86,16 @@ def test_a_large_piece_or_dimension_leaves_the_others_their_steps():
     assert 0 < error[1:].abs().max() < 0.05
 
 
+@needs_int8
+@torch.no_grad()
+def test_the_many_zeros_of_an_activation_add_no_error():
+    linear, states = torch.nn.Linear(1000, 1), torch.zeros(30, 1000)
+    linear.weight.fill_(1)[0, 0] = 0
+    states[:, 0] = torch.arange(1, 31)
+    error = Int8Linear(linear, floor=-0.17)(states) - linear(states)
+    assert error.abs().max() < 0.001
+
+
 @pytest.mark.parametrize(
     ("cuda", "int8", "bf16", "asked", "chosen"),
     [
