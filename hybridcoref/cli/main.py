@@ -1,5 +1,6 @@
 """The `hybridcoref` command."""
 
+import atexit
 import gc
 import io
 import logging
@@ -42,6 +43,8 @@ def main(arguments: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Python would spend half a second at exit on collecting what the system frees at once.
+    atexit.register(gc.freeze)
     try:
         command.main(arguments, prog_name="hybridcoref", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -1,6 +1,8 @@
 """Loads Stanza models: the bundled ones, the official ones, or those in a user's folder."""
 
 import logging
+import sys
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,7 @@ def models_version(models: str | Path) -> str:
 
 
 def load_tokenizer(models: str | Path) -> Any:
+    _import_stanza()
     from hybridcoref.syntax.bundled import tokenizer_in
     from hybridcoref.syntax.tokenising import Tokenizer
 
@@ -40,6 +43,7 @@ def load_tokenizer(models: str | Path) -> Any:
 
 def load_analyser(models: str | Path) -> Any:
     """Tagger, lemmatiser and parser, for sentences that are already cut into words."""
+    _import_stanza()
     from hybridcoref.syntax.bundled import analyser_in
     from hybridcoref.syntax.running import Analyser
 
@@ -47,6 +51,16 @@ def load_analyser(models: str | Path) -> Any:
         return analyser_in(_BUNDLED_FOLDER)
     options = {"tokenize_pretokenized": True, "depparse_resolve_head_constraints": False}
     return Analyser(_pipeline(models, ["tokenize", "pos", "lemma", "depparse"], **options))
+
+
+def _import_stanza() -> None:
+    """Stanza tries to import transformers and then makes no use of it: a tenth of a tale's time."""
+    if sys.modules.keys().isdisjoint({"stanza", "transformers"}):
+        sys.modules["transformers"] = None  # type: ignore[assignment]  # this fails the import
+        try:
+            import_module("stanza")
+        finally:
+            del sys.modules["transformers"]
 
 
 def _folder(models: str | Path) -> Path:
