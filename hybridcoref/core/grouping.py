@@ -18,8 +18,8 @@ def pooled(
     for candidate, score in candidates.items():
         if candidate is None:
             sums[None] += score
-        elif candidate in group_of:
-            sums[group_of[candidate]] += score
+        elif (group := group_of.get(candidate)) is not None:
+            sums[group] += score
     return dict(sums)
 
 

@@ -21,8 +21,9 @@ class Mention:
     gaps: tuple[int, ...] = ()
 
     # It is called millions of times in a novel, and the generated one builds a tuple first.
+    # Single words hash to multiples of 31, not 32, since dictionaries go by the lowest bits.
     def __hash__(self) -> int:
-        return self.first * 31 + self.last
+        return self.first * 30 + self.last
 
     @property
     def indices(self) -> list[int]:

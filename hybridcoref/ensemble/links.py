@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from hybridcoref.core.constraints import BAN
 from hybridcoref.core.grouping import pooled
@@ -127,12 +127,13 @@ def _mention_features(votes: Votes, mention: Mention, cluster: Cluster) -> Featu
 
 def _support(votes: Votes, clusters: Clusters, mention: Mention) -> dict[Cluster | None, Features]:
     """Evidence that reaches an entity through other mentions, later ones included."""
-    support: dict[Cluster | None, Features] = defaultdict(Counter)  # type: ignore[arg-type]
+    support: dict[Cluster | None, Features] = defaultdict(dict)
     evidence = votes.network.evidence
 
     def add(name: str, weights: Pooled, factor: float = 1.0) -> None:
         for cluster, weight in weights.items():
-            support[cluster][name] = min(1.0, support[cluster][name] + factor * weight)
+            features = support[cluster]
+            features[name] = min(1.0, features.get(name, 0.0) + factor * weight)
 
     for other, link in votes.sieve_links[mention].items():
         linked: Pooled = {clusters.of[other]: 1.0}

@@ -108,7 +108,7 @@ class Merger:
                 made.append(self._link(mention, namesake, _LIKELY, MAIN_NAME, said))
                 clusters.join(home, own)
         antecedents: dict[Mention, Candidates] = {}
-        for least in self.rounds:
+        for number, least in enumerate(self.rounds, start=1):
             for mention in votes.mentions:
                 own = clusters.of[mention]
                 if own.mentions[0] != mention:
@@ -119,11 +119,14 @@ class Merger:
                 likelihoods = probabilities(weights, list(options.values()))
                 chances = dict(zip(options, likelihoods, strict=True))
                 best = max(chances, key=lambda c: chances[c] * (1 if c else self.new_entity_odds))
+                is_sure = best is not None and chances[best] >= least
+                if not is_sure and number < len(self.rounds):
+                    continue
                 member = {
                     c: antecedent_in(votes, clusters, mention, c) if c else None for c in chances
                 }
                 antecedents[mention] = {member[c]: chance for c, chance in chances.items()}
-                if best and (antecedent := member[best]) and chances[best] >= least:
+                if is_sure and best and (antecedent := member[best]):
                     said = opinions(votes, clusters, mention, best)
                     made.append(
                         self._link(mention, antecedent, chances[best], votes.kind[mention], said)

@@ -13,9 +13,9 @@ def antecedent_in(votes: Votes, clusters: Clusters, mention: Mention, cluster: C
     """The earlier member that a part pointed at, or else the latest one."""
     pointed = dict(votes.network.evidence.antecedents[mention])
     pointed.update((other, link.score) for other, link in votes.sieve_links[mention].items())
-    members = [m for m in pointed if m and m < mention and clusters.of[m] is cluster]
-    latest = cluster.mentions[cluster.before(mention) - 1]
-    return max(members, key=pointed.__getitem__, default=latest)
+    if members := [m for m in pointed if m and clusters.of[m] is cluster and m < mention]:
+        return max(members, key=pointed.__getitem__)
+    return cluster.mentions[cluster.before(mention) - 1]
 
 
 def opinions(votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster) -> Opinions:

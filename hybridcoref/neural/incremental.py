@@ -90,9 +90,9 @@ class IncrementalScorer(PairScorer):
             near == 0,
             near < 6,
         ]
-        strings = nn.functional.one_hot(string_relation(later, earlier), STRING_RELATIONS)
-        other_name = (later.is_nominal & earlier.is_nominal)[:, :, None]
-        return torch.cat([strings * other_name, torch.stack(clues, 2)], 2).float()
+        relation, names = string_relation(later, earlier), later.is_nominal & earlier.is_nominal
+        strings = [names & (relation == level) for level in range(STRING_RELATIONS)]
+        return torch.stack([*strings, *clues]).float().permute(1, 2, 0)
 
     def asking(self, window: Window, logits: Tensor | None) -> Asking:
         """Only spans with a proposal's `logits` can be discarded."""

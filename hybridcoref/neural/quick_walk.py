@@ -1,14 +1,13 @@
 """The same walk for use, in NumPy.
 
 A step is some ninety operations on a few rows each, and PyTorch takes several times as long to
-start them as to do them. Only the matrix products stay with it, where `workers` sets the threads.
+start them as to do them. Only the large ones stay with it, where `workers` sets the threads.
 """
 
 from functools import cached_property
 
 import numpy as np
 import torch
-from scipy.special import expit, ndtr
 from torch import Tensor
 
 from hybridcoref.neural.incremental import ROLES, IncrementalScorer
@@ -45,7 +44,7 @@ class QuickWalk(Walk):
     def _updated(self, entity: Tensor, mention: Tensor) -> Tensor:
         old, new, weights = entity.numpy(), mention.numpy(), self._weights
         gate = _gelu(_linear(np.concatenate([old, new, old * new]), *weights.gate))
-        kept = expit(_dot(gate, weights.kept[0]) + weights.kept[1])
+        kept = _sigmoid(_dot(gate, weights.kept[0]) + weights.kept[1])
         return torch.from_numpy(new + kept * (old - new))
 
     def _note(self, place: int, vector: Tensor, forms: Tensor) -> None:
@@ -100,5 +99,9 @@ def _dot(rows: Array, vector: Array) -> Array:
 
 
 def _gelu(values: Array) -> Array:
-    activated: Array = values * ndtr(values)
+    return torch.nn.functional.gelu(torch.from_numpy(values)).numpy()
+
+
+def _sigmoid(values: Array) -> Array:
+    activated: Array = (1 + np.tanh(values / 2)) / 2
     return activated
