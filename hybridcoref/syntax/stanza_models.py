@@ -22,13 +22,14 @@ _CHOICES = (
 
 def models_version(models: str | Path) -> str:
     """Changes whenever the models' answers may."""
+    code = f"{version('hybridcoref')} {version('stanza')}"
     if models == OFFICIAL:
-        return f"{version('stanza')} {OFFICIAL}"
+        return f"{code} {OFFICIAL}"
     folder = _folder(models)
     if not folder.is_dir():
         raise ModelError(f"{folder}: no such folder; {_CHOICES}")
     files = [(file, file.stat()) for file in sorted(folder.resolve().rglob("*.pt"))]
-    return f"{version('stanza')} {[(str(f), stat.st_size, stat.st_mtime_ns) for f, stat in files]}"
+    return f"{code} {[(str(f), stat.st_size, stat.st_mtime_ns) for f, stat in files]}"
 
 
 def load_tokenizer(models: str | Path) -> Any:
