@@ -29,7 +29,16 @@ _ENCODER = "encoder."
 # What version 1 did and had no key for. Its other settings are today's defaults.
 _AS_IN_VERSION_1 = {"incremental_epochs": 0, "recall_names": False}
 # The settings that a bundle's weights are tied to.
-SHAPE = ("encoder", "revision", "layers", "frozen_layers", "tuning", "adapter_rank", "hidden")
+SHAPE = (
+    "encoder",
+    "revision",
+    "layers",
+    "frozen_layers",
+    "tuning",
+    "adapter_rank",
+    "gated",
+    "hidden",
+)
 # Unrelated tales share a few formulas, and editions of one tale far more than this.
 _SHARE_OF_A_SEEN_TEXT, _FEWEST_SHARED_PASSAGES = 0.2, 3
 

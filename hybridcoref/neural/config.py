@@ -29,6 +29,7 @@ class NeuralConfig:
     frozen_layers: int = 4
     tuning: str = ADAPTERS
     adapter_rank: int = 32
+    gated: bool = False
 
     hidden: int = 256
     dropout: float = 0.2
@@ -79,6 +80,8 @@ class NeuralConfig:
         config = replace(self, **values)
         if config.frozen_layers > config.layers:
             raise InputError(file, "frozen_layers cannot be more than layers")
+        if config.gated and config.frozen_layers == config.layers:
+            raise InputError(file, "gated needs more layers than frozen_layers")
         if 2 * config.segment_overlap > config.segment_pieces:
             raise InputError(file, "segment_overlap cannot be more than half of segment_pieces")
         if config.hidden % 2:

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.neural.config import ADAPTERS, FULL, NeuralConfig
+from hybridcoref.neural.gate import Gate
 from hybridcoref.neural.hardware import Arithmetic
 from hybridcoref.neural.pretrained import (
     check_reach,
@@ -65,6 +66,10 @@ class Encoder(nn.Module):
             (self.upper if self.lower else pretrained).requires_grad_(True)
         elif config.tuning == ADAPTERS:
             _swap(self.upper, nn.Linear, lambda each: AdaptedLinear(each, config.adapter_rank))
+        if config.gated:
+            self.gate = Gate(self.width)
+            for layer in self.upper:
+                layer.register_forward_hook(self._gated)
 
     def segments(self, document: Document) -> list[Segment]:
         return segments_of(document, self._vocabulary, self._config)
@@ -104,6 +109,13 @@ class Encoder(nn.Module):
 
     def encode(self, segment: Segment) -> Tensor:
         return self._states(segment)[0, list(segment.first_pieces)].float().cpu()
+
+    def _gated(self, layer: nn.Module, inputs: tuple[Any, ...], output: Any) -> Any:
+        """This saves no time, but gives what `Bert` gives."""
+        if isinstance(output, tuple):
+            return self._gated(layer, inputs, output[0]), *output[1:]
+        others = self.gate.stopped if layer is self.upper[-1] else inputs[0]
+        return torch.where(self.gate.passes(inputs[0])[..., None], output, others)
 
     def _run(self, segment: Segment, layers: nn.ModuleList) -> Tensor:
         """The model's own pass with only these layers: each kind feeds its layers differently."""

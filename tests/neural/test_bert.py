@@ -22,8 +22,8 @@ DOCUMENT = labelled("ANNA sah den großen Wolf 🐺 . Er lief über’s Feld , C
 TALE = read_labelled(SAMPLE_LABELS)[0].document
 
 
-def bundled_vectors(precision):
-    network = Bundle.open(BUNDLED_MODELS["characters"]).load(None, Arithmetic(precision))
+def bundled_vectors(precision, model="characters"):
+    network = Bundle.open(BUNDLED_MODELS[model]).load(None, Arithmetic(precision))
     assert isinstance(network.encoder, Bert)
     return network.word_vectors(network.encoder.segments(TALE)[:1]).float()
 
@@ -43,10 +43,29 @@ def test_it_gives_what_transformers_gives(tiny_encoder, precision, tolerance):
     assert torch.allclose(ours.encode(segment), theirs.encode(segment), atol=tolerance)
 
 
-def test_the_bundled_model_is_the_same_with_transformers(monkeypatch):
-    ours = bundled_vectors("fp32")
+def test_a_gate_stops_the_same_pieces_as_with_transformers(tiny_encoder):
+    config = replace(CONFIG, frozen_layers=0, gated=True)
+    ours, theirs = Bert.if_plain(config, tiny_encoder), Encoder(config, tiny_encoder)
+    assert ours.trained_shapes() == theirs.trained_shapes()
+    torch.manual_seed(0)
+    trained = {name: torch.randn(shape) / 10 for name, shape in ours.trained_shapes().items()}
+    (segment,), stopped = ours.segments(DOCUMENT), set()
+    for bias in (-100, -0.3, 0, 0.3, 100):
+        trained["gate.output.bias"] = torch.tensor([float(bias)])
+        encoders = Bert.if_plain(config, tiny_encoder), Encoder(config, tiny_encoder)
+        for encoder in encoders:
+            encoder.prepare(trained, Arithmetic())
+        words, expected = (encoder.encode(segment) for encoder in encoders)
+        assert torch.allclose(words, expected, atol=1e-5)
+        stopped.add(int((words == trained["gate.stopped"]).all(1).sum()))
+    assert stopped > {0, len(words)}
+
+
+@pytest.mark.parametrize("model", ["characters", "fast"])
+def test_a_bundled_model_is_the_same_with_transformers(monkeypatch, model):
+    ours = bundled_vectors("fp32", model)
     monkeypatch.setattr(Bert, "if_plain", lambda *_: None)
-    network = Bundle.open(BUNDLED_MODELS["characters"]).load()
+    network = Bundle.open(BUNDLED_MODELS[model]).load()
     theirs = network.word_vectors(network.encoder.segments(TALE)[:1]).float()
     assert torch.allclose(ours, theirs, atol=0.01)
 

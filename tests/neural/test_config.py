@@ -1,11 +1,10 @@
-import json
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resources import BUNDLED_MODELS
+from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import KINDS, NeuralConfig
 from hybridcoref.neural.config_file import NAMED, read_config
 
@@ -16,6 +15,7 @@ from hybridcoref.neural.config_file import NAMED, read_config
         ("seed: 1\nhiden: 8", "line 2: .*did you mean 'hidden'"),
         ("seed: 1\nlayers: ten", "line 2: .*int"),
         ("layers: 2", "more than"),
+        ("layers: 4\ngated: true", "gated needs more layers"),
         ("segment_pieces: 600", "between 16 and 512"),
         ("tuning: some", "one of frozen, adapters, full"),
         ("discard: maybe", "true or false"),
@@ -43,8 +43,7 @@ def test_the_named_configs_differ():
 
 @pytest.mark.parametrize("scheme", BUNDLED_MODELS)
 def test_the_bundled_models_have_the_settings_of_their_configs(scheme):
-    stored = json.loads((BUNDLED_MODELS[scheme] / "model.json").read_text())
-    assert stored["config"] == asdict(read_config(scheme, NeuralConfig()))
+    assert Bundle.open(BUNDLED_MODELS[scheme]).config == read_config(scheme, NeuralConfig())
 
 
 def test_every_key_is_in_the_manual():

@@ -1,8 +1,5 @@
-# The bundled model behind --fast: fewer layers, and no incremental model. It starts from the
-# first layers of `characters`, so it needs few epochs.
+# The bundled model behind --fast: `characters` with a gate, and without the incremental model.
+# Only recipes/fast teaches a gate. Training from this model leaves its gate as it is.
 extends: characters
-layers: 8
-frozen_layers: 3
-head_epochs: 1
-adapter_epochs: 2
+gated: true
 incremental_epochs: 0
