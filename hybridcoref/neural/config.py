@@ -40,6 +40,7 @@ class NeuralConfig:
     candidate_threshold: float = 0.2
     antecedents: int = 48
     lookback_mentions: int = 600
+    segments_per_window: int = 1
     recall_names: bool = True
     segment_distance: bool = False
     token_distance: bool = False

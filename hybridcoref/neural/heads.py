@@ -18,7 +18,7 @@ RECALLED_FOR_A_NAME = 3
 
 @dataclass(frozen=True)
 class Window:
-    """One segment's mentions, the `anaphors`, among a bounded number of others.
+    """The mentions of one segment or a few, the `anaphors`, among a bounded number of others.
 
     Rows count within the window, and `table.row` gives those of the document.
     """

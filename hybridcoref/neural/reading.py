@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from hybridcoref.core.choices import C2F, INCREMENTAL, PHRASES
+from hybridcoref.core.document import ranges_between
 from hybridcoref.core.grouping import best_spans, without_singletons
 from hybridcoref.core.resolution import Evidence, Mention, Resolution
 from hybridcoref.neural.conventions import Conventions
@@ -122,11 +123,9 @@ class Reading:
     def _windows(self, table: MentionTable, found: bool) -> Iterator[tuple[range, Window]]:
         """They don't depend on each other, and so are made while the caller works on the last."""
         heads, quotes = self._network.heads, self._outline.quote_table
-        stretches = {
-            segment.tokens: rows
-            for segment in self._outline.segments
-            if (rows := table.rows_within(segment.tokens))
-        }
+        segments = self._outline.segments[:: self._config.segments_per_window]
+        cuts = ranges_between([each.tokens.start for each in segments], len(self._words))
+        stretches = {tokens: rows for tokens in cuts if (rows := table.rows_within(tokens))}
 
         @torch.inference_mode()
         def spans_in(rows: range) -> Tensor:

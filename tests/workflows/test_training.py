@@ -41,7 +41,7 @@ def train(run, write, tmp_path, tiny_encoder):
     "settings",
     [
         "tuning: full\nfrozen_layers: 0",
-        "gated: on",
+        "gated: on\nsegment_pieces: 128\nsegments_per_window: 3",
         "tuning: frozen\nsegment_pieces: 128\nsegment_overlap: 32",
         "segment_distance: on\ntoken_distance: on\nsame_speaker: on\nspan_width: off",
         "refinements: 2\npredicted_mentions: on\nquote_roles: off\ndecode_by_entity: off",
