@@ -88,8 +88,18 @@ class Heads(nn.Module):
 
         as_voice = by_quote[:, anaphors][quote_row].transpose(0, 1)
         roles = torch.cat([by_quote[quote_row[anaphors]], as_voice], 2)
-        antecedents = self.scorer(vectors, roles, table, anaphors)
+        antecedents = self._antecedents(vectors, roles, table, anaphors)
         return Window(table, anaphors, vectors, roles, antecedents, pointers)
+
+    def _antecedents(
+        self, vectors: Tensor, roles: Tensor, table: MentionTable, anaphors: slice
+    ) -> Antecedents:
+        """A segment's share at a time, for the pairs take most of a window's memory."""
+        parts, start = [], anaphors.start
+        for own in roles.chunk(self._config.segments_per_window):
+            parts.append(self.scorer(vectors, own, table, slice(start, start + len(own))))
+            start += len(own)
+        return Antecedents(*map(torch.cat, zip(*(vars(p).values() for p in parts), strict=True)))
 
     def _mention_vectors(self, spans: Tensor, table: MentionTable, found: bool) -> Tensor:
         spans = spans + self.form(table.form + FORMS * (table.quote != NO_QUOTE))
