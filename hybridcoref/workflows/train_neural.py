@@ -130,6 +130,11 @@ def _settings(run: Training, start: Bundle | None, scheme: str) -> NeuralConfig:
                 "%s fixes %s; the config cannot change that", run.start, ", ".join(fixed)
             )
         config = replace(config, **shape)
+        if config.gated and config.scheme != start.config.scheme:
+            cause = (
+                f"its gate lets only {start.config.scheme} pass, so it cannot learn {config.scheme}"
+            )
+            raise HybridcorefError(f"{run.start}: {cause}; start from a model without a gate")
     elif run.encoder is not None:
         config = replace(config, encoder=str(run.encoder.resolve()), revision="main")
     if config.scheme != scheme:

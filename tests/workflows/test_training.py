@@ -54,6 +54,12 @@ def test_other_settings_train_and_load(train, tmp_path, settings):
     assert scores["c2f"].mentions.f1 == scores["incremental"].mentions.f1 == 100
 
 
+def test_a_gated_model_cannot_change_its_scheme(run, write, tmp_path):
+    options = ("--from", "fast", "--config", write("c.yaml", "scheme: phrases"))
+    code, _, error = run("train", "c2f", HELD_OUT, *options, "-o", tmp_path / "model")
+    assert (code, "its gate lets only characters pass" in error) == (2, True)
+
+
 def test_the_seed_decides_the_weights(train):
     runs = [train("c2f", "--seed", seed, output=f"m{at}")[1] for at, seed in enumerate((3, 3, 4))]
     assert runs[0]["weights_sha256"] == runs[1]["weights_sha256"] != runs[2]["weights_sha256"]
