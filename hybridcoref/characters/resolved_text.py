@@ -1,11 +1,12 @@
 """The text with names in place of *er*, *sie*, *es* and their possessives.
 
 Only single tokens are reworded, so that nested mentions cannot get in each other's way. A pronoun
-stays wherever a name would break the sentence.
+stays wherever a name would break the sentence or say nothing.
 """
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 
 from hybridcoref.characters.designations import designations_of
 from hybridcoref.characters.phrases import pronoun_in
@@ -17,6 +18,7 @@ from hybridcoref.german.declension import ACCUSATIVE, DATIVE, NOMINATIVE, Design
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.possessives import Possessives
 from hybridcoref.german.pronouns import FEMININE, is_capital_midway, pronoun_of
+from hybridcoref.german.spelling import normalise_word
 from hybridcoref.syntax.quotes import innermost_quotes
 
 _CASES = {
@@ -30,6 +32,11 @@ _PLURAL_ADDRESS = re.compile(
     "|(?:hätt|könnt|müsst|sollt|wollt|würd)et"
 )
 _STYLES = re.compile("Majestät|Hoheit|Durchlaucht|E[xz][cz]ellenz|Eminenz|Gnaden|Heiligkeit")
+_EQUATES = re.compile(
+    "(?:ge)?h(?:eiss|iess)(?:e|t|en)?|(?:ge)?n[ae]nnt(?:e|en)?|nennen|(?:ge)?tauft(?:e|en)?"
+    "|ist|sind|sei(?:en)?|w[aä]r(?:e|en)?|wurden?|ward|geworden"
+)
+_ENDS_CLAUSE = re.compile(r"\W+|und|oder|aber|denn|sondern")
 
 
 def write_resolved(resolutions: Sequence[Resolution]) -> str:
@@ -51,7 +58,8 @@ def _rewordings(resolution: Resolution) -> Iterator[tuple[int, str]]:
         elif word == "ihr" and possessives.may_be_at(at):
             continue
         elif word in _CASES and (name := _personal(word, fitting)):
-            yield at, name
+            if not _is_called(document, at, name):
+                yield at, name
 
 
 def _personal(pronoun: str, designations: Sequence[Designation]) -> str | None:
@@ -106,6 +114,18 @@ def _has_clitic(document: Document, index: int) -> bool:
     """*er's*, where the tokeniser has parted it."""
     end = document.tokens[index].end
     return bool(re.match(r"['’]?\w", document.text[end : end + 2]))
+
+
+def _is_called(document: Document, pronoun: int, name: str) -> bool:
+    """Whether its clause gives this very name: *Sie hieß Lene*, *Er war ein armer Schneider*."""
+    sentence = document.sentences[document.sentence_of[pronoun]]
+    sides = range(pronoun - 1, sentence.start - 1, -1), range(pronoun + 1, sentence.stop)
+    clause: set[str] = set()
+    for side in sides:
+        words = (document.tokens[at].norm.casefold() for at in side)
+        clause.update(takewhile(lambda word: not _ENDS_CLAUSE.fullmatch(word), words))
+    noun = normalise_word(name.split()[-1]).casefold()
+    return noun in clause and any(map(_EQUATES.fullmatch, clause))
 
 
 def _is_fixed(document: Document, possessive: int, noun: int) -> bool:

@@ -119,6 +119,21 @@ def test_a_pronoun_stays_where_a_name_would_break_the_sentence(marked):
     assert render(result, "resolved") == result.document.text + "\n"
 
 
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[Sie]1 hieß [Lene]1 und [sie]1 war klug", "Sie hieß Lene und Lene war klug"),
+        ("Man nannte [sie]1 [Lene]1 , rief [sie]1", "Man nannte sie Lene , rief Lene"),
+        ("[Lene]1 hieß [sie]1", "Lene hieß sie"),
+        ("Man hieß [sie]1 kommen", "Man hieß Lene kommen"),
+        ("[Er]2 war ein armer Schneider", "Er war ein armer Schneider"),
+        ("[Er]2 war ein armer Teufel", "Der Schneider war ein armer Teufel"),
+    ],
+)
+def test_a_pronoun_stays_where_its_clause_gives_the_name(marked, expected):
+    assert second_sentence(f"[Lene]1 sah einen [Schneider]2 . {marked}") == expected
+
+
 def test_a_form_of_address_stays_in_speech():
     story = (
         "[Anna]1 kam . „ [Sie]1 sind müde , könnt [ihr]2 nicht ruhen “ , sagte [sie]2 , die [Magd]2"
