@@ -119,19 +119,19 @@ class Merger:
                 likelihoods = probabilities(weights, list(options.values()))
                 chances = dict(zip(options, likelihoods, strict=True))
                 best = max(chances, key=lambda c: chances[c] * (1 if c else self.new_entity_odds))
-                is_sure = best is not None and chances[best] >= least
-                if not is_sure and number < len(self.rounds):
+                sure = best if chances[best] >= least else None
+                if not sure and number < len(self.rounds):
                     continue
                 member = {
                     c: antecedent_in(votes, clusters, mention, c) if c else None for c in chances
                 }
                 antecedents[mention] = {member[c]: chance for c, chance in chances.items()}
-                if is_sure and best and (antecedent := member[best]):
-                    said = opinions(votes, clusters, mention, best)
+                if sure and (antecedent := member[sure]):
+                    said = opinions(votes, clusters, mention, sure)
                     made.append(
-                        self._link(mention, antecedent, chances[best], votes.kind[mention], said)
+                        self._link(mention, antecedent, chances[sure], votes.kind[mention], said)
                     )
-                    clusters.join(best, own)
+                    clusters.join(sure, own)
         return clusters, antecedents, sorted(made, key=lambda link: link.mention)
 
     def _link(self, mention: Mention, to: Mention, share: float, kind: str, said: Opinions) -> Link:
