@@ -25,7 +25,7 @@ def gate_loss(logits: Tensor, lesson: Lesson, pieces: Tensor | slice, depth: int
 
 def losses(student: TrainableNetwork, teacher: Heads, lesson: Lesson) -> dict[str, Tensor]:
     """Each is a mean over the lesson's mentions, or over its needed pieces."""
-    states, has_passed, of_gate = _upper_states(student, lesson)
+    states, has_passed, of_gate = upper_states(student, lesson)
     words, taught = states[lesson.first_pieces], lesson.words.float()
     with torch.no_grad():
         is_mention, wanted = (
@@ -57,7 +57,7 @@ def losses(student: TrainableNetwork, teacher: Heads, lesson: Lesson) -> dict[st
     }
 
 
-def _upper_states(student: TrainableNetwork, lesson: Lesson) -> tuple[Tensor, Tensor, Tensor]:
+def upper_states(student: TrainableNetwork, lesson: Lesson) -> tuple[Tensor, Tensor, Tensor]:
     """Needed pieces pass whatever the gate says, so that the layers learn from all of them."""
     gate, states = student.encoder.gate, lesson.states.float()
     passing, live, loss = torch.arange(len(states)), states, torch.zeros(())
