@@ -51,13 +51,13 @@ _FORMAT_OF_SUFFIX = {suffix: name for name, suffix in FORMATS.items() if name !=
 }
 
 
-def format_of(path: PurePath) -> str:
-    """The format that an output's name asks for. A name without a suffix gets readable text."""
-    if not path.suffix:
-        return "text"
+def format_of(path: PurePath, is_folder: bool = False) -> str:
+    """The format that an output's name asks for, or else readable text."""
     for suffix in ("".join(path.suffixes[-2:]).lower(), path.suffix.lower()):
         if suffix in _FORMAT_OF_SUFFIX:
             return _FORMAT_OF_SUFFIX[suffix]
+    if is_folder or not path.suffix:
+        return "text"
     suffixes = ", ".join(dict.fromkeys(FORMATS.values()))
     raise InputError(path, f"the suffix names no format; give --format, or use {suffixes}")
 

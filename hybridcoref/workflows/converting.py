@@ -33,8 +33,8 @@ def convert_files(
     **style: Any,
 ) -> None:
     """`style` holds further arguments of `render`. The parser is loaded only if it is needed."""
-    names_a_file = output and not output.endswith(("/", "\\")) and not Path(output).is_dir()
-    format = format or (format_of(Path(output)) if output and names_a_file else "text")
+    place = output or "-"
+    format = format or format_of(Path(place), place.endswith(("/", "\\")) or Path(place).is_dir())
     models = Parser(parser, default_folder() if cache else None)
     write_outputs(inputs, partial(_converted, format, models, parse), output, format, **style)
 

@@ -51,7 +51,7 @@ def write_outputs(
     check_writable(place := Path(output))
     is_folder = place.is_dir() or output.endswith(("/", os.sep))
     is_table = not is_folder and place.suffix.lower() == ".csv" and format in (None, *TABLES)
-    format = format or ("text" if is_folder or (several and not is_table) else format_of(place))
+    format = format or format_of(place, is_folder or several)
     task = Task(results_of, format, style, several)
     read = [*others, *filter(None, map(cast_beside, files))]
     if not (is_folder or several):

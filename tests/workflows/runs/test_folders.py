@@ -191,3 +191,17 @@ def test_a_format_for_one_document_gives_a_file_for_each(resolve, run, corpus, w
         code, printed, error = run("resolve", *arguments, *SIEVES, "--format", "xmi")
         assert (code, printed) == (2, "")
         assert "give a folder" in error
+
+
+@pytest.mark.parametrize("command", [("resolve", *SIEVES), ("convert",)])
+def test_the_suffix_of_a_folder_chooses_the_format_on_every_run(
+    run, corpus, tmp_path, contents, command
+):
+    for _ in range(2):
+        assert run(*command, corpus, "-o", tmp_path / "all.json")[0] == 0
+        assert sorted(contents(tmp_path / "all.json")) == [f"{name}.json" for name in "abcdef"]
+
+
+def test_a_suffix_that_is_no_format_is_only_part_of_a_folder_s_name(run, corpus, tmp_path):
+    assert run("resolve", corpus, *SIEVES, "-o", tmp_path / "run.2")[0] == 0
+    assert (tmp_path / "run.2/a.txt").is_file()
