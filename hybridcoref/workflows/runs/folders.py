@@ -70,7 +70,18 @@ class Folder:
         return None
 
     def finish(self, files: Sequence[Path]) -> None:
-        """`files` are those that have a result, from this run or an earlier one."""
+        """`files` are those that have a result, from this run or an earlier one.
+
+        Old results are never deleted unasked, but they would pass for current ones.
+        """
+        failed = {self._name(file) for file in self._wanted.keys() - set(files)}
+        for record in self._records.by_name.values():
+            names = [name for name in record.files if folded(self._place / name) in self._owners]
+            source = self._records.input_of(record)
+            if names and record.text and (record.name in failed or not source.exists()):
+                state = "has failed" if source.exists() else "is gone"
+                kept = ", ".join(map(self._shown, names))
+                logger.warning("%s %s, and its earlier result stays: %s", source, state, kept)
 
     def _name(self, file: Path, part: str = "") -> str:
         return stem_of(file) + part + FORMATS[self._task.format]

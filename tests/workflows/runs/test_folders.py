@@ -205,3 +205,16 @@ def test_the_suffix_of_a_folder_chooses_the_format_on_every_run(
 def test_a_suffix_that_is_no_format_is_only_part_of_a_folder_s_name(run, corpus, tmp_path):
     assert run("resolve", corpus, *SIEVES, "-o", tmp_path / "run.2")[0] == 0
     assert (tmp_path / "run.2/a.txt").is_file()
+
+
+def test_results_that_are_out_of_date_are_named_and_kept(resolve, corpus, write, out):
+    resolve()
+    (corpus / "a.conllu").rename(corpus / "z.conllu")
+    write("in/b.conllu", "1\tkaputt\n")
+    resolve(code=2)
+    assert f"a.conllu is gone, and its earlier result stays: {out / 'a.json'}" in resolve.error
+    assert f"b.conllu has failed, and its earlier result stays: {out / 'b.json'}" in resolve.error
+    (out / "a.json").unlink()
+    resolve(inputs=[corpus / "c.conllu", corpus / "d.conllu"])
+    assert "stays" not in resolve.error
+    assert (out / "b.json").is_file()
