@@ -26,11 +26,25 @@ def load_rules(
         raise HybridcorefError(f"unknown domain {str(domain)!r}; choose {choices}, or a rule file")
     if rules is None:
         return _load([domain_file], BUILT_IN[DEFAULT_DOMAIN])
-    file = BUILT_IN.get(str(rules)) or Path(rules)
-    extends = read_yaml(file).mapping(FILE_KEYS).get("extends")
-    if domain is not None and extends is not None and extends.text() != str(domain):
-        logger.warning("%s extends %s, so the domain %s is not used", rules, extends.text(), domain)
-    return _load([file], domain_file)
+    if domain is not None and (base := _extended_by(rules)) not in (None, str(domain)):
+        logger.warning("%s extends %s, so the domain %s is not used", rules, base, domain)
+    return _load([_file_of(rules)], domain_file)
+
+
+def domain_in_use(domain: str | Path | None, rules: str | Path | None) -> str | Path | None:
+    """What a rule file extends wins. If that is no built-in domain, there is none."""
+    if rules and (base := _extended_by(rules)):
+        return base if base in BUILT_IN else None
+    return domain or DEFAULT_DOMAIN
+
+
+def _file_of(rules: str | Path) -> Path:
+    return BUILT_IN.get(str(rules)) or Path(rules)
+
+
+def _extended_by(rules: str | Path) -> str | None:
+    extends = read_yaml(_file_of(rules)).mapping(FILE_KEYS).get("extends")
+    return extends.text() if extends else None
 
 
 def _load(chain: list[Path], in_use: Path) -> RuleSet:

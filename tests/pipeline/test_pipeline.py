@@ -127,6 +127,20 @@ def test_a_hash_goes_by_content(tmp_path, write, part, file):
     assert [key for key in before if before[key] != after[key]] == [part]
 
 
+@pytest.mark.parametrize(
+    ("given", "rules", "used"),
+    [
+        (None, "extends: fairy-tale", "fairy-tale"),
+        ("news", "extends: fairy-tale", "fairy-tale"),
+        ("news", "disable: [pronoun]", "news"),
+        ("news", "extends: nothing", None),
+    ],
+)
+def test_provenance_names_the_domain_that_is_used(write, given, rules, used):
+    pipeline = Pipeline(given, system="sieves", rules=write("mine.yaml", rules))
+    assert pipeline.provenance["options"]["domain"] == used
+
+
 def test_each_domain_has_a_hash_of_its_own():
     domains = [file.stem for file in (RESOURCES / "domains").iterdir()]
     hashes = {Pipeline(each, system="sieves").provenance["hashes"]["rules"] for each in domains}
