@@ -25,9 +25,15 @@ def in_processes(jobs: int, task: Task, files: Sequence[Path]) -> Generator[Outc
         yield from outcomes_of(answers)
 
 
+def threads_for_each_of(jobs: int) -> int:
+    """Its share of the cores, but no more than the user allows a process."""
+    share, allowed = _cores() // jobs, os.environ.get(_THREADS, "")
+    return max(1, min(share, int(allowed)) if allowed.isdecimal() else share)
+
+
 def _answers(jobs: int, task: Task, files: Sequence[Path]) -> Generator[Answer, None, None]:
     waiting = list(reversed(files))
-    threads = max(1, _cores() // jobs)
+    threads = threads_for_each_of(jobs)
     workers: list[_Worker] = []
     try:
         while waiting or workers:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from hybridcoref.workflows.runs.processes import threads_for_each_of
+
 SIEVES = ("--system", "sieves")
 COMMAND = ("hybridcoref", "resolve", "in", *SIEVES, "-o", "out")
 
@@ -55,11 +57,20 @@ def test_what_jobs_cannot_do_is_refused(run, corpus, arguments, message):
     assert message in run("resolve", corpus, *SIEVES, "--jobs", 2, *arguments)[2]
 
 
+@pytest.mark.parametrize(
+    ("jobs", "allowed", "threads"), [(2, "", 4), (9, "", 1), (2, "1", 1), (4, "8", 2)]
+)
+def test_a_worker_gets_its_share_of_the_cores_at_most(monkeypatch, jobs, allowed, threads):
+    monkeypatch.setattr("hybridcoref.workflows.runs.processes._cores", lambda: 8)
+    monkeypatch.setenv("OMP_NUM_THREADS", allowed)
+    assert threads_for_each_of(jobs) == threads
+
+
 def test_a_killed_worker_loses_only_its_file(start, held, corpus, contents, tmp_path):
     stuck = held(corpus / "b.conllu")
     parent = start(*COMMAND, "--format", "json", "--jobs", 2)
     with stuck(children_of(parent)) as worker:
-        setting = f"OMP_NUM_THREADS={max(1, len(os.sched_getaffinity(0)) // 2)}"
+        setting = f"OMP_NUM_THREADS={threads_for_each_of(2)}"
         assert setting in Path(f"/proc/{worker}/environ").read_text().split("\0")
         os.kill(worker, signal.SIGKILL)
         error = parent.communicate()[1]
