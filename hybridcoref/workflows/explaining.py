@@ -1,5 +1,6 @@
 """Answers to "why?" about a result."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,6 +20,10 @@ from hybridcoref.report.passages import chain_of_links, located
 from hybridcoref.sieves.mentions import MentionFinder
 from hybridcoref.sieves.reasons import why_apart
 
+logger = logging.getLogger(__name__)
+
+_OF_THE_HYBRID = ("fast", "model", "merger")
+
 
 def explain(
     file: Path, words: Sequence[str], mode: str, system: str, cast: Path | None, **choices: Any
@@ -29,6 +34,8 @@ def explain(
         raise InputError(file, f"holds {len(documents)} documents, and explain takes one")
     parts = Parts(**choices)
     parts.checked_systems([system])
+    if system == SIEVES and (idle := [name for name in _OF_THE_HYBRID if choices.get(name)]):
+        logger.warning("This explains the sieves, which use no --%s; add --system hybrid", idle[0])
     cast = cast or cast_beside(file)
     analysis = Analysis(parts, documents[0].document)
     document = analysis.document

@@ -103,3 +103,8 @@ def test_explain_shows_the_parts_behind_the_hybrids_links(run, tale):
     apart = run("explain", tale, "Hexe", "Jäger", "--system", "hybrid")[1]
     assert re.search(r"options were:\n  \S+  a new entity\n(.*\n)*  0.0\d  entity 1, Hexe", apart)
     assert "the network gives it 0.0" in run("explain", tale, "Stock", "--system", "hybrid")[1]
+
+
+def test_explain_says_when_a_model_is_named_for_the_sieves(run, tale):
+    assert "use no --fast; add --system hybrid" in run("explain", tale, "sie", "--fast")[2]
+    assert run("explain", tale, "sie")[2] == ""
