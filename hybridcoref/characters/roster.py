@@ -62,6 +62,14 @@ def roster_of(resolution: Resolution) -> list[Figure]:
     return _with_numbers(_with_epithets(figures))
 
 
+def others_of(resolution: Resolution, figures: Sequence[Figure]) -> list[Figure]:
+    """The entities that are not on the list, the most mentioned first, under their own names."""
+    listed = {figure.entity.id for figure in figures}
+    others = [each for each in resolution.entities if each.id not in listed and each.mentions]
+    others.sort(key=lambda entity: -len(entity.mentions))
+    return [Figure(each, each.name, (), None, False, 0, each.name) for each in others]
+
+
 def labels_of(resolution: Resolution, figures: Sequence[Figure]) -> dict[int, str]:
     """For every entity, on the list or not."""
     names = {entity.id: entity.name for entity in resolution.entities}

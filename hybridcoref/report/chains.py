@@ -1,21 +1,17 @@
 """The characters of a text, and the text with its chains marked."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import click
 
-from hybridcoref.core.resolution import Entity, Resolution
-from hybridcoref.german.names import stem
-from hybridcoref.german.pronouns import pronoun_of
-from hybridcoref.german.spelling import on_one_line
+from hybridcoref.characters.roster import Figure, others_of, roster_of
+from hybridcoref.core.resolution import Resolution
+from hybridcoref.report.terminal import printable
 
 # From the 256-colour palette: of middling brightness, so that they show on light and on dark.
 _COLOURS = (33, 166, 35, 170, 136, 37, 203, 99, 70, 131, 67, 205)
-_MOST_ALIASES = 4
-# A text must not be able to send commands to the terminal.
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]")
+_MOST_ALIASES, _LONGEST_NAME = 4, 40
 
 
 def write_text(resolutions: Iterable[Resolution], colour: bool = False) -> str:
@@ -24,40 +20,44 @@ def write_text(resolutions: Iterable[Resolution], colour: bool = False) -> str:
 
 
 def _view(resolution: Resolution, colour: bool) -> str:
-    ranked = sorted(resolution.entities, key=lambda entity: -len(entity.mentions))
-    recurring = [entity for entity in ranked if len(entity.mentions) > 1]
+    characters = roster_of(resolution)
+    others = others_of(resolution, characters)
+    recurring = _recurring([*characters, *others])
     palette = {
-        entity.id: _COLOURS[rank % len(_COLOURS)] for rank, entity in enumerate(recurring) if colour
+        figure.entity.id: _COLOURS[rank % len(_COLOURS)]
+        for rank, figure in enumerate(recurring)
+        if colour
     }
     title = printable(resolution.document.name)
     lines = [click.style(title, bold=True) if colour else title, ""]
-    if recurring:
-        lines += _characters(resolution, recurring, palette)
-    if once := [f"{entity.name} ({entity.id})" for entity in ranked[len(recurring) :]]:
-        lines += [printable(f"Mentioned once: {', '.join(once)}"), ""]
+    for heading, figures in (("Character", characters), ("Other", others)):
+        if rows := _recurring(figures):
+            lines += _table(heading, rows, palette)
+    if once := [each for each in (*characters, *others) if len(each.entity.mentions) == 1]:
+        listed = ", ".join(f"{_name(figure)} ({figure.entity.id})" for figure in once)
+        lines += [printable(f"Mentioned once: {listed}"), ""]
     return "\n".join([*lines, _marked_text(resolution, palette).strip(), ""])
 
 
-def _characters(
-    resolution: Resolution, entities: list[Entity], palette: dict[int, int]
-) -> list[str]:
-    speeches = Counter(quote.speaker for quote in resolution.quotes)
-    width = max(len("Character"), *(len(entity.name) for entity in entities))
-    lines = [f"   #  {'Character':<{width}}  Mentions  Quotes  Also called"]
-    for entity in entities:
-        name = _painted(f"{entity.id:>4}  {entity.name:<{width}}", palette.get(entity.id))
-        counts = f"{len(entity.mentions):>8}  {speeches[entity.id]:>6}"
-        lines.append(f"{name}  {counts}  {printable(', '.join(_aliases(entity)))}".rstrip())
+def _recurring(figures: Iterable[Figure]) -> list[Figure]:
+    return [figure for figure in figures if len(figure.entity.mentions) > 1]
+
+
+def _table(heading: str, figures: list[Figure], palette: dict[int, int]) -> list[str]:
+    width = max(len(heading), *(len(_name(figure)) for figure in figures))
+    lines = [f"   #  {heading:<{width}}  Mentions  Quotes  Also called"]
+    for figure in figures:
+        entity, aliases = figure.entity, ", ".join(figure.aliases[:_MOST_ALIASES])
+        name = _painted(f"{entity.id:>4}  {_name(figure):<{width}}", palette.get(entity.id))
+        counts = f"{len(entity.mentions):>8}  {figure.speeches:>6}"
+        lines.append(f"{name}  {counts}  {printable(aliases)}".rstrip())
     return [*lines, ""]
 
 
-def _aliases(entity: Entity) -> list[str]:
-    forms: dict[str, list[str]] = defaultdict(list)
-    for mention in entity.mentions:
-        if not pronoun_of(mention.norm):
-            forms[stem(mention.norm)].append(on_one_line(mention.text))
-    others = [texts for texts in forms.values() if entity.name not in texts]
-    return [min(texts, key=len) for texts in sorted(others, key=len, reverse=True)[:_MOST_ALIASES]]
+def _name(figure: Figure) -> str:
+    """Without the number that tells namesakes apart, which would pass for that of an entity."""
+    name = figure.label if figure.epithet else figure.name
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
 
 
 def _marked_text(resolution: Resolution, palette: dict[int, int]) -> str:
@@ -81,7 +81,3 @@ def _marked_text(resolution: Resolution, palette: dict[int, int]) -> str:
 
 def _painted(text: str, colour: int | None) -> str:
     return printable(text) if colour is None else click.style(printable(text), fg=colour)
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention
-from hybridcoref.report.chains import printable
+from hybridcoref.report.terminal import printable
 
 _CONTEXT = 5  # tokens on either side
 _LONGEST_RUN = 8  # links by one rule that are shown one by one

@@ -9,9 +9,9 @@ from hybridcoref.metrics.matching import Alignment, Part
 from hybridcoref.metrics.mistakes import Mistake, fusions, splits
 from hybridcoref.metrics.scores import Scores, score_alignments
 from hybridcoref.metrics.significance import CONFIDENCE, intervals, paired_test
-from hybridcoref.report.chains import printable
 from hybridcoref.report.passages import located, passage
 from hybridcoref.report.tables import LABELS, aligned, metric_cell, metric_headers
+from hybridcoref.report.terminal import printable
 
 _MOST_PARTS = 4  # of one mistake in the text; JSON has them all
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from markupsafe import Markup
 
 from hybridcoref.characters.network import conversations, cooccurrence
-from hybridcoref.characters.roster import Figure, roster_of
+from hybridcoref.characters.roster import Figure, others_of, roster_of
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.choices import PARAGRAPH, SENTENCE
 from hybridcoref.core.resolution import Resolution
@@ -29,12 +29,7 @@ class Edition:
     def __init__(self, resolution: Resolution) -> None:
         self.resolution, self.document = resolution, resolution.document
         self.characters = roster_of(resolution)
-        listed = {figure.entity.id for figure in self.characters}
-        others = [
-            entity for entity in resolution.entities if entity.id not in listed and entity.mentions
-        ]
-        others.sort(key=lambda entity: -len(entity.mentions))
-        self.figures = self.characters + [Figure(e, e.name, (), None, False, 0) for e in others]
+        self.figures = self.characters + others_of(resolution, self.characters)
         self.number_of = {figure.entity.id: at for at, figure in enumerate(self.figures, start=1)}
         self.mentions = sorted(resolution.entity_of, key=lambda each: (each.first, -each.last))
         self.quotes = sorted(speeches_of(resolution), key=lambda each: (each.first, -each.last))

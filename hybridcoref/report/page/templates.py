@@ -7,7 +7,7 @@ from hashlib import sha256
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from hybridcoref.core.resources import RESOURCES
-from hybridcoref.report.chains import printable
+from hybridcoref.report.terminal import printable
 
 _FOLDER = RESOURCES / "page"
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from hybridcoref.core.choices import HYBRID, MODES, SIEVES, SYSTEMS
 from hybridcoref.metrics.counts import Counts
 from hybridcoref.metrics.scores import METRICS, Scores
-from hybridcoref.report.chains import printable
+from hybridcoref.report.terminal import printable
 from hybridcoref.report.transfer.results import (
     IN_PART,
     NO,

@@ -13,7 +13,7 @@ from hybridcoref.domain import BUILT_IN, DEFAULT_DOMAIN, load_rules
 from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.neural.config import KINDS, NeuralConfig
 from hybridcoref.neural.config_file import NAMED, read_config
-from hybridcoref.report.chains import printable
+from hybridcoref.report.terminal import printable
 from hybridcoref.report.transfer.results import SIDES, SOURCE, TARGET
 from hybridcoref.sieves.rules import RuleSet
 
