@@ -26,7 +26,7 @@ from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.core.resources import BUNDLED_MODELS, FAST
-from hybridcoref.domain import load_rules
+from hybridcoref.domain import domain_in_use, load_rules
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.formats.tei.source import with_speakers
@@ -69,6 +69,7 @@ class Parts:
             raise HybridcorefError("--fast and --model each choose a model; give one of them")
         self._fast, self._precision, self._device = fast, precision, device
         self.sieves = Sieves(load_rules(domain, rules, default_domain))
+        self.domain = domain_in_use(domain or default_domain, rules)
         self.parser = Parser(parser, default_folder() if cache else None)
         scheme = self.sieves.rules.mentions.scheme
         self._bundled = BUNDLED_MODELS[FAST if fast and scheme != PHRASES else scheme]

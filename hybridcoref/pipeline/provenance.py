@@ -8,7 +8,6 @@ from typing import Any
 from hybridcoref.core.choices import HYBRID, SIEVES
 from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resources import RESOURCES
-from hybridcoref.domain import domain_in_use
 from hybridcoref.parts import Parts
 from hybridcoref.syntax.stanza_models import BUNDLED, OFFICIAL
 
@@ -29,7 +28,7 @@ def provenance_of(parts: Parts, system: str, options: Mapping[str, Any]) -> dict
     if "merger" not in unused:
         hashes["merger"] = files_digest(parts.merger_file)
     used = {key: _named(value) for key, value in options.items() if key not in unused}
-    used["domain"] = _named(domain_in_use(options["domain"], options["rules"]))
+    used["domain"] = _named(parts.domain)
     return {
         "version": version("hybridcoref"),
         "options": {"system": system} | used,

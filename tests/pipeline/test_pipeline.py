@@ -137,7 +137,9 @@ def test_a_hash_goes_by_content(tmp_path, write, part, file):
     ],
 )
 def test_provenance_names_the_domain_that_is_used(write, given, rules, used):
-    pipeline = Pipeline(given, system="sieves", rules=write("mine.yaml", rules))
+    file = write("mine.yaml", rules)
+    pipeline = Pipeline(given, system="sieves", rules=file)
+    file.unlink()
     assert pipeline.provenance["options"]["domain"] == used
 
 
