@@ -1,9 +1,12 @@
 """What each switch of the neural models does, in short runs on a frozen, cached encoder.
 
 python benchmarks/switches.py DATA WORK
+
+Each line has the best epoch's score end to end. That with gold mentions is in the log above it.
 """
 
 import argparse
+import logging
 import time
 from pathlib import Path
 
@@ -45,6 +48,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     given = parser.parse_args()
+    logging.basicConfig(format="  %(message)s")
+    logging.getLogger("hybridcoref.neural").setLevel(logging.INFO)
     given.work.mkdir(parents=True, exist_ok=True)
     runs = [(C2F, _PROSE, settings) for settings in _C2F]
     runs[1:1] = [(INCREMENTAL, _PROSE, settings) for settings in _INCREMENTAL]
