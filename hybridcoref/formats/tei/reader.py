@@ -9,6 +9,7 @@ from hybridcoref.core.limits import check_length
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.turns import STAGE
 from hybridcoref.formats.by_offsets import Chain, Span, resolution_at
+from hybridcoref.formats.tei.droc import is_droc, read_droc
 from hybridcoref.formats.tei.flow import Flow
 from hybridcoref.formats.tei.markup import Element, Markup
 from hybridcoref.formats.tei.people import People, pointers_in
@@ -21,7 +22,7 @@ from hybridcoref.formats.tei.vocabulary import (
     is_ours,
     works_in,
 )
-from hybridcoref.formats.xml_file import decode_xml
+from hybridcoref.formats.xml_file import decode_xml, parse_xml
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,8 @@ def read_tei(
     data: bytes, file: str, name: str, unusable: list[str] | None = None
 ) -> list[Resolution]:
     """One document for each work of the file. It has tokens only if it has labels."""
+    if is_droc(tree := parse_xml(data, file)):
+        return [read_droc(tree, file, name, unusable)]
     edition = Edition(*decode_xml(data, file), file)
     root = Markup(edition.content, file).root
     _refuse_includes(root, edition)

@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from hybridcoref.core.document import Document, ranges_between
 from hybridcoref.core.limits import check_length
-from hybridcoref.core.resolution import Quote, Resolution
+from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.by_offsets import Span, resolution_at, tokens_in, trimmed
 from hybridcoref.formats.xmi.annotator import annotator_chains
 from hybridcoref.formats.xmi.cas import DROC, SEGMENTATION, Cas
-from hybridcoref.formats.xmi.droc import droc_chains, droc_speeches
+from hybridcoref.formats.xmi.droc import droc_chains, droc_speeches, with_marks
 from hybridcoref.formats.xmi.markup import Markup
 from hybridcoref.formats.xml_file import parse_xml
-from hybridcoref.german.marks import CLOSING, OPENING
 from hybridcoref.german.segmentation import segmented
 from hybridcoref.german.tokens import tokens_at
 
@@ -29,7 +28,7 @@ def read_xmi(
     in_droc = droc_speeches(cas)
     speeches = in_droc or markup.speeches(chains)
     labels = resolution_at(document, chains, speeches, file=file, unusable=unusable)
-    return [replace(labels, quotes=_with_marks(labels)) if in_droc else labels]
+    return [with_marks(labels) if in_droc else labels]
 
 
 def _with_own_tokens(makeshift: Document, cas: Cas) -> Document:
@@ -73,16 +72,3 @@ def _apart(text: str, spans: Iterable[Span]) -> Iterable[Span]:
         first, stop = trimmed(text, max(start, reached), end)
         if first < stop:
             yield first, (reached := stop)
-
-
-def _with_marks(labels: Resolution) -> list[Quote]:
-    """Our quotes include their marks, which an annotator may have left outside."""
-    norms = [token.norm for token in labels.document.tokens]
-
-    def widened(quote: Quote) -> Quote:
-        if norms[quote.first] == OPENING or norms[quote.first - 1 : quote.first] != [OPENING]:
-            return quote
-        is_closed_later = norms[quote.last + 1 : quote.last + 2] == [CLOSING]
-        return replace(quote, first=quote.first - 1, last=quote.last + is_closed_later)
-
-    return [widened(quote) for quote in labels.quotes]
