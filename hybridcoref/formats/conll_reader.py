@@ -12,13 +12,12 @@ from dataclasses import dataclass, field, replace
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.assembly import Word, document_of
+from hybridcoref.formats.assembly import Word, document_of, speaker_named
 from hybridcoref.formats.brackets import BracketReader
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|(.*))")
 _END = re.compile(r"#\s*end document")
 _BRACKET = re.compile(r"(\()?(\d+)(\))?|[|_-]")
-_NONE = ("-", "_")
 # Columns, counted from 0.
 CONLL_WORD, CONLL_SPEAKER, SEMEVAL_WORD = 3, 9, 1
 
@@ -80,7 +79,7 @@ def _read_document(
             _read_brackets(brackets, columns[-1], len(words), line, file)
             has_speaker = word_column == CONLL_WORD and len(columns) > CONLL_SPEAKER + 1
             speaker = columns[CONLL_SPEAKER] if has_speaker else None
-            words.append(Word(columns[word_column], number, None if speaker in _NONE else speaker))
+            words.append(Word(columns[word_column], number, speaker_named(speaker)))
             source.rows.append(columns)
             source.line_numbers.append(line)
     begin = _BEGIN.match(header or "")

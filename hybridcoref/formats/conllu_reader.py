@@ -4,19 +4,21 @@ A line has ten tab-separated columns. An id `3-4` is a surface token whose words
 an empty node, which is no token. In the last column, `Entity=(e1-person-1` opens a mention,
 `Entity=e1)` closes it, and `e1[1/2]` marks one part of two. An opening quotation mark may carry
 `Speaker=e1` and `Addressee=e2`. A comment such as `# global.Entity = eid-etype-head` names the
-fields of an opening bracket, from there on.
+fields of an opening bracket, from there on. `# speaker = Anna` says who speaks a sentence, and
+`SpokenBy=` marks a token of it that is someone else's.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from urllib.parse import unquote
 
 from hybridcoref.core.document import Syntax
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Quote, Resolution
 from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.formats.as_read import LabelledSource
-from hybridcoref.formats.assembly import DocumentAssembler
+from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
 from hybridcoref.formats.brackets import BracketReader
 from hybridcoref.formats.trees import first_in_circle
 from hybridcoref.german.quotes import quote_ends
@@ -26,6 +28,7 @@ _BRACKET = re.compile(r"(\()?([^-()\[\]]+)(?:\[(\d+)/(\d+)\])?(-[^()]*)?(\))?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id\s*=\s*(.*))?")
 _ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
+_SPEAKER = re.compile(r"#\s*speaker(?:_id)?\s*=(.*)", re.IGNORECASE)
 _UNKNOWN = "unknown"
 _USUAL_FIELDS = ("eid", "etype", "head")
 
@@ -93,6 +96,7 @@ class _DocumentReader:
         words: list[tuple[int, list[str]]] = []
         token_of: list[int] = []
         token_first = token_last = 0  # the word ids that the latest surface token covers
+        speaker = next((match[1] for _, line in block if (match := _SPEAKER.match(line))), None)
         for number, line in block:
             self._source.lines.append(line)
             if line.startswith("#"):
@@ -107,7 +111,8 @@ class _DocumentReader:
                 if not token_last:
                     self._text.start_sentence(self._new_paragraph)
                     self._new_paragraph = False
-                self._text.add(columns[1], misc.get("SpaceAfter") != "No")
+                own = unquote(misc["SpokenBy"]) if "SpokenBy" in misc else speaker
+                self._text.add(columns[1], misc.get("SpaceAfter") != "No", speaker_named(own))
                 self._source.line_numbers.append(number)
                 token_first, token_last = word_id, range_end or word_id
             token = len(self._text) - 1

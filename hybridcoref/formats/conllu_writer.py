@@ -2,10 +2,13 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from urllib.parse import quote as percent_encoded
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Resolution
+from hybridcoref.core.turns import VOICE
 from hybridcoref.formats.as_read import heads_in, is_as_read
 from hybridcoref.formats.brackets import Stretch, brackets_at
 from hybridcoref.formats.by_offsets import runs_of
@@ -112,12 +115,25 @@ def _source(document: Document, name: str) -> ConlluSource:
             f"# sent_id = {name.replace('/', '_')}-{number}",
             f"# text = {text.rstrip()}",
         ]
-        for index, form, tight in zip(sentence, forms, clings, strict=True):
+        speakers = [_speaker(document, index) for index in sentence]
+        main_speaker = Counter(speakers).most_common(1)[0][0]
+        if main_speaker:
+            source.lines.append(f"# speaker = {main_speaker}")
+        for index, form, tight, speaker in zip(sentence, forms, clings, speakers, strict=True):
+            misc = ["SpaceAfter=No"] if tight else []
+            if speaker != main_speaker:
+                misc.append(f"SpokenBy={percent_encoded(speaker or '_')}")
             columns = [str(index - sentence.start + 1), form, *_analysis(document, index, sentence)]
             source.word_lines.append((len(source.lines), len(source.lines)))
-            source.lines.append("\t".join([*columns, "_", "SpaceAfter=No" if tight else "_"]))
+            source.lines.append("\t".join([*columns, "_", "|".join(misc) or "_"]))
         source.lines.append("")
     return source
+
+
+def _speaker(document: Document, index: int) -> str | None:
+    """A voice only repeats what the quotes say."""
+    speaker = document.speakers[index] if document.speakers else None
+    return " ".join(speaker.split()) if speaker and not speaker.startswith(VOICE) else None
 
 
 def _analysis(document: Document, index: int, sentence: range) -> list[str]:

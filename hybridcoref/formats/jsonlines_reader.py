@@ -15,7 +15,7 @@ from typing import Any
 
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.as_read import LabelledSource
-from hybridcoref.formats.assembly import Word, document_of
+from hybridcoref.formats.assembly import Word, document_of, speaker_named
 from hybridcoref.formats.by_offsets import Chain, resolution_at
 from hybridcoref.formats.json_file import Value
 
@@ -96,7 +96,11 @@ def labels_in(saved: Value, name: str, unusable: list[str] | None) -> Resolution
 def _words(saved: Value) -> list[Word]:
     sentences = [sentence.column(str) for sentence in saved["sentences"].items()]
     texts = [(text, number) for number, sentence in enumerate(sentences) for text in sentence]
-    speakers = _speakers(saved.get("speakers", []), len(texts))
+    given = saved.get("speakers", [])
+    if len(given.of(list)) == len(sentences) and not _is_nested(given):
+        by_sentence = _speakers(given, len(sentences))
+        return [Word(text, number, by_sentence[number]) for text, number in texts]
+    speakers = _speakers(given, len(texts))
     return [Word(*each, speaker) for each, speaker in zip(texts, speakers, strict=True)]
 
 
@@ -150,10 +154,14 @@ def _spelt(pieces: Sequence[str]) -> str:
     return "".join(piece.removeprefix("##").removeprefix("▁") for piece in pieces)
 
 
+def _is_nested(saved: Value) -> bool:
+    return any(isinstance(each, list) for each in saved.of(list))
+
+
 def _speakers(saved: Value, length: int) -> list[str | None]:
     """They come in one list, or in one for each sentence."""
-    rows = saved.items() if any(isinstance(each, list) for each in saved.of(list)) else [saved]
+    rows = saved.items() if _is_nested(saved) else [saved]
     names = [name for row in rows for name in row.column(str, int, NoneType)] or [None] * length
     if len(names) != length:
         raise saved.error(f"has {len(names)} items for {length} tokens")
-    return [None if name in (None, "", "-", "_") else str(name) for name in names]
+    return [speaker_named(name) for name in names]

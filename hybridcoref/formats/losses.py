@@ -20,7 +20,7 @@ from hybridcoref.german.quotes import quote_ends
 
 # The others are views on a result, and nobody expects them to hold it.
 _READ_BACK = ("json", "conllu", "conll", "semeval", "jsonlines", "tei", "xmi")
-_MISC_THAT_IS_READ = {"Entity", "Speaker", "Addressee", "SpaceAfter"}
+_MISC_THAT_IS_READ = {"Entity", "Speaker", "Addressee", "SpaceAfter", "SpokenBy"}
 _ENTITY_TYPE = re.compile(r"\([^-()]+-(?!person\b)[a-z]")
 
 
@@ -98,7 +98,7 @@ _LAYERS: dict[str, tuple[Callable[[Resolution], object], tuple[str, ...]]] = {
     "links": (lambda labels: labels.links, (*_BARE, "conllu", "tei", "xmi")),
     "provenance": (lambda labels: labels.provenance, (*_BARE, "conllu", "tei", "xmi")),
     "the parse": (lambda labels: labels.document.parse, ("conll", "jsonlines", "tei", "xmi")),
-    "the speakers of turns": (_has_turns, ("semeval", "conllu", "tei")),
+    "the speakers of turns": (_has_turns, ("semeval", "tei")),
     "headings": (lambda labels: labels.document.headings, (*_BARE, "conllu")),
     "skipped passages": (lambda labels: labels.document.skipped, (*_BARE, "conllu", "tei")),
     "paragraphs": (_has_paragraphs, _BARE),

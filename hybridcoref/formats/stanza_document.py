@@ -8,7 +8,7 @@ from typing import Any, Protocol, runtime_checkable
 from hybridcoref.core.document import Document, Syntax, ranges_between
 from hybridcoref.core.limits import check_length
 from hybridcoref.core.words import collapse_words, parse_features
-from hybridcoref.formats.assembly import DocumentAssembler
+from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
 from hybridcoref.german.segmentation import segmented
 from hybridcoref.german.tokens import tokens_at
 
@@ -48,12 +48,14 @@ def _in_its_text(source: StanzaDocument, name: str) -> Document:
     offsets = [spans[start][0] for start in starts[:-1]]
     openings = (laid_out.tokens[paragraph.start].start for paragraph in laid_out.paragraphs)
     paragraph_starts = [starts[bisect_left(offsets, opening)] for opening in openings]
+    speakers = [speaker_named(each.speaker) for each in source.sentences for _ in each.tokens]
     return Document(
         name,
         source.text,
         tokens_at(source.text, spans),
         ranges_between(starts, len(spans)),
         ranges_between(paragraph_starts, len(spans)),
+        speakers=speakers if any(speakers) else (),
     )
 
 
@@ -63,7 +65,7 @@ def _assembled(source: StanzaDocument, name: str) -> Document:
     for sentence in source.sentences:
         assembler.start_sentence(any(line.startswith("# newpar") for line in sentence.comments))
         for token in sentence.tokens:
-            assembler.add(token.text, token.spaces_after != "")
+            assembler.add(token.text, token.spaces_after != "", speaker_named(sentence.speaker))
     return assembler.document(name)
 
 

@@ -68,7 +68,7 @@ def test_what_is_lost_is_named(run, saved, format, lost):
         (CORPUS, "conllu", ""),
         (CORPUS, "json", "the words of multi-word tokens, empty nodes, entity types, Gloss="),
         (PLAY, "conll", ""),
-        (PLAY, "conllu", "the speakers of turns, further columns"),
+        (PLAY, "conllu", "further columns"),
         (SEMEVAL, "semeval", ""),
         (SEMEVAL, "conll", "further columns"),
         ('{"sentences": [["Sie"]], "clusters": [[[0, 0]]], "ner": [1]}', "conll", "the keys ner"),
