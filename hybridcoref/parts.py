@@ -25,7 +25,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.core.resources import BUNDLED_MODELS, FAST
+from hybridcoref.core.resources import BUNDLED_MODELS, FAST, is_bundled
 from hybridcoref.domain import domain_in_use, load_rules
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
@@ -72,8 +72,8 @@ class Parts:
         self.domain = domain_in_use(domain or default_domain, rules)
         self.parser = Parser(parser, default_folder() if cache else None)
         scheme = self.sieves.rules.mentions.scheme
-        self._bundled = BUNDLED_MODELS[FAST if fast and scheme != PHRASES else scheme]
-        self._model = Path(model or self._bundled)
+        bundled = BUNDLED_MODELS[FAST if fast and scheme != PHRASES else scheme]
+        self._model = Path(model or bundled)
         self._encoder = Path(encoder) if encoder else None
         self._merger = Path(merger) if merger else None
 
@@ -81,10 +81,25 @@ class Parts:
     def model_folder(self) -> Path:
         return self._model
 
-    @property
+    @cached_property
     def merger_file(self) -> Path:
+        """The one that was named, else the model's own, else the bundled one for its scheme."""
         own = self._model / _MERGER_FILE
-        return self._merger or (own if own.exists() else self._bundled / _MERGER_FILE)
+        if self._merger or is_bundled(own):
+            return self._merger or own
+        scheme = self.bundle.config.scheme
+        if own.exists():
+            # A model may have been trained anew in its folder, on another corpus.
+            fitted_to = Merger.load(own).fitted_to
+            if fitted_to is None or fitted_to.scheme == scheme:
+                return own
+        return BUNDLED_MODELS[scheme] / _MERGER_FILE
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether the merger was fitted to these weights. One that does not say is trusted."""
+        fitted_to = self.merger.fitted_to
+        return fitted_to is None or fitted_to.weights_sha256 == self.bundle.weights_sha256
 
     @property
     def arithmetic(self) -> dict[str, str]:
@@ -130,7 +145,20 @@ class Parts:
 
     @cached_property
     def merger(self) -> Merger:
-        return Merger.load(self.merger_file)
+        file, scheme = self.merger_file, self.bundle.config.scheme
+        merger, remedy = Merger.load(file), "`hybridcoref train merger` fits one"
+        name = f"the bundled merger for {file.parent.name}" if is_bundled(file) else file
+        if merger.fitted_to is None:
+            cause = "does not record its network, and holds only if it was fitted to"
+            logger.warning("%s %s %s; %s that does", name, cause, self._model, remedy)
+        elif merger.fitted_to.scheme != scheme:
+            cause = f"was fitted to {merger.fitted_to.scheme}, but {self._model} marks {scheme}"
+            raise ModelError(f"{name}: {cause}; leave out --merger, or name another")
+        elif merger.fitted_to.weights_sha256 != self.bundle.weights_sha256:
+            cause = f"was fitted to other weights than those of {self._model}"
+            effect = "so the hybrid's scores are not probabilities"
+            logger.warning("%s %s, %s; %s to these", name, cause, effect, remedy)
+        return merger
 
 
 class Analysis:

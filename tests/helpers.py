@@ -1,6 +1,7 @@
 """Small documents and files for tests."""
 
 import re
+from pathlib import Path
 
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.core.resources import RESOURCES
@@ -8,6 +9,8 @@ from hybridcoref.formats.assembly import DocumentAssembler
 from hybridcoref.german.naming import named_entities
 
 SAMPLE_TEXTS, SAMPLE_LABELS = RESOURCES / "sample/texts", RESOURCES / "sample/labels"
+RELEASED = Path(__file__).parent / "fixtures/release-0.1.0"
+RELEASED_MODEL = {"model": RELEASED / "model", "encoder": RELEASED / "encoder"}
 
 TALE = (
     "Es war einmal eine Müllerin, die hatte einen Sohn. Der Sohn hieß Konrad. "

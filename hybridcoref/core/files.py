@@ -8,6 +8,9 @@ from typing import Any
 
 from hybridcoref.core.errors import InputError, ModelError
 
+# No release has written a model or a merger of version 1.
+_OLDEST_MODEL_VERSION = 2
+
 
 def read_bytes(path: Path) -> bytes:
     try:
@@ -47,7 +50,7 @@ def read_model_json(path: Path, version: int) -> dict[str, Any]:
     except ValueError as error:
         raise ModelError(f"{path}: damaged, not valid JSON ({error})") from error
     found = content.get("format_version") if isinstance(content, dict) else None
-    if found not in range(1, version + 1):
-        cause = f"has format_version {found}, and this release reads those up to {version}"
-        raise ModelError(f"{path}: {cause}")
+    if found not in range(_OLDEST_MODEL_VERSION, version + 1):
+        known = " or ".join(map(str, range(_OLDEST_MODEL_VERSION, version + 1)))
+        raise ModelError(f"{path}: has format_version {found}, and this release reads {known}")
     return dict(content)

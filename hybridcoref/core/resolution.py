@@ -81,7 +81,8 @@ class Quote:
 class Link:
     """Why two mentions are in one entity: the rule or model that joined them, and its score.
 
-    The merger's score is a probability, and it names the parts that were for and against the link.
+    The merger names the parts that were for and against the link. Its score is a probability,
+    unless the result's provenance says that it is not `calibrated`.
     """
 
     mention: Mention

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+from hybridcoref.core.choices import SCHEMES
 from hybridcoref.core.constraints import CAST, cast_links
+from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_model_json, write_whole
 from hybridcoref.core.grouping import best_spans, successive
@@ -17,16 +19,38 @@ from hybridcoref.ensemble.linear import Features, Weights, logit_of, probabiliti
 from hybridcoref.ensemble.links import Options, link_options
 from hybridcoref.ensemble.opinions import Opinions, antecedent_in, opinions
 from hybridcoref.ensemble.votes import Candidates, Votes
+from hybridcoref.german.fingerprints import TrainingTexts
 from hybridcoref.german.naming import named_entities
 
-FORMAT_VERSION = 2
-_NEW_IN_VERSION_2 = ("rounds", "calibration")
+FORMAT_VERSION = 3
 SOURCE = "merger"
 UNCALIBRATED = {"logit": 1.0}
 # The links within a main name are not ranked. Calibration starts from this share for them.
 MAIN_NAME, _LIKELY = "a main name", 0.95
 
 Watcher = Callable[[Cluster, Options], None]
+
+
+@dataclass(frozen=True)
+class FittedTo:
+    """The network whose answers a merger has learnt to weigh, and the texts that it learnt on."""
+
+    weights_sha256: str
+    scheme: str
+    texts: TrainingTexts
+
+    @classmethod
+    def from_json(cls, stored: Any, file: Path) -> Self:
+        try:
+            if stored["scheme"] not in SCHEMES:
+                raise KeyError("scheme")
+            return cls(stored["weights_sha256"], stored["scheme"], TrainingTexts.from_json(stored))
+        except (KeyError, TypeError) as error:
+            raise ModelError(f"{file}: damaged, fitted_to lacks or misstates {error}") from error
+
+    def as_json(self) -> dict[str, Any]:
+        network = {"weights_sha256": self.weights_sha256, "scheme": self.scheme}
+        return network | self.texts.as_json()
 
 
 @dataclass(frozen=True)
@@ -42,20 +66,31 @@ class Merger:
     # Each round makes the links that are at least this likely.
     rounds: Sequence[float] = field(default_factory=lambda: [0.0])
     calibration: Weights = field(default_factory=lambda: UNCALIBRATED)
+    # None in a file of format version 2, which does not record it.
+    fitted_to: FittedTo | None = None
 
     @classmethod
     def load(cls, file: Path) -> Self:
-        stored, defaults = read_model_json(file, FORMAT_VERSION), asdict(cls())
-        if stored["format_version"] == 1:
-            stored |= {name: defaults[name] for name in _NEW_IN_VERSION_2}
+        stored, defaults = read_model_json(file, FORMAT_VERSION), cls()._parameters()
         for name, default in defaults.items():
             if not _is_like(stored.get(name), default):
                 raise ModelError(f"{file}: not a merger, or damaged: {name} is missing or wrong")
-        return cls(**{name: stored[name] for name in defaults})
+        record = stored.get("fitted_to")
+        fitted_to = None if record is None else FittedTo.from_json(record, file)
+        return cls(**{name: stored[name] for name in defaults}, fitted_to=fitted_to)
 
     def save(self, file: Path) -> None:
-        content = {"format_version": FORMAT_VERSION} | asdict(self)
+        content = {"format_version": FORMAT_VERSION} | self._parameters()
+        content["fitted_to"] = self.fitted_to.as_json() if self.fitted_to else None
         write_whole(file, json.dumps(content, indent=1) + "\n")
+
+    def has_seen(self, document: Document) -> bool:
+        """Whether it records this text, in any edition, among those that it learnt on."""
+        return self.fitted_to is not None and document in self.fitted_to.texts
+
+    def _parameters(self) -> dict[str, Any]:
+        names = (each.name for each in fields(self) if each.name != "fitted_to")
+        return {name: getattr(self, name) for name in names}
 
     def choose_mentions(
         self,

@@ -14,7 +14,7 @@ from torch import Tensor
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_bytes, read_model_json, write_whole
-from hybridcoref.german.fingerprints import fingerprint, passage_prints
+from hybridcoref.german.fingerprints import TrainingTexts
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.config import FULL, NeuralConfig
 from hybridcoref.neural.encoder import Encoder
@@ -26,8 +26,6 @@ from hybridcoref.syntax.threads import workers
 
 FORMAT_VERSION = 2
 _ENCODER = "encoder."
-# What version 1 did and had no key for. Its other settings are today's defaults.
-_AS_IN_VERSION_1 = {"incremental_epochs": 0, "recall_names": False}
 # The settings that a bundle's weights are tied to.
 SHAPE = (
     "encoder",
@@ -39,18 +37,15 @@ SHAPE = (
     "gated",
     "hidden",
 )
-# Unrelated tales share a few formulas, and editions of one tale far more than this.
-_SHARE_OF_A_SEEN_TEXT, _FEWEST_SHARED_PASSAGES = 0.2, 3
 
 
 @dataclass(frozen=True)
 class Bundle:
     folder: Path
     config: NeuralConfig
-    trained_on: frozenset[str]
+    trained_on: TrainingTexts
     weights_sha256: str
-    encoder_fingerprint: str | None = None
-    passages: frozenset[str] = frozenset()
+    encoder_fingerprint: str
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -61,23 +56,15 @@ class Bundle:
             )
         stored = read_model_json(file, FORMAT_VERSION)
         try:
-            settings, encoder, passages = _AS_IN_VERSION_1 | stored["config"], None, []
-            if stored["format_version"] > 1:
-                settings, encoder = stored["config"], stored["encoder_fingerprint"]
-                passages = str.split(stored["passages"])
-            config = NeuralConfig.from_mapping(settings, str(file))
-            texts = frozenset(stored["trained_on"])
-            return cls(
-                folder, config, texts, stored["weights_sha256"], encoder, frozenset(passages)
-            )
+            config = NeuralConfig.from_mapping(stored["config"], str(file))
+            texts, encoder = TrainingTexts.from_json(stored), stored["encoder_fingerprint"]
+            return cls(folder, config, texts, stored["weights_sha256"], encoder)
         except (KeyError, TypeError) as error:
             raise ModelError(f"{file}: damaged, lacks or misstates {error}") from error
 
     def has_seen(self, document: Document) -> bool:
         """Whether this text, or a good part of it, was among the training texts in any edition."""
-        passages = passage_prints(document)
-        least = max(_FEWEST_SHARED_PASSAGES, _SHARE_OF_A_SEEN_TEXT * len(passages))
-        return fingerprint(document) in self.trained_on or len(passages & self.passages) >= least
+        return document in self.trained_on
 
     def load(self, folder: Path | None = None, arithmetic: Arithmetic | None = None) -> Network:
         """The network, ready for use. `folder` holds its encoder."""
@@ -123,7 +110,7 @@ class Bundle:
         return safetensors.torch.load(data)
 
     def _checked(self, network: Network) -> Network:
-        if self.encoder_fingerprint not in (None, network.encoder.fingerprint):
+        if self.encoder_fingerprint != network.encoder.fingerprint:
             cause = f"was trained on the encoder {self.config.encoder}, and this is another one"
             raise ModelError(f"{self.folder}: {cause}")
         return network
@@ -133,8 +120,7 @@ def save_bundle(
     network: Network, trained_on: Sequence[Document], start: Bundle | None, card: str, folder: Path
 ) -> None:
     """What the model that it started from had seen, it has seen too."""
-    texts = {*map(fingerprint, trained_on), *(start.trained_on if start else ())}
-    passages = set(start.passages if start else ()).union(*map(passage_prints, trained_on))
+    texts = (start.trained_on if start else TrainingTexts()).including(trained_on)
     # Half precision would round away much of what full fine-tuning changed.
     precision = torch.float if network.config.tuning == FULL else torch.half
     weights = network.trained_weights()
@@ -146,8 +132,7 @@ def save_bundle(
         "config": asdict(network.config),
         "weights_sha256": hashlib.sha256(data).hexdigest(),
         "encoder_fingerprint": network.encoder.fingerprint,
-        "trained_on": sorted(texts),
-        "passages": " ".join(sorted(passages)),
+        **texts.as_json(),
     }
     write_whole(folder / "weights.safetensors", data)
     write_whole(folder / "model.json", json.dumps(description, indent=1) + "\n")

@@ -176,6 +176,8 @@ class Pipeline:
             result = Analysis(self._parts, document).resolve(self._system, mentions, characters)
             if self._system != SIEVES and result.document.tokens:
                 provenance["arithmetic"] = dict(self._parts.arithmetic)
+            if self._system == HYBRID and result.document.tokens:
+                provenance["calibrated"] = self._parts.is_calibrated
         provenance["options"] |= {"mode": END_TO_END if mentions is None else GOLD_MENTIONS}
         provenance["options"] |= {key: True for key, is_on in options.items() if is_on}
         return as_result(result, provenance=provenance)

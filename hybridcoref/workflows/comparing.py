@@ -75,8 +75,12 @@ class Report:
         corpus, domain = self.pitfalls["schemes"]["corpus"], self.pitfalls["schemes"]["domain"]
         if corpus != domain:
             yield f"Too low: the corpus seems to mark {corpus}, and the domain {domain}."
-        if seen := self.pitfalls["seen_in_training"]:
-            yield f"Too high but for the sieves: the model has seen {', '.join(seen)}."
+        by_merger = self.pitfalls["seen_by_merger"] or []
+        seen = self.pitfalls["seen_in_training"] or []
+        if by_model := [name for name in seen if name not in by_merger]:
+            yield f"Too high but for the sieves: the model has seen {', '.join(by_model)}."
+        if by_merger:
+            yield f"Too high for the hybrid: the merger has seen {', '.join(by_merger)}."
 
 
 def compare(

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.core.choices import AUTO, END_TO_END, MODES, SIEVES, check_choice
+from hybridcoref.core.choices import AUTO, END_TO_END, HYBRID, MODES, SIEVES, check_choice
+from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.resources import RESOURCES
@@ -155,15 +156,28 @@ def warn_of_pitfalls(
         logger.warning(
             "the corpus seems to mark %s and the domain marks %s, %s", corpus, domain, cause
         )
-    seen = None
-    if set(parts.checked_systems(systems)) != {SIEVES}:
-        seen = [each.document.name for each in documents if parts.bundle.has_seen(each.document)]
-    if seen:
-        named = ", ".join(seen[:_MOST_NAMED]) + ", ..." * (len(seen) > _MOST_NAMED)
-        share = f"{len(seen)} of the {len(documents)} documents"
-        cause = "so the scores of all but the sieves will be too high"
-        logger.warning("the model was trained on %s (%s), %s", share, named, cause)
-    return {"schemes": {"corpus": corpus, "domain": domain}, "seen_in_training": seen}
+    running, texts = set(parts.checked_systems(systems)), [each.document for each in documents]
+    by_model = [text for text in texts if running != {SIEVES} and parts.bundle.has_seen(text)]
+    by_merger = [text for text in texts if HYBRID in running and parts.merger.has_seen(text)]
+    _warn_of_seen(by_model, len(texts), "the model", "all but the sieves")
+    _warn_of_seen(by_merger, len(texts), "the merger", "the hybrid")
+    seen = [text.name for text in texts if text in by_model or text in by_merger]
+    return {
+        "schemes": {"corpus": corpus, "domain": domain},
+        "seen_in_training": None if running == {SIEVES} else seen,
+        "seen_by_merger": [text.name for text in by_merger] if HYBRID in running else None,
+    }
+
+
+def _warn_of_seen(seen: Sequence[Document], total: int, learner: str, systems: str) -> None:
+    if not seen:
+        return
+    names = [document.name for document in seen[:_MOST_NAMED]]
+    if len(seen) > _MOST_NAMED:
+        names.append("...")
+    share = f"{len(seen)} of the {total} documents ({', '.join(names)})"
+    effect = f"so the scores of {systems} will be too high"
+    logger.warning("%s was trained on %s, %s", learner, share, effect)
 
 
 def read_corpora(corpora: Sequence[Path], unusable: list[str] | None = None) -> list[Resolution]:

@@ -12,8 +12,9 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.schemes import scheme_of
 from hybridcoref.domain import load_rules
 from hybridcoref.ensemble.fitting import fit_links, fit_spans
-from hybridcoref.ensemble.merger import Merger
+from hybridcoref.ensemble.merger import FittedTo, Merger
 from hybridcoref.ensemble.votes import Votes
+from hybridcoref.german.fingerprints import TrainingTexts
 from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.parts import Analysis, Parts
 from hybridcoref.sieves.engine import Sieves
@@ -54,7 +55,9 @@ def train_merger(
     merger = fit_merger(_cases(parts, unseen, rule_sets), singletons)
     if dev:
         merger = tune_merger(merger, _cases(parts, dev_labelled, rule_sets), singletons)
-    merger.save(output)
+    texts = TrainingTexts().including(labels.document for corpus in unseen for labels in corpus)
+    fitted_to = FittedTo(parts.bundle.weights_sha256, parts.bundle.config.scheme, texts)
+    replace(merger, fitted_to=fitted_to).save(output)
     logger.info("Wrote %s", output)
 
 

@@ -43,11 +43,11 @@ def test_the_ranker_recovers_known_odds():
 def test_it_is_stored_as_plain_data(tmp_path):
     merger, file = Merger(link_weights={"size": 0.5}, mention_threshold=0.4), tmp_path / "m.json"
     merger.save(file)
-    assert json.loads(file.read_text())["format_version"] == 2
+    assert json.loads(file.read_text())["format_version"] == 3
     assert Merger.load(file) == merger
 
 
-@pytest.mark.parametrize("content", ["{", "[]", '{"format_version": 1, "span_weights": "x"}'])
+@pytest.mark.parametrize("content", ["{", "[]", '{"format_version": 2, "span_weights": "x"}'])
 def test_a_damaged_file_is_refused(write, content):
     with pytest.raises(ModelError, match=r"m\.json"):
         Merger.load(write("m.json", content))

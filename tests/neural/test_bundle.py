@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 import torch
@@ -11,12 +10,8 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.pretrained import locate_encoder
-from tests.helpers import SAMPLE_LABELS, SAMPLE_TEXTS
-
-# A model, its merger and its result, as the release with format version 1 wrote them.
-VERSION_1 = Path(__file__).parents[1] / "fixtures/model-v1"
-OLD_PARTS = {"model": VERSION_1, "encoder": VERSION_1 / "encoder"}
-TALE = sorted(SAMPLE_LABELS.iterdir())[1]
+from hybridcoref.parts import Parts
+from tests.helpers import SAMPLE_TEXTS
 
 
 @pytest.fixture
@@ -24,19 +19,13 @@ def copy(tiny_model, tmp_path):
     return shutil.copytree(tiny_model, tmp_path / "model")
 
 
-@pytest.mark.parametrize("mode", ["end-to-end", "gold-mentions"])
-def test_a_model_of_version_1_gives_the_result_that_it_gave(mode):
-    (result,) = hybridcoref.Pipeline(system="c2f", **OLD_PARTS).resolve_file(TALE, mode)
-    chains = [[[m.first, m.last] for m in entity.mentions] for entity in result.entities]
-    assert chains == json.loads((VERSION_1 / "chains.json").read_text())[mode] != []
-
-
-def test_a_model_of_version_1_runs_all_systems_but_the_incremental():
-    scores = hybridcoref.evaluate(TALE, mode="gold-mentions", **OLD_PARTS)
-    assert list(scores) == ["sieves", "c2f", "hybrid"]
-    assert scores["hybrid"].conll > 45
+def test_a_model_without_the_incremental_runs_the_other_systems(copy):
+    stored = json.loads((copy / "model.json").read_text())
+    stored["config"]["incremental_epochs"] = 0
+    (copy / "model.json").write_text(json.dumps(stored))
+    assert Parts(model=copy).checked_systems([]) == ["sieves", "c2f", "hybrid"]
     with pytest.raises(ModelError, match="no incremental model"):
-        hybridcoref.Pipeline(system="incremental", **OLD_PARTS)
+        hybridcoref.Pipeline(system="incremental", model=copy)
 
 
 def test_a_training_text_is_known_in_another_edition(tiny_model):
@@ -58,6 +47,7 @@ def test_damaged_weights_are_refused(copy):
     ("change", "cause"),
     [
         (lambda stored: stored.update(format_version=9), "format_version 9"),
+        (lambda stored: stored.update(format_version=1), "format_version 1"),
         (lambda stored: stored.pop("config"), "damaged"),
         (lambda stored: stored["config"].update(hidden=64), "does not fit"),
     ],

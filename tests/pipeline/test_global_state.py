@@ -6,11 +6,10 @@ import numpy as np
 import torch
 
 from hybridcoref import Pipeline
-from tests.helpers import TALE
+from tests.helpers import RELEASED_MODEL, TALE
 from tests.pipeline.global_state import changes, global_state
 
 ROOT = Path(__file__).parents[2]
-MODEL = ROOT / "tests/fixtures/model-v1"
 
 
 def test_importing_changes_nothing():
@@ -26,7 +25,7 @@ def test_loading_and_resolving_leave_nothing_changed():
         }
 
     def use():
-        Pipeline(model=MODEL, encoder=MODEL / "encoder", cache=False).resolve(TALE)
+        Pipeline(**RELEASED_MODEL, cache=False).resolve(TALE)
 
     use()  # what the libraries do when they are imported is their business
     before = state()

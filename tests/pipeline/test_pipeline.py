@@ -4,7 +4,6 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
-from pathlib import Path
 
 import pytest
 
@@ -12,10 +11,9 @@ import hybridcoref
 from hybridcoref import Pipeline
 from hybridcoref.core.resources import RESOURCES
 from hybridcoref.neural.bundle import Bundle
-from tests.helpers import SAMPLE_LABELS, SAMPLE_TEXTS, TALE, chains, conllu, spans
+from tests.helpers import RELEASED_MODEL, SAMPLE_LABELS, SAMPLE_TEXTS, TALE, chains, conllu, spans
 
-MODEL = Path(__file__).parents[1] / "fixtures/model-v1"
-TINY = {"model": MODEL, "encoder": MODEL / "encoder"}
+MODEL = RELEASED_MODEL["model"]
 LABELLED = sorted(SAMPLE_LABELS.iterdir())
 
 
@@ -36,7 +34,7 @@ def test_many_texts_are_resolved_as_they_are_asked_for(sieves):
 def test_threads_share_one_loaded_model_and_get_the_serial_results(monkeypatch):
     loads, load = [], Bundle.load
     monkeypatch.setattr(Bundle, "load", lambda *a, **k: loads.append(1) or load(*a, **k))
-    pipeline, together = Pipeline(**TINY), threading.Barrier(len(LABELLED))
+    pipeline, together = Pipeline(**RELEASED_MODEL), threading.Barrier(len(LABELLED))
 
     def resolve(file):
         return hybridcoref.render(pipeline.resolve_file(file), "json")
@@ -98,7 +96,8 @@ def test_a_result_is_saved_read_and_shown(sieves, write):
     [("sieves", []), ("c2f", ["model"]), ("hybrid", ["model", "merger"])],
 )
 def test_provenance_names_what_the_system_uses_and_no_place(write, tmp_path, system, used):
-    pipeline = Pipeline(system=system, rules=write("mine.yaml", "disable: [relative]"), **TINY)
+    rules = write("mine.yaml", "disable: [relative]")
+    pipeline = Pipeline(system=system, rules=rules, **RELEASED_MODEL)
     (result,) = pipeline.resolve_file(LABELLED[0], "gold-mentions", cast=write("c.yaml", "- Nixe"))
     provenance = result.provenance
     assert list(provenance["hashes"]) == ["rules", "parser", *used, "cast"]
