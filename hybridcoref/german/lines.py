@@ -13,7 +13,7 @@ from hybridcoref.german.spelling import HYPHENS, INVISIBLE
 _BREAKS = r"\r\n\v\f\x85\u2028\u2029"
 _LINE = re.compile(rf"([^{_BREAKS}]*)(?:\r\r?\n|[{_BREAKS}]|\Z)")
 _UNSEEN = re.compile(f"[{INVISIBLE}]|  (?= )")
-_ENDS_SENTENCE = re.compile(r"""[.!?…“”"«»‘’'‹›][\s–—)_-]*$""")
+_ENDS_SENTENCE = re.compile(r"""[.!?…“”"«»‘’'‹›<>][\s–—)_-]*$""")
 _ENDS_TITLE = re.compile(r"(?:\b[A-ZÄÖÜ]\w*|\d)\)?\.?$")
 _ENDS_IN_WORD = re.compile(rf"\w[{HYPHENS}]$")
 _BEGINS_TURN = re.compile(r"[–—-]+ ?[A-ZÄÖÜ]|(?:\d\. )?[A-ZÄÖÜ](?:\w+|[A-ZÄÖÜß ]+)[.:](?: |$)")

@@ -23,10 +23,20 @@ _BEFORE_SPEECH = rf"(?!(?i:{_ELISION.pattern}))(?=\w{{3}}|[A-ZÄÖÜ])"
 _SINGLE_OPENING = re.compile(rf"‚|(?<!\S)['‘]{_BEFORE_SPEECH}")
 _SURE_OPENING = re.compile(rf"‚|(?<!\S)‘{_BEFORE_SPEECH}|(?<=: )'[A-ZÄÖÜ]\w")
 _LONGEST_SINGLE_QUOTE = 3000  # characters
+_WITHIN_ANGLES = rf"[^<>]{{0,{_LONGEST_SINGLE_QUOTE}}}"
+_ANGLE_QUOTE = re.compile(
+    rf"(?<![\w>])>(?!\d)[^\s<>]{_WITHIN_ANGLES}(?<=\S)<(?![\w/])"
+    # Only its punctuation tells speech from a comparison, or from a tag if it opens with `<`.
+    rf"|(?<!\S)> [^\W\d]{_WITHIN_ANGLES}(?:[.,!?] <(?!\S)| < [.,])"
+    rf"|(?<![\w<])<[A-ZÄÖÜ]{_WITHIN_ANGLES}(?:[.,!?]>(?!\w)|(?<=[a-zäöüß])>,)"
+)
+_CLINGING_ANGLE = re.compile(r"(?<![\w<>=-])[<>](?=[^\s\d<>=/-])|(?<=[^\s<>=-])[<>](?![\w<>=/])")
+_GUILLEMETS = str.maketrans("><", "›‹")
 
 
 def normalise_marks(text: str) -> str:
     """The text at the same length, with `„` and `“` for quotation marks, `'` for apostrophes."""
+    text = _with_guillemets(text)
     openers = {"„", "‟", _opener(text, "»«"), _opener(text, "›‹")}
     if "„" not in text:
         openers.add("“")
@@ -53,6 +63,15 @@ def normalise_marks(text: str) -> str:
         return OPENING if opens or mark == "„" else CLOSING
 
     return _MARK.sub(normalised, text)
+
+
+def _with_guillemets(text: str) -> str:
+    """`›` and `‹` for the `>` and `<` that stand in for them, as in Project Gutenberg's books."""
+    text, quotes = _ANGLE_QUOTE.subn(lambda quote: quote[0].translate(_GUILLEMETS), text)
+    if not quotes:
+        return text
+    # Speech over several paragraphs leaves marks without a partner.
+    return _CLINGING_ANGLE.sub(lambda mark: mark[0].translate(_GUILLEMETS), text)
 
 
 def _leans_right(text: str, at: int) -> bool | None:

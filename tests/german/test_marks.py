@@ -41,3 +41,25 @@ def test_tokenised_text_may_begin_inside_a_quote():
 @given(st.text("ab .,\n„“”\"»«‚‘’'›‹"))
 def test_offsets_are_kept(text):
     assert len(normalise_marks(text)) == len(text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "normalised"),
+    [
+        (">Komm<, sagte sie, >es eilt.<", "„Komm“, sagte sie, „es eilt.“"),
+        ("»Er rief: >Hilf mir!< Da half ich.«", "„Er rief: „Hilf mir!“ Da half ich.“"),
+        ("»>Nein!< rief er, >nie!<«", "„„Nein!“ rief er, „nie!““"),
+        (">Es war Nacht.\n>Dann kam er.<", "„Es war Nacht.\n„Dann kam er.“"),
+        ("Er rief : > Komm her ! < und ging", "Er rief : „ Komm her ! “ und ging"),
+        ("«Er rief: <Komm her!> und ging.»", "„Er rief: „Komm her!“ und ging.“"),
+    ],
+)
+def test_angle_brackets_may_be_quotation_marks(typed, normalised):
+    assert normalise_marks(typed) == normalised
+
+
+@pytest.mark.parametrize(
+    "text", ["wenn a > b und c < d", "<p>Anna</p><p>Karl</p>", "bei >5 und <9 Grad", "A --> B"]
+)
+def test_other_angle_brackets_stay(text):
+    assert normalise_marks(text) == text

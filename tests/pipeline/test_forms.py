@@ -18,7 +18,7 @@ STORY = (
     "Am 3. Mai kam Hr. v. B. aus Alt-Berlin – ein süß-saurer Mensch. „Grüß Gott!“ rief er. "
     "„Wie geht's? Sie sagte ‚Komm doch!‘ zu mir.“ Das Haus- und Hofgesinde schwieg dazu."
 )
-STYLES = ["„“‚‘", "»«›‹", "«»‹›", "“”‘’", "\"\"''", "„”‚’", ("« ", " »", "‹", "›")]
+STYLES = ["„“‚‘", "»«›‹", "«»‹›", "“”‘’", "\"\"''", "„”‚’", "»«><", "><><", ("« ", " »", "‹", "›")]
 
 
 @st.composite
