@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 
 from hybridcoref.formats.by_offsets import Span
 from hybridcoref.formats.tei.markup import Characters, Element
 from hybridcoref.formats.tei.pages import gaps_between
+from hybridcoref.formats.tei.tokens import are_joined, clinging, is_token
 from hybridcoref.formats.tei.vocabulary import ALTERNATIVES, LINES, PARAGRAPHS, is_text
 
 _WORDS_OR_SPACE = re.compile(r"(\S+(?: \S+)*)|\s+")
@@ -22,6 +24,7 @@ class Run:
     """Words that stand at `start..end` in the markup, and at `offset` in the text.
 
     `gap` comes before them. Runs of one `block` have no paragraph or verse end between them.
+    `token` is the outermost <w> or <pc> around them.
     """
 
     text: str
@@ -30,7 +33,9 @@ class Run:
     literal: bool
     parent: Element
     block: int
+    token: Element | None
     gap: str = ""
+    is_after_break: bool = False
     offset: int = 0
 
 
@@ -42,14 +47,12 @@ class Flow:
         self.elements: list[Element] = []
         self._block = 0
         self._pending: set[str] = set()
+        self._sentence_end = -1  # the number of runs when the last <s> closed
         for text in work.elements("text"):
-            self._read(text)
+            self._read(text, None)
         self._decide_page_breaks()
-        length = 0
-        for run in self.runs:
-            run.offset = length + len(run.gap)
-            length = run.offset + len(run.text)
-        self.text = "".join(run.gap + run.text for run in self.runs)
+        self._part_tokens()
+        self.text = self._laid_out()
 
     def span_of(self, element: Element | Run) -> Span | None:
         """Where an element's words are in the text; None if it has none there."""
@@ -65,7 +68,19 @@ class Flow:
         first = bisect_right(self.runs, span[0], key=lambda run: run.offset + len(run.text))
         return self.runs[first : bisect_left(self.runs, span[1], key=_OFFSET)]
 
-    def _read(self, element: Element) -> None:
+    def _laid_out(self) -> str:
+        """The text. Each run is told its offset in it."""
+        length = 0
+        for run in self.runs:
+            run.offset = length + len(run.gap)
+            length = run.offset + len(run.text)
+        return "".join(run.gap + run.text for run in self.runs)
+
+    def _read(self, element: Element, token: Element | None) -> None:
+        if token is None and is_token(element):
+            token = element
+        if element.name == "s" and self._sentence_end == len(self.runs):
+            self._pending.add("space")
         if element.name in ("lb", "pb", "cb", "space"):
             self._note_break(element)
         self._note_edge(element)
@@ -73,10 +88,12 @@ class Flow:
             self.elements.append(element)
             for child in _chosen(element):
                 if isinstance(child, Element):
-                    self._read(child)
+                    self._read(child, token)
                 else:
-                    self._add(child, element)
+                    self._add(child, element, token)
         self._note_edge(element)
+        if element.name == "s":
+            self._sentence_end = len(self.runs)
 
     def _note_edge(self, element: Element) -> None:
         if element.name in PARAGRAPHS or element.name in LINES:
@@ -92,7 +109,7 @@ class Flow:
         else:
             self._pending.add("line" if breaks == "yes" or element.name == "lb" else "page")
 
-    def _add(self, characters: Characters, parent: Element) -> None:
+    def _add(self, characters: Characters, parent: Element, token: Element | None) -> None:
         for found in _WORDS_OR_SPACE.finditer(characters.text):
             if not found[1]:
                 self._pending.add("space")
@@ -100,11 +117,21 @@ class Flow:
             start, end = characters.start, characters.end
             if characters.literal:
                 start, end = start + found.start(), start + found.end()
+            if self.runs and self.runs[-1].token is not token:
+                self._note_token_edge(self.runs[-1].token, token)
             gap = self._gap_before(found[1]) if self._pending and self.runs else ""
-            self.runs.append(
-                Run(found[1], start, end, characters.literal, parent, self._block, gap)
-            )
+            run = Run(found[1], start, end, characters.literal, parent, self._block, token, gap)
+            run.is_after_break = bool(self._pending)
+            self.runs.append(run)
             self._pending.clear()
+
+    def _note_token_edge(self, before: Element | None, after: Element | None) -> None:
+        if are_joined(before, after):
+            self._pending.discard("space")
+            if self._pending:
+                self._pending.add("within word")
+        elif before and after and self._pending == {"page"}:
+            self._pending.add("line")
 
     def _gap_before(self, words: str) -> str:
         pending = self._pending
@@ -125,11 +152,43 @@ class Flow:
         if not run.text:
             self.runs.pop()
 
+    def _part_tokens(self) -> None:
+        """Spaces between the tokens that touch in the markup, though nothing joins them."""
+        words, marks, spaced_words = [], [], 0
+        for before, run in pairwise(self.runs):
+            if before.token is run.token or are_joined(before.token, run.token):
+                continue
+            are_words = _is_word(before) and _is_word(run)
+            if run.gap:
+                spaced_words += are_words
+            elif run.is_after_break:
+                continue
+            elif not are_words:
+                marks.append(run)
+            elif before.token and run.token:
+                words.append(run)
+        for run in words:
+            run.gap = " "
+        if len(words) <= spaced_words:  # The edition has spaces, and means it where it has none.
+            return
+        for run in marks:
+            run.gap = " "
+        if not any(run.token and "join" in run.token.attributes for run in self.runs):
+            text = self._laid_out()
+            spaces = [run.offset - 1 for run in marks]
+            for run, clings in zip(marks, clinging(text, spaces), strict=True):
+                run.gap = "" if clings else " "
+
     def _decide_page_breaks(self) -> None:
         pages = "".join(run.gap + run.text for run in self.runs).split(_UNDECIDED)
         undecided = (run for run in self.runs if run.gap == _UNDECIDED)
         for run, gap in zip(undecided, gaps_between(pages), strict=True):
             run.gap = gap
+
+
+def _is_word(run: Run) -> bool:
+    """Outside a token, marks and words may be in one run."""
+    return any(map(str.isalnum, run.token.text())) if run.token else run.text.isalnum()
 
 
 def _chosen(element: Element) -> list[Element | Characters]:

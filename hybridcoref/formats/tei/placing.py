@@ -7,7 +7,7 @@ from hybridcoref.formats.by_offsets import Span
 from hybridcoref.formats.tei.flow import Flow, Run
 from hybridcoref.formats.tei.markup import Element
 from hybridcoref.formats.tei.tags import Edit, wrapped
-from hybridcoref.formats.tei.vocabulary import LINES, PARAGRAPHS, SEALED
+from hybridcoref.formats.tei.vocabulary import ALTERNATIVES, LINES, PARAGRAPHS, SEALED
 
 _LAST_INDENT = re.compile(r"(\r\n|\r|\n)[ \t]*\Z")
 _SPACE = " \t\r\n"
@@ -51,9 +51,10 @@ def _taken_whole(flow: Flow, run: Run, span: Span) -> Element | None:
             break
         own = flow.span_of(element) or span
         is_part = own != span and span[0] <= own[0] and own[1] <= span[1]
-        if element.name in SEALED or (
-            is_part and all(each.block == run.block for each in flow.runs_in(own))
-        ):
+        is_in_one_block = is_part and all(each.block == run.block for each in flow.runs_in(own))
+        # A <choice> holds its alternatives, and nothing around them.
+        holds_found = element.name in ALTERNATIVES and found and found.parent is element
+        if element.name in SEALED or is_in_one_block or holds_found:
             found = element
     return found
 

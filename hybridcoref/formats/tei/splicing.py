@@ -38,7 +38,9 @@ def spliced(edition: Edition, results: Mapping[int, Sequence[Resolution]]) -> by
             return None
         splice.add(works[number], flow, own)
         if count := sum(_is_widened(flow, m) for result in own for m in result.mentions):
-            cause = "begin or end within a <w> or an XML entity, which is marked whole"
+            cause = (
+                "begin or end within an XML entity or an element such as <w>, which is marked whole"
+            )
             logger.warning("%s: %d mentions %s", edition.file, count, cause)
     return _edited(markup.content, splice.edits).encode(edition.encoding, "xmlcharrefreplace")
 

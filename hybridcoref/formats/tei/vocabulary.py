@@ -21,10 +21,13 @@ PARAGRAPHS = DIVISIONS | _names(
     " byline postscript epigraph argument trailer floatingText set prologue epilogue"
 )
 LINES = _names("l cell addrLine")
-# Elements that cannot hold an <rs>.
-SEALED = _names("w m c pc g")
+# Elements that hold text, and cannot hold an <rs>.
+SEALED = _names(
+    "w m c pc g ex am idno ident code att gi tag val altIdent locus geo postBox postCode dim"
+    " depth height width dimensions measureGrp msName collection institution repository oRef pRef"
+)
 # Of the children of such an element one is read: one of these, or else the first.
-ALTERNATIVES = {"choice": ("corr", "reg", "expan"), "app": ("lem",), "subst": ("add",)}
+ALTERNATIVES = {"choice": ("corr", "reg", "expan", "ex"), "app": ("lem",), "subst": ("add",)}
 REFERENCES = _names("rs persName name")
 
 _NO_TEXT = _names(

@@ -42,6 +42,12 @@ def letters(result):
     ("markup", "mention", "expected"),
     [
         ("Die Mül<pb/>lerin kam", "Müllerin", "Die [Mül<pb/>lerin] kam"),
+        ("Der <expan><ex>König</ex></expan>", "König", "Der <expan>[<ex>König</ex>]</expan>"),
+        (
+            "Der <choice><am>K</am><ex>Kö</ex></choice>",
+            "Kö",
+            "Der [<choice><am>K</am><ex>Kö</ex></choice>]",
+        ),
         ('Die Mül-<lb break="no"/>\nlerin', "Müllerin", 'Die [Mül-<lb break="no"/>\nlerin]'),
         ("<hi>D</hi>ie Magd kam", "Die Magd", "[<hi>D</hi>ie Magd] kam"),
         ("<hi>Die Magd</hi> kam", "Die Magd", "<hi>[Die Magd]</hi> kam"),
