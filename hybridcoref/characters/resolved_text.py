@@ -11,7 +11,7 @@ from itertools import takewhile
 from hybridcoref.characters.designations import designations_of
 from hybridcoref.characters.phrases import pronoun_in
 from hybridcoref.characters.roster import roster_of
-from hybridcoref.characters.speeches import is_address, speeches_of
+from hybridcoref.characters.speeches import directions_in, is_address, speeches_of
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.german.declension import ACCUSATIVE, DATIVE, NOMINATIVE, Designation
@@ -76,6 +76,8 @@ def _third_persons(resolution: Resolution) -> Iterator[tuple[int, int]]:
     """The token and entity of each pronoun that stands free and is no form of address."""
     document, speeches = resolution.document, speeches_of(resolution)
     speech_of = innermost_quotes(document, speeches)
+    for index in directions_in(document):
+        speech_of[index] = None
     addressed = {(number, speech.addressee) for number, speech in enumerate(speeches)} | {
         (speech, resolution.entity_of[mention].id)
         for mention in resolution.mentions

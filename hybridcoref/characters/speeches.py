@@ -1,20 +1,28 @@
-"""Everything that is said: the quotes of prose and the turns of a play."""
+"""Everything that is said: the quotes of prose, and the turns of a play less its directions."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Quote, Resolution
+from hybridcoref.core.turns import STAGE
+from hybridcoref.formats.by_offsets import tokens_in
 from hybridcoref.german.marks import OPENING
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
 from hybridcoref.syntax.turns import Turn, find_turns
 
+_BRACKETS = {"(": ")", "[": "]"}
+
 
 def speeches_of(resolution: Resolution) -> list[Quote]:
-    """In text order. A turn is a quote without its heading."""
-    turns = list(_spoken_turns(resolution))
+    """In text order. A turn is a quote without its heading.
+
+    No speech begins or ends with a stage direction. `spoken_in` leaves out those within it.
+    """
+    directions = directions_in(resolution.document)
+    turns = list(_spoken_turns(resolution, directions))
     # A resolver has the turns among its quotes already, but parted at each stage direction.
     starts, quotes = [turn.first for turn in turns], []
     for quote in resolution.quotes:
@@ -29,7 +37,45 @@ def speeches_of(resolution: Resolution) -> list[Quote]:
                 turns[at] = replace(quote, last=turns[at].last)
         elif is_marked or at < 0 or quote.first > turns[at].last:
             quotes.append(quote)
-    return sorted([*quotes, *turns], key=lambda quote: (quote.first, -quote.last))
+    speeches = [
+        replace(quote, first=spoken[0], last=spoken[-1])
+        for quote in (*quotes, *turns)
+        if (spoken := spoken_in(quote, directions))
+    ]
+    return sorted(speeches, key=lambda quote: (quote.first, -quote.last))
+
+
+def spoken_in(speech: Quote, directions: Set[int]) -> list[int]:
+    return [at for at in range(speech.first, speech.last + 1) if at not in directions]
+
+
+def directions_in(document: Document) -> set[int]:
+    """The tokens of a play's stage directions, which are no one's words.
+
+    Brackets within a turn are taken for one unless the file has its own way to mark them there.
+    """
+    found = {at for at, speaker in enumerate(document.speakers) if speaker == STAGE}
+    for passage in document.directions:
+        found.update(tokens_in(document, passage.start, passage.end))
+    for turn in find_turns(document):
+        for bracketed in _bracketed(document, turn):
+            if not document.directions or bracketed.start == turn.heading.stop:
+                found.update(bracketed)
+    return found
+
+
+def _bracketed(document: Document, turn: Turn) -> Iterator[range]:
+    """With the stop after *ANNA (leise).* or *Geh! (Ab).*, which ends no words of the speaker."""
+    words = {at: document.tokens[at].norm for at in range(turn.heading.stop, turn.tokens.stop)}
+    first = None
+    for at, word in words.items():
+        if first is None:
+            first = at if word in _BRACKETS else None
+        elif word == _BRACKETS[words[first]]:
+            interrupts = words.get(first - 1, "")[-1:].isalnum()
+            has_stop = words.get(at + 1) in (".", ":") and not interrupts
+            yield range(first, at + 1 + has_stop)
+            first = None
 
 
 def chapter_of(document: Document, token: int) -> int:
@@ -37,7 +83,7 @@ def chapter_of(document: Document, token: int) -> int:
     return bisect_right(document.headings, document.tokens[token].start, key=lambda h: h.start)
 
 
-def _spoken_turns(resolution: Resolution) -> Iterator[Quote]:
+def _spoken_turns(resolution: Resolution, directions: Set[int]) -> Iterator[Quote]:
     document = resolution.document
     turns = _whole_turns(find_turns(document))
     speakers = _speakers(resolution, turns)
@@ -46,7 +92,7 @@ def _spoken_turns(resolution: Resolution) -> Iterator[Quote]:
         addressed = Counter(
             resolution.entity_of[mention].id
             for mention in _mentions_in(resolution, turn.tokens)
-            if is_address(mention)
+            if is_address(mention) and mention.first not in directions
         )
         # Without a *du*, a turn answers the one before it, or opens the scene for the next.
         neighbours = [

@@ -53,7 +53,8 @@ class Document:
     `headings` open the chapters. `turns` give a play's speakers until there are tokens to carry
     them. `skipped` is no part of the work, and gets no tokens. A tale that was cut out of a
     collection starts at `offset` in it. Tokens are `makeshift` if the file had none, and they were
-    made without a model, only to carry its labels.
+    made without a model, only to carry its labels. `directions` are the stage directions that a
+    file marks within turns. Their tokens keep the turn's speaker, as in the models' training data.
     """
 
     name: str
@@ -69,6 +70,7 @@ class Document:
     skipped: Sequence[Passage] = field(default=(), repr=False)
     offset: int = field(default=0, repr=False)
     makeshift: bool = field(default=False, repr=False)
+    directions: Sequence[Passage] = field(default=(), repr=False)
 
     @cached_property
     def sentence_of(self) -> list[int]:

@@ -16,7 +16,7 @@ from hybridcoref.core.words import parse_features
 from hybridcoref.formats.json_file import Value
 from hybridcoref.formats.trees import features_column, first_in_circle
 
-_PASSAGES = ("headings", "turns", "skipped")
+_PASSAGES = ("headings", "turns", "directions", "skipped")
 
 
 def layers_of(document: Document) -> dict[str, Any]:

@@ -99,6 +99,10 @@ _LAYERS: dict[str, tuple[Callable[[Resolution], object], tuple[str, ...]]] = {
     "provenance": (lambda labels: labels.provenance, (*_BARE, "conllu", "tei", "xmi")),
     "the parse": (lambda labels: labels.document.parse, ("conll", "jsonlines", "tei", "xmi")),
     "the speakers of turns": (_has_turns, ("semeval", "tei")),
+    "stage directions within turns": (
+        lambda labels: labels.document.directions,
+        (*_BARE, "conllu", "tei"),
+    ),
     "headings": (lambda labels: labels.document.headings, (*_BARE, "conllu")),
     "skipped passages": (lambda labels: labels.document.skipped, (*_BARE, "conllu", "tei")),
     "paragraphs": (_has_paragraphs, _BARE),

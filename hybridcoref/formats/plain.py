@@ -71,9 +71,9 @@ def split_collection(document: Document) -> list[Document]:
         starts, names = [0, *starts], [document.name, *names]
     # The title of the whole goes with the first tale, and a licence with none.
     edges = [len(work) - len(work.lstrip()), *starts[1:], len(work.rstrip())]
-    headings, turns, skipped = (
+    headings, turns, directions, skipped = (
         _shared_out(passages, edges)
-        for passages in (document.headings, document.turns, document.skipped)
+        for passages in (document.headings, document.turns, document.directions, document.skipped)
     )
     return [
         replace(
@@ -82,6 +82,7 @@ def split_collection(document: Document) -> list[Document]:
             text=document.text[edges[number] : edges[number + 1]],
             headings=headings[number],
             turns=turns[number],
+            directions=directions[number],
             skipped=skipped[number],
             offset=document.offset + edges[number],
         )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from hybridcoref.characters.roster import labels_of, numbered, roster_of
-from hybridcoref.characters.speeches import chapter_of, speeches_of
+from hybridcoref.characters.speeches import chapter_of, directions_in, speeches_of, spoken_in
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Resolution
 from hybridcoref.german.spelling import on_one_line
@@ -68,8 +68,9 @@ def _quotes(resolution: Resolution) -> Iterator[Row]:
     def party(entity: int | None) -> Row:
         return (None, None) if entity is None else (entity, labels.get(entity))
 
+    directions = directions_in(document)
     for quote in speeches_of(resolution):
-        tokens = range(quote.first, quote.last + 1)
+        tokens = spoken_in(quote, directions)
         yield (
             *party(quote.speaker),
             *party(quote.addressee),

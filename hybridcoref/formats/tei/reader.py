@@ -51,6 +51,7 @@ def read_tei(
             source=TeiSource(edition, number, parts),
             headings=list(_headings(flow)),
             turns=_turns(flow, parts),
+            directions=_directions(flow, in_turns=True),
         )
         if chains := _chains(_references(work, flow, file), flow, people):
             results.append(resolution_at(document, chains, file=file, unusable=unusable))
@@ -89,11 +90,19 @@ def _headings(flow: Flow) -> Iterator[Passage]:
 def _turns(flow: Flow, parts: Sequence[Part]) -> list[Passage]:
     """As in GerDraCor-Coref, from which the models learn, a turn keeps the directions within it."""
     turns = [Passage(*part.span, part.label) for part in parts]
-    for element in flow.elements if parts else []:
-        is_outside = element.name == "stage" and all(e.name != "sp" for e in element.ancestors())
-        if is_outside and (span := flow.span_of(element)):
-            turns.append(Passage(*span, STAGE))
+    if parts:
+        turns += _directions(flow, in_turns=False)
     return sorted(turns, key=lambda turn: turn.start)
+
+
+def _directions(flow: Flow, *, in_turns: bool) -> list[Passage]:
+    return [
+        Passage(*span, STAGE)
+        for element in flow.elements
+        if element.name == "stage"
+        and any(each.name == "sp" for each in element.ancestors()) == in_turns
+        and (span := flow.span_of(element))
+    ]
 
 
 def _references(work: Element, flow: Flow, file: str) -> list[Element]:

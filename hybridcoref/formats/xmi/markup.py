@@ -7,7 +7,7 @@ import html
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hybridcoref.core.document import Document, Passage
@@ -65,7 +65,10 @@ class Markup:
             for each in self._by_tag["head"]
             if not any(other.start <= each.start < other.end for other in around)
         ]
-        return replace(document, skipped=skipped, headings=headings, turns=list(self._turns()))
+        turns, directions = self._turns()
+        return replace(
+            document, skipped=skipped, headings=headings, turns=turns, directions=directions
+        )
 
     def speeches(self, chains: Sequence[Chain]) -> list[Speech]:
         """The quotes that we wrote, and the turns of a play whose headings are mentions."""
@@ -90,19 +93,22 @@ class Markup:
                 found.append(Speech(headings[at].end, turn.end, id_from.get(headings[at].start)))
         return found
 
-    def _turns(self) -> Iterator[Passage]:
-        """A stage direction within a turn is part of it."""
+    def _turns(self) -> tuple[list[Passage], list[Passage]]:
+        """The turns with the stage directions between them, and the directions within them."""
         turns = [
             Passage(each.start, each.end, " ".join(who.removeprefix("#") for who in speakers))
             for each in self._by_tag["sp"]
             if (speakers := each.attributes.get("who", "").split())
         ]
         stages = [Passage(each.start, each.end, STAGE) for each in self._by_tag["stage"]]
-        reached = 0
+        outer: list[Passage] = []
+        inner = []
         for turn in sorted(turns + stages, key=lambda turn: (turn.start, -turn.end)):
-            if turn.start >= reached:
-                reached = turn.end
-                yield turn
+            if not outer or turn.start >= outer[-1].end:
+                outer.append(turn)
+            elif turn.label == STAGE:
+                inner.append(turn)
+        return outer, inner
 
     def _words(self, element: _Tagged) -> str:
         return " ".join(self._cas.text[element.start : element.end].split())

@@ -134,7 +134,7 @@ def _add_layout(file: _File, document: Document) -> None:
         file.add_markup("head", (heading.start, heading.end), {"n": heading.label})
     for passage in document.skipped:
         file.add_markup("gap", (passage.start, passage.end), {"reason": passage.label})
-    for turn in document.turns or _turns_in_column(document):
+    for turn in [*(document.turns or _turns_in_column(document)), *document.directions]:
         if turn.label == STAGE:
             file.add_markup("stage", (turn.start, turn.end), {})
         else:

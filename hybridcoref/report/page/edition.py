@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import groupby
 
 from markupsafe import Markup
 
 from hybridcoref.characters.network import conversations, cooccurrence
 from hybridcoref.characters.roster import Figure, others_of, roster_of
-from hybridcoref.characters.speeches import speeches_of
+from hybridcoref.characters.speeches import directions_in, speeches_of
 from hybridcoref.core.choices import PARAGRAPH, SENTENCE
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.report.page.blocks import Block, batches, blocks_of
@@ -90,18 +91,20 @@ class Edition:
         }
 
     def _quote_marks(self) -> Iterator[Mark]:
-        tokens = self.document.tokens
+        tokens, directions = self.document.tokens, directions_in(self.document)
         for at, quote in enumerate(self.quotes):
             speaker, addressee = self._number(quote.speaker), self._number(quote.addressee)
             parties = self.figures[speaker - 1].label if speaker else "unknown speaker"
             if addressee:
                 parties += f" to {self.figures[addressee - 1].label}"
-            yield Mark(
-                tokens[quote.first].start,
-                tokens[quote.last].end,
-                {"class": "q", "data-q": at, "title": parties},
-                first={"data-parties": parties},
-            )
+            runs = groupby(range(quote.first, quote.last + 1), key=directions.__contains__)
+            for part in (list(run) for is_direction, run in runs if not is_direction):
+                yield Mark(
+                    tokens[part[0]].start,
+                    tokens[part[-1]].end,
+                    {"class": "q", "data-q": at, "title": parties},
+                    first={"data-parties": parties} if part[0] == quote.first else {},
+                )
 
     def _number(self, entity_id: int | None) -> int | None:
         return None if entity_id is None else self.number_of.get(entity_id)

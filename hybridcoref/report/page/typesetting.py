@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
+from hybridcoref.characters.speeches import directions_in
 from hybridcoref.core.document import Document
 from hybridcoref.german.lines import lines_of
 from hybridcoref.german.spelling import HYPHENS
@@ -41,9 +42,12 @@ def typesetting(document: Document, blocks: Sequence[Block]) -> Iterator[Mark]:
 def _parts_of_play(document: Document) -> Iterator[tuple[str, Sequence[int]]]:
     turns = find_turns(document)
     yield from (("speaker", turn.heading) for turn in turns if turn.heading)
-    spoken = {index for turn in turns for index in turn.tokens}
-    for is_spoken, run in groupby(range(len(document.speakers)), key=spoken.__contains__):
-        if turns and not is_spoken:
+    if not turns:
+        return
+    in_turns = {index for turn in turns for index in turn.tokens}
+    unspoken = directions_in(document) | (set(range(len(document.speakers))) - in_turns)
+    for is_direction, run in groupby(range(len(document.tokens)), key=unspoken.__contains__):
+        if is_direction:
             yield "stage", list(run)
 
 
