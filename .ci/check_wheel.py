@@ -24,6 +24,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
         os.chdir(scratch)
+        os.environ["XDG_STATE_HOME"] = str(scratch / "state")
         sources = copy_sources(scratch / "sources")
         run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", scratch / "sources")
         shutil.rmtree("sources")

@@ -19,11 +19,15 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_parse_cache(tmp_path_factory):
+def own_user_folders(tmp_path_factory):
+    """Keeps tests, and the processes that they start, out of the user's cache and state."""
+    from huggingface_hub.constants import HF_HOME
+
     with pytest.MonkeyPatch.context() as patch:
-        folder = tmp_path_factory.mktemp("parses")
-        patch.setattr("hybridcoref.parts.default_folder", lambda: folder)
-        yield folder
+        patch.setenv("HF_HOME", HF_HOME)  # or it would move too, and the encoder be fetched anew
+        for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("user")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +45,7 @@ def parser():
 
 
 @pytest.fixture(scope="session")
-def parts(private_parse_cache):
+def parts(own_user_folders):
     return Parts("fairy-tale")
 
 

@@ -60,3 +60,20 @@ def test_light_commands_import_nothing_heavy(arguments, unwanted):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & unwanted
+
+
+@pytest.mark.parametrize(
+    ("call", "imports_transformers"),
+    [
+        ("main(['resolve', '-', '--system', 'sieves', '--no-cache'])", False),
+        ("hybridcoref.Pipeline(system='sieves', cache=False).resolve(input())", True),
+    ],
+)
+def test_only_the_command_keeps_stanza_from_importing_transformers(call, imports_transformers):
+    program = (
+        f"import sys, hybridcoref; from hybridcoref.cli.main import main; {call}\n"
+        "print('transformers' in sys.modules); import transformers"
+    )
+    command = [sys.executable, "-c", program]
+    printed = subprocess.check_output(command, input="Anna kam.", encoding="utf-8", cwd=ROOT)
+    assert printed.split()[-1] == str(imports_transformers)

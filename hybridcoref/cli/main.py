@@ -15,6 +15,7 @@ from hybridcoref.cli.explain import explain
 from hybridcoref.cli.resolve import resolve
 from hybridcoref.cli.rules import rules
 from hybridcoref.cli.score import score
+from hybridcoref.cli.start_up import quick_import_of_stanza
 from hybridcoref.cli.train import train
 from hybridcoref.cli.transfer import transfer
 from hybridcoref.core.errors import HybridcorefError
@@ -46,7 +47,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Python would spend half a second at exit on collecting what the system frees at once.
     atexit.register(gc.freeze)
     try:
-        command.main(arguments, prog_name="hybridcoref", standalone_mode=False)
+        with quick_import_of_stanza():
+            command.main(arguments, prog_name="hybridcoref", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(2)

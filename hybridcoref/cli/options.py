@@ -70,7 +70,7 @@ _device = click.option(
     "--device",
     type=click.Choice(DEVICES),
     default=AUTO,
-    help="Where the encoder runs.  [default: a GPU if there is one]",
+    help="Where the encoder runs.  [default: cpu]",
 )
 
 

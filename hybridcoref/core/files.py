@@ -2,7 +2,7 @@
 
 import json
 import os
-import shutil
+import stat
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,11 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(path, f"cannot be read: {error.strerror}".lower()) from error
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Write through a temporary file, so that an interrupted run leaves no half of one."""
+def write_whole(path: Path, content: str | bytes, mode: int | None = None) -> None:
+    """Write through a temporary file, so that an interrupted run leaves no half of one.
+
+    Without a `mode`, a file that is there keeps its permissions.
+    """
     data = content.encode() if isinstance(content, str) else content
     try:
         if path.exists() and not path.is_file():  # a pipe or device cannot be replaced
@@ -30,10 +33,14 @@ def write_whole(path: Path, content: str | bytes) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         # Threads and machines may write the same file, and its own name may be as long as any.
         unfinished = target.with_name(f".{os.urandom(8).hex()}.part")
+        if mode is None and target.exists():
+            mode = stat.S_IMODE(target.stat().st_mode)
         try:
+            # What is to be private is so from its first byte.
+            unfinished.touch(0o666 if mode is None else 0o600)
             unfinished.write_bytes(data)
-            if target.exists():
-                shutil.copymode(target, unfinished)
+            if mode is not None:
+                unfinished.chmod(mode)
             unfinished.replace(target)
         finally:
             unfinished.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping, Set
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -18,12 +19,16 @@ def files_digest(path: Path) -> str:
     """Of a file, or of all in a folder but hidden ones, prose and bytecode."""
     if not path.is_dir():
         return digest([sha256_of(path)] if path.is_file() else [])
-    hashes = []
-    for file in sorted(path.rglob("*")):
-        is_hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if file.is_file() and file.suffix not in (".pyc", ".md") and not is_hidden:
-            hashes.append(sha256_of(file))
-    return digest(hashes)
+    return digest([sha256_of(file) for file in files_in(path)])
+
+
+def files_in(folder: Path) -> list[Path]:
+    """At any depth, but for hidden ones, prose and bytecode."""
+    files = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        files += [Path(place, name) for name in names if not name.startswith(".")]
+    return sorted(file for file in files if file.suffix not in (".pyc", ".md") and file.is_file())
 
 
 def sha256_of(file: Path) -> str:

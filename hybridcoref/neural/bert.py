@@ -61,7 +61,7 @@ class Bert:
 
     def __init__(self, config: NeuralConfig, folder: Path, settings: Mapping[str, Any]) -> None:
         self._config, self._folder = config, folder
-        self._arithmetic = Arithmetic()
+        self.arithmetic = Arithmetic()
         self._layers: list[Layer] = []
         with loading(folder):
             self.width: int = settings["hidden_size"]
@@ -88,7 +88,7 @@ class Bert:
         return shapes
 
     def prepare(self, trained: Mapping[str, Tensor], arithmetic: Arithmetic) -> None:
-        self._arithmetic, config, words = arithmetic, self._config, self._vocabulary
+        self.arithmetic, config, words = arithmetic, self._config, self._vocabulary
         pieces = [words.opening, *words.spell([_SAMPLE])[0], words.closing]
         sample = self._embedded(pieces[: config.segment_pieces])
         if gate := self._gate:
@@ -110,8 +110,8 @@ class Bert:
 
     def lower_states(self, segment: Segment) -> Tensor:
         """[pieces, width]: the output of the frozen layers."""
-        states = self._embedded(segment.pieces).to(self._arithmetic.device)
-        with self._arithmetic.autocast():
+        states = self._embedded(segment.pieces).to(self.arithmetic.device)
+        with self.arithmetic.autocast():
             for layer in self._layers[: self._config.frozen_layers]:
                 states = layer(states)
         return states
@@ -120,7 +120,7 @@ class Bert:
         """[tokens, width]: each word as its first piece."""
         states, upper = lower_states, self._layers[self._config.frozen_layers :]
         words = torch.tensor(segment.first_pieces, device=states.device)
-        with self._arithmetic.autocast():
+        with self.arithmetic.autocast():
             if self._gate:
                 return _gated(states, upper, self._gate)[words].float().cpu()
             for layer in upper[:-1]:

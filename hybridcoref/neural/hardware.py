@@ -18,13 +18,15 @@ class Arithmetic:
 
     @classmethod
     def chosen(cls, precision: str = AUTO, device: str = AUTO) -> Self:
-        """What is left to `auto` is the fastest that this machine has."""
-        place = choose_device("cpu" if (precision, device) == (INT8, AUTO) else device)
-        can_int8 = place.type == "cpu" and has_int8()
-        if precision == INT8 and not can_int8:
-            raise HybridcorefError("int8 needs an x86 CPU with AVX2; use --precision auto")
-        if precision == AUTO:
-            precision = INT8 if can_int8 else BF16 if is_fast_at_bf16(place) else FP32
+        """A precision that is left to `auto` is the fastest that the device has."""
+        place = choose_device(device)
+        if precision == INT8 and not (place.type == "cpu" and has_int8()):
+            cause = "int8 needs an x86 CPU with AVX2, and a PyTorch that has oneDNN's int8 layer"
+            raise HybridcorefError(f"{cause}; use --precision auto")
+        if precision == AUTO and place.type == "cpu":
+            precision = INT8 if has_int8() else FP32
+        elif precision == AUTO:
+            precision = BF16 if is_fast_at_bf16(place) else FP32
         return cls(precision, place.type)
 
     def converted(
@@ -39,10 +41,10 @@ class Arithmetic:
 
 
 def choose_device(name: str = AUTO) -> torch.device:
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
-    if name == AUTO:
-        name = next(kind for kind, is_there in available.items() if is_there)
-    if not available[name]:
+    """`auto` is the CPU, since this code has been run on no GPU."""
+    if name in (AUTO, "cpu"):
+        return torch.device("cpu")
+    if not {"cuda": torch.cuda, "mps": torch.mps}[name].is_available():
         raise HybridcorefError(f"PyTorch finds no {name} device here; use --device cpu")
     return torch.device(name)
 

@@ -1,5 +1,7 @@
 """A linear layer in 8-bit integers, on oneDNN's kernels for x86."""
 
+from functools import cache
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -9,9 +11,19 @@ _TINY = 1e-12
 _ROWS_AT_ONCE = 16
 
 
+@cache
 def has_int8() -> bool:
-    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return is_x86 and bool(torch.backends.mkldnn.is_available())
+    """The operations are private to PyTorch, so a release may lack them or have changed them."""
+    if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+        return False
+    identity = nn.utils.skip_init(nn.Linear, 16, 16)
+    states = torch.linspace(-1, 1, 32).view(2, 16)
+    with torch.no_grad():
+        identity.load_state_dict({"weight": torch.eye(16), "bias": torch.zeros(16)})
+        try:
+            return torch.allclose(Int8Linear(identity)(states), states, atol=0.02)
+        except (AttributeError, RuntimeError, TypeError):
+            return False
 
 
 class Int8Linear(nn.Module):

@@ -26,6 +26,7 @@ from hybridcoref.syntax.threads import workers
 class WordEncoder(Protocol):
     width: int
     fingerprint: str
+    arithmetic: Arithmetic
 
     def segments(self, document: Document) -> list[Segment]: ...
 
@@ -36,7 +37,7 @@ class WordEncoder(Protocol):
         """Merge these weights in, so that they cost nothing in use. It cannot learn after that."""
 
     def encode(self, segment: Segment) -> Tensor:
-        """[tokens, width], on the CPU. Once it is prepared, several threads may call this."""
+        """[tokens, width], on the CPU. Several threads may call it once it is prepared there."""
 
 
 class Network(nn.Module):
@@ -58,7 +59,9 @@ class Network(nn.Module):
         """[tokens, width]"""
         words = torch.empty(segments[-1].tokens.stop, self.encoder.width, dtype=torch.half)
         with workers() as pool:
-            encoded = pool.map(torch.no_grad()(self.encoder.encode), segments)
+            # A GPU is entered from the caller's thread alone: a second one crashes MPS.
+            each = pool.map if self.encoder.arithmetic.device == "cpu" else map
+            encoded = each(torch.no_grad()(self.encoder.encode), segments)
             for segment, vectors in zip(segments, encoded, strict=True):
                 words[segment.tokens.start : segment.tokens.stop] = vectors
         return words

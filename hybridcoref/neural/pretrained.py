@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,14 +22,19 @@ _FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]
 
 def locate_encoder(name: str, revision: str) -> Path:
     """The encoder's folder. A model on the hub is downloaded once, with a progress bar."""
-    if Path(name).is_dir():
-        return Path(name)
+    if (folder := Path(os.path.expanduser(name))).is_dir():  # noqa: PTH111  (Path's can raise)
+        return folder
     from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
 
-    cached = [
-        try_to_load_from_cache(name, file, revision=revision) if name.count("/") < 2 else None
-        for file in ("config.json", "tokenizer_config.json", "model.safetensors")
-    ]
+    try:
+        cached = [
+            try_to_load_from_cache(name, file, revision=revision)
+            for file in ("config.json", "tokenizer_config.json", "model.safetensors")
+        ]
+    except HFValidationError:  # no model on the hub has such a name
+        cause = "no such encoder folder; correct `encoder` in the config, or give --encoder FOLDER"
+        raise ModelError(f"{name}: {cause}") from None
     if all(isinstance(path, str) for path in cached):
         return Path(str(cached[0])).parent
     logger.info("Downloading the encoder %s from huggingface.co. This happens once.", name)
@@ -37,7 +43,7 @@ def locate_encoder(name: str, revision: str) -> Path:
         (folder / "model.safetensors").stat()
     except Exception as error:  # the hub passes on whatever its HTTP library raises
         raise ModelError(
-            f"the encoder {name} is not on this machine, and the network did not deliver it from "
+            f"the encoder {name} is no folder here, and the network did not deliver it from "
             f"huggingface.co ({type(error).__name__}). Name a folder that holds a copy with "
             "--encoder FOLDER, or use --system sieves, which needs no encoder and no network"
         ) from error

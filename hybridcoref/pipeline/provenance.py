@@ -8,8 +8,8 @@ from typing import Any
 from hybridcoref.core.choices import HYBRID, SIEVES
 from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.source_code import package_digest
 from hybridcoref.parts import Parts
-from hybridcoref.syntax.stanza_models import BUNDLED, OFFICIAL
 
 _MODEL_FILES = ("model.json", "weights.safetensors")
 _NEURAL_OPTIONS = ("model", "fast", "precision", "device")
@@ -21,7 +21,7 @@ def provenance_of(parts: Parts, system: str, options: Mapping[str, Any]) -> dict
     # The rules as they are loaded, and so with all that they extend and every word list.
     hashes = {
         "rules": digest(parts.sieves.rules, files_digest(RESOURCES / "salience.json")),
-        "parser": _parser_hash(options["parser"]),
+        "parser": parts.parser.models_digest,
     }
     if "model" not in unused:
         hashes["model"] = digest([files_digest(parts.model_folder / name) for name in _MODEL_FILES])
@@ -31,6 +31,8 @@ def provenance_of(parts: Parts, system: str, options: Mapping[str, Any]) -> dict
     used["domain"] = _named(parts.domain)
     return {
         "version": version("hybridcoref"),
+        # A play gets other rules and models than those hashed above, and they count here.
+        "code": digest(package_digest(("resources/parser",)), version("stanza")),
         "options": {"system": system} | used,
         "hashes": hashes,
     }
@@ -43,9 +45,3 @@ def with_cast(provenance: Mapping[str, Any], cast: Path | None) -> dict[str, Any
 
 def _named(value: object) -> object:
     return Path(value).absolute().name if isinstance(value, str | Path) else value
-
-
-def _parser_hash(parser: str | Path) -> str:
-    if parser == OFFICIAL:  # each release of Stanza has its own
-        return digest(OFFICIAL, version("stanza"))
-    return files_digest(RESOURCES / "parser" if parser == BUNDLED else Path(parser))

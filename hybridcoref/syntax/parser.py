@@ -4,13 +4,15 @@ import logging
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import replace
 from functools import cache as once
-from functools import partial
+from functools import cached_property, partial
+from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from hybridcoref.core.document import Document, Syntax, Token, ranges_between
 from hybridcoref.core.limits import check_length
+from hybridcoref.core.source_code import modules_digest
 from hybridcoref.core.turns import speakers_of
 from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.german.contractions import expand_contraction
@@ -21,7 +23,13 @@ from hybridcoref.syntax.cache import cached
 from hybridcoref.syntax.layout import paragraphs_of
 from hybridcoref.syntax.portions import in_portions
 from hybridcoref.syntax.segmenting import Segmenter
-from hybridcoref.syntax.stanza_models import BUNDLED, load_analyser, load_tokenizer, models_version
+from hybridcoref.syntax.stanza_models import (
+    BUNDLED,
+    check_models,
+    load_analyser,
+    load_tokenizer,
+    models_digest,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -29,15 +37,22 @@ logger = logging.getLogger(__name__)
 _LONGEST_CLAUSE = 150
 # Larger portions take more memory, and no less time.
 _CHARACTERS_AT_ONCE, _WORDS_AT_ONCE = 12_000, 700
+# The modules whose code, with all that it imports, makes the answers that are cached.
+_ANSWERING = load_analyser.__module__, in_portions.__module__
 
 
 class Parser:
     """Adds to a document what it lacks. Models are loaded when first needed."""
 
     def __init__(self, models: str | Path = BUNDLED, cache: Path | None = None) -> None:
-        self._version, self._cache = models_version(models), cache
+        check_models(models)
+        self._models, self._cache = models, cache
         self._tokenizer = once(partial(load_tokenizer, models))
         self._analyser = once(partial(load_analyser, models))
+
+    @cached_property
+    def models_digest(self) -> str:
+        return models_digest(self._models)
 
     def tokenise(self, document: Document) -> Document:
         if document.tokens:
@@ -92,7 +107,11 @@ class Parser:
     def _ask(self, load: Callable[[], Any], items: Sequence[Sized], size: int) -> Any:
         if not items:
             return []
-        return cached(self._cache, [self._version, items], lambda: in_portions(load(), items, size))
+        if self._cache is None:
+            return in_portions(load(), items, size)
+        code = modules_digest(*_ANSWERING), version("stanza")
+        question = [code, self.models_digest, size, items]
+        return cached(self._cache, question, lambda: in_portions(load(), items, size))
 
 
 def _syntax(

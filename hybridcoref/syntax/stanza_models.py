@@ -1,13 +1,13 @@
 """Loads Stanza models: the bundled ones, the official ones, or those in a user's folder."""
 
 import logging
-import sys
-from importlib import import_module
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from hybridcoref.core.errors import ModelError, first_line
+from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resources import RESOURCES
 
 BUNDLED, OFFICIAL = "bundled", "official"
@@ -20,20 +20,24 @@ _CHOICES = (
 )
 
 
-def models_version(models: str | Path) -> str:
-    """Changes whenever the models' answers may."""
-    code = f"{version('hybridcoref')} {version('stanza')}"
+def check_models(models: str | Path) -> None:
+    if models != OFFICIAL and not _folder(models).is_dir():
+        raise ModelError(f"{models}: no such folder; {_CHOICES}")
+
+
+def models_digest(models: str | Path) -> str:
+    """Of the models' contents. The official ones go by the release of Stanza, which has its own."""
     if models == OFFICIAL:
-        return f"{code} {OFFICIAL}"
-    folder = _folder(models)
-    if not folder.is_dir():
-        raise ModelError(f"{folder}: no such folder; {_CHOICES}")
-    files = [(file, file.stat()) for file in sorted(folder.resolve().rglob("*.pt"))]
-    return f"{code} {[(str(f), stat.st_size, stat.st_mtime_ns) for f, stat in files]}"
+        return digest(OFFICIAL, version("stanza"))
+    return _bundled_digest() if models == BUNDLED else files_digest(Path(models))
+
+
+@cache
+def _bundled_digest() -> str:
+    return files_digest(_BUNDLED_FOLDER)
 
 
 def load_tokenizer(models: str | Path) -> Any:
-    _import_stanza()
     from hybridcoref.syntax.bundled import tokenizer_in
     from hybridcoref.syntax.tokenising import Tokenizer
 
@@ -44,7 +48,6 @@ def load_tokenizer(models: str | Path) -> Any:
 
 def load_analyser(models: str | Path) -> Any:
     """Tagger, lemmatiser and parser, for sentences that are already cut into words."""
-    _import_stanza()
     from hybridcoref.syntax.bundled import analyser_in
     from hybridcoref.syntax.running import Analyser
 
@@ -52,16 +55,6 @@ def load_analyser(models: str | Path) -> Any:
         return analyser_in(_BUNDLED_FOLDER)
     options = {"tokenize_pretokenized": True, "depparse_resolve_head_constraints": False}
     return Analyser(_pipeline(models, ["tokenize", "pos", "lemma", "depparse"], **options))
-
-
-def _import_stanza() -> None:
-    """Stanza tries to import transformers and then makes no use of it: a tenth of a tale's time."""
-    if sys.modules.keys().isdisjoint({"stanza", "transformers"}):
-        sys.modules["transformers"] = None  # type: ignore[assignment]  # this fails the import
-        try:
-            import_module("stanza")
-        finally:
-            del sys.modules["transformers"]
 
 
 def _folder(models: str | Path) -> Path:
@@ -79,6 +72,8 @@ def _pipeline(models: str | Path, processors: list[str], **options: Any) -> Any:
     else:
         options |= _model_paths(folder, processors)
         options |= {"resources_filepath": str(_EMPTY_INDEX), "download_method": None}
+    # Stanza would take a GPU unasked, and two of our threads call it at once.
+    options["use_gpu"] = False
     logger = logging.getLogger("stanza")
     level = logger.level
     try:

@@ -1,6 +1,8 @@
 import json
 import shutil
+import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -13,7 +15,8 @@ from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.encoder import Encoder
 from hybridcoref.neural.hardware import Arithmetic
-from hybridcoref.neural.int8 import Int8Linear
+from hybridcoref.neural.int8 import Int8Linear, has_int8
+from hybridcoref.neural.network import Network
 from tests.helpers import SAMPLE_LABELS, labelled
 from tests.neural.marks import needs_int8
 
@@ -116,21 +119,54 @@ def test_the_many_zeros_of_an_activation_add_no_error():
 
 
 @pytest.mark.parametrize(
-    ("cuda", "int8", "bf16", "asked", "chosen"),
+    ("device", "int8", "asked", "chosen"),
     [
-        (False, True, True, "auto", ("int8", "cpu")),
-        (False, False, False, "auto", ("fp32", "cpu")),
-        (True, True, True, "auto", ("bf16", "cuda")),
-        (True, True, True, "fp32", ("fp32", "cuda")),
-        (True, True, True, "int8", ("int8", "cpu")),
+        ("auto", True, "auto", ("int8", "cpu")),
+        ("auto", False, "auto", ("fp32", "cpu")),
+        ("auto", True, "int8", ("int8", "cpu")),
+        ("cuda", True, "auto", ("bf16", "cuda")),
+        ("cuda", True, "fp32", ("fp32", "cuda")),
     ],
 )
-def test_the_fastest_arithmetic_is_chosen(monkeypatch, cuda, int8, bf16, asked, chosen):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: cuda)
-    monkeypatch.setattr("torch.mps.is_available", lambda: False)
+def test_the_fastest_arithmetic_is_chosen(monkeypatch, device, int8, asked, chosen):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
     monkeypatch.setattr("hybridcoref.neural.hardware.has_int8", lambda: int8)
-    monkeypatch.setattr("hybridcoref.neural.hardware.is_fast_at_bf16", lambda _: bf16)
-    assert Arithmetic.chosen(asked) == Arithmetic(*chosen)
+    monkeypatch.setattr("hybridcoref.neural.hardware.is_fast_at_bf16", lambda _: True)
+    assert Arithmetic.chosen(asked, device) == Arithmetic(*chosen)
+
+
+def test_the_probe_passes_on_x86_and_leaves_the_seed_alone():
+    state = torch.get_rng_state()
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    assert has_int8.__wrapped__() == (is_x86 and torch.backends.mkldnn.is_available())
+    assert torch.equal(state, torch.get_rng_state())
+
+
+@pytest.mark.parametrize(
+    "operations",
+    [
+        {},
+        {"qlinear_prepack": lambda weight: weight},
+        {"qlinear_prepack": lambda *_: None, "qlinear_pointwise": lambda *_: torch.ones(16, 16)},
+    ],
+    ids=["missing", "other arguments", "other result"],
+)
+def test_the_probe_notices_a_changed_pytorch(monkeypatch, operations):
+    monkeypatch.setattr(torch.ops, "onednn", SimpleNamespace(**operations))
+    assert not has_int8.__wrapped__()
+
+
+def test_a_gpu_is_called_from_the_callers_thread_alone():
+    threads = set()
+
+    def encode(segment):
+        threads.add(threading.get_ident())
+        return torch.zeros(len(segment.tokens), 8)
+
+    encoder = SimpleNamespace(width=8, arithmetic=Arithmetic(device="mps"), encode=encode)
+    segments = [SimpleNamespace(tokens=range(at, at + 1)) for at in range(20)]
+    assert Network(NeuralConfig(hidden=8), encoder).word_vectors(segments).shape == (20, 8)
+    assert threads == {threading.get_ident()}
 
 
 def test_int8_is_refused_where_it_cannot_run(monkeypatch):

@@ -11,7 +11,7 @@ from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.pretrained import locate_encoder
 from hybridcoref.parts import Parts
-from tests.helpers import SAMPLE_TEXTS
+from tests.helpers import SAMPLE_LABELS, SAMPLE_TEXTS
 
 
 @pytest.fixture
@@ -75,3 +75,10 @@ def test_without_a_network_both_ways_out_are_named(monkeypatch):
     monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
     with pytest.raises(ModelError, match=r"network.*--encoder FOLDER.*--system sieves"):
         locate_encoder("example/not-downloaded", "main")
+
+
+@pytest.mark.parametrize("name", ["./gone", "../gone", "/gone/encoder", "~/gone", "my encoder"])
+def test_a_config_whose_encoder_is_a_missing_folder_is_refused(run, write, tmp_path, name):
+    options = ("--config", write("c.yaml", f"encoder: {name}"), "-o", tmp_path / "model")
+    code, _, log = run("train", SAMPLE_LABELS, *options)
+    assert (code, f"{name}: no such encoder folder" in log) == (2, True)

@@ -76,13 +76,10 @@ def test_an_encoder_with_too_few_layers_is_refused(tiny_encoder):
         Encoder(NeuralConfig(), tiny_encoder)
 
 
-@pytest.mark.parametrize(
-    ("cuda", "mps", "chosen"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
-)
-def test_the_best_device_is_chosen(monkeypatch, cuda, mps, chosen):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: cuda)
-    monkeypatch.setattr("torch.mps.is_available", lambda: mps)
-    assert choose_device().type == chosen
+@pytest.mark.parametrize("gpu", ["cuda", "mps"])
+def test_a_gpu_is_taken_only_by_its_name(monkeypatch, gpu):
+    monkeypatch.setattr(f"torch.{gpu}.is_available", lambda: True)
+    assert (choose_device().type, choose_device(gpu).type) == ("cpu", gpu)
 
 
 def test_a_missing_device_is_refused(monkeypatch):

@@ -7,10 +7,10 @@ import hybridcoref
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.encoder import Encoder
-from hybridcoref.neural.hardware import Arithmetic, choose_device
+from hybridcoref.neural.hardware import Arithmetic
 from tests.helpers import SAMPLE_LABELS, labelled
 
-DEVICE = choose_device().type
+DEVICE = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
 CONFIG = NeuralConfig(layers=2, frozen_layers=1, adapter_rank=2, segment_pieces=128)
 
 pytestmark = pytest.mark.skipif(DEVICE == "cpu", reason="needs a GPU")

@@ -9,7 +9,7 @@ from typing import Any
 
 from hybridcoref.core.errors import HybridcorefError, InputError, first_line
 from hybridcoref.workflows.runs.tasks import Outcome, Task
-from hybridcoref.workflows.runs.workers import Answer, answer, outcomes_of
+from hybridcoref.workflows.runs.workers import Answer, allowed_threads, answer, outcomes_of
 
 logger = logging.getLogger(__name__)
 
@@ -41,13 +41,22 @@ def _answers(client: Any, task: Task, files: Sequence[Path]) -> Iterator[Answer]
     """Dask gives the file of a lost worker to another one."""
     distributed = import_module("distributed")
     try:
-        pending = {client.submit(answer, task, file.absolute(), pure=False): file for file in files}
+        pending = {client.submit(_work, task, file.absolute(), pure=False): file for file in files}
         for future in distributed.as_completed(pending, loop=client.loop):
             yield _answer_of(future, pending.pop(future))  # popped, so that the cluster lets go
     except Exception as error:  # whatever went wrong on other machines, or on the way to them
         reason = getattr(error, "reason", None) or first_line(error)
         cause = f"the cluster gave up, and what is done is kept: {reason}"
         raise HybridcorefError(cause) from error
+
+
+def _work(task: Task, file: Path) -> Answer:
+    """Dask sets `MKL_NUM_THREADS` to 1 for its workers, whatever `OMP_NUM_THREADS` says."""
+    if threads := allowed_threads():
+        import torch
+
+        torch.set_num_threads(threads)
+    return answer(task, file)
 
 
 def _answer_of(future: Any, file: Path) -> Answer:

@@ -15,9 +15,13 @@ from pathlib import Path
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.workflows.runs.tasks import Outcome, Task
-from hybridcoref.workflows.runs.workers import Answer, answer, outcomes_of
-
-_THREADS = "OMP_NUM_THREADS"
+from hybridcoref.workflows.runs.workers import (
+    THREAD_SETTINGS,
+    Answer,
+    allowed_threads,
+    answer,
+    outcomes_of,
+)
 
 
 def in_processes(jobs: int, task: Task, files: Sequence[Path]) -> Generator[Outcome, None, None]:
@@ -27,8 +31,8 @@ def in_processes(jobs: int, task: Task, files: Sequence[Path]) -> Generator[Outc
 
 def threads_for_each_of(jobs: int) -> int:
     """Its share of the cores, but no more than the user allows a process."""
-    share, allowed = _cores() // jobs, os.environ.get(_THREADS, "")
-    return max(1, min(share, int(allowed)) if allowed.isdecimal() else share)
+    share = max(1, _cores() // jobs)
+    return min(share, allowed_threads() or share)
 
 
 def _answers(jobs: int, task: Task, files: Sequence[Path]) -> Generator[Answer, None, None]:
@@ -90,16 +94,15 @@ class _Worker:
 def _inherited_setting(threads: int) -> Iterator[None]:
     """What must hold before a worker imports anything: its share of the cores, and no Ctrl-C."""
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    earlier = os.environ.get(_THREADS)
-    os.environ[_THREADS] = str(threads)
+    earlier = {name: os.environ[name] for name in THREAD_SETTINGS if name in os.environ}
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, str(threads)))
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
-        if earlier is None:
-            del os.environ[_THREADS]
-        else:
-            os.environ[_THREADS] = earlier
+        for name in THREAD_SETTINGS:
+            del os.environ[name]
+        os.environ.update(earlier)
 
 
 def _serve(pipe: Connection) -> None:

@@ -1,6 +1,7 @@
 """What a worker does, be it a process of ours or one of Dask's."""
 
 import logging
+import os
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from hybridcoref.workflows.runs.tasks import Outcome, Task
 _PACKAGE_LOGGER = logging.getLogger("hybridcoref")
 # The log is the whole process's, and Dask's workers have threads.
 _ONE_FILE_AT_A_TIME = threading.Lock()
+# PyTorch lets the second win over the first, which is the one that we tell users to set.
+THREAD_SETTINGS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,12 @@ class Answer:
 
     result: Outcome | HybridcorefError
     messages: tuple[tuple[int, str], ...] = ()
+
+
+def allowed_threads() -> int | None:
+    """By `OMP_NUM_THREADS` or, where that is not set, by `MKL_NUM_THREADS`."""
+    values = (os.environ.get(name, "").strip() for name in THREAD_SETTINGS[:2])
+    return next((int(value) for value in values if value.isdecimal() and int(value)), None)
 
 
 def answer(task: Task, file: Path) -> Answer:

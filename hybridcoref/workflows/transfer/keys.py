@@ -3,31 +3,26 @@
 from functools import cache
 from importlib.metadata import version
 
-from hybridcoref.core.hashes import digest, files_digest
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.hashes import digest
+from hybridcoref.core.source_code import package_digest
 
-_PACKAGE = RESOURCES.parent
-_BASICS = ("core/document.py", "core/grouping.py", "core/resolution.py", "german")
-# For each job: this package's files and folders, and the libraries, that decide its result.
-_DEPENDENCIES = {
-    "network": (
-        (
-            *_BASICS,
-            *("neural", "syntax/quotes.py", "syntax/turns.py"),
-            *("workflows/train_neural.py", "workflows/training_data.py"),
-        ),
-        ("torch", "transformers"),
-    ),
-    "sieves": (
-        (*_BASICS, "syntax", "sieves", "parts.py", "resources/salience.json", "resources/words"),
-        ("stanza", "torch"),
-    ),
-    "merger": (("ensemble", "workflows/train_merger.py"), ("scikit-learn", "scipy")),
-    "scores": ([f"metrics/{name}.py" for name in ("counts", "kinds", "matching", "scores")], ()),
+# A run's rules, parser and corpora count by themselves, and it never uses the bundled networks.
+_NO_RUN_USES = (
+    *("cli", "report", "workflows/corpora", "workflows/runs"),
+    *(f"resources/{name}" for name in ("corpora", "domains", "experiments", "models")),
+    *(f"resources/{name}" for name in ("page", "parser", "sample")),
+)
+_NO_NETWORK_USES = ("characters", "ensemble", "pipeline", "sieves", "resources/salience.json")
+# For each job: what cannot change its result, and the libraries that can. All else counts.
+_JOBS = {
+    "network": ((*_NO_RUN_USES, *_NO_NETWORK_USES), ("torch", "transformers")),
+    "sieves": ((*_NO_RUN_USES, "ensemble", "neural"), ("stanza", "torch")),
+    "merger": (_NO_RUN_USES, ("scikit-learn", "scipy")),
+    "scores": (_NO_RUN_USES, ()),
 }
 
 
 @cache
 def code_digest(job: str) -> str:
-    own, libraries = _DEPENDENCIES[job]
-    return digest([files_digest(_PACKAGE / name) for name in own], [*map(version, libraries)])
+    unused, libraries = _JOBS[job]
+    return digest(package_digest(unused), [*map(version, libraries)])

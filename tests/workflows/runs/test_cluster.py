@@ -61,3 +61,13 @@ def test_a_lost_scheduler_ends_the_run_in_a_line(scheduler, start, corpus):
     error = command.communicate(timeout=120)[1]
     assert (command.returncode, error.count("\n")) == (2, 1), error
     assert "the cluster gave up" in error
+
+
+def test_a_workers_threads_go_by_omp_num_threads():
+    """Dask's nanny starts a worker with MKL_NUM_THREADS=1."""
+    program = (
+        "import torch; from hybridcoref.workflows.runs.cluster import _work\n"
+        "print(_work(lambda file: torch.get_num_threads(), None).result)"
+    )
+    environment = os.environ | {"OMP_NUM_THREADS": "2", "MKL_NUM_THREADS": "1"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment).strip() == b"2"

@@ -67,6 +67,8 @@ def test_other_options_rules_or_another_version_redo_all(resolve, corpus, write,
     assert resolve(*options, **one) == "ab"
     monkeypatch.setattr("hybridcoref.pipeline.provenance.version", lambda _: "99")
     assert resolve(*options, **one) == "ab"
+    monkeypatch.setattr("hybridcoref.pipeline.provenance.package_digest", lambda _: "other code")
+    assert resolve(*options, **one) == "ab"
 
 
 def test_a_missing_or_changed_output_is_made_again_and_the_change_is_kept(resolve, out, contents):

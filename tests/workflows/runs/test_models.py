@@ -1,7 +1,9 @@
 """What a run keeps of its models' work, and when it lets go of it."""
 
 import gzip
+import os
 import shutil
+import stat
 
 import pytest
 
@@ -113,8 +115,23 @@ class TestParseCache:
     def test_it_goes_by_the_models(self, parses, tmp_path):
         folder = shutil.copytree(RESOURCES / "parser", tmp_path / "models")
         assert [parses("--parser", folder) for _ in range(2)] == [True, False]
-        (folder / "pos.pt").write_bytes((folder / "pos.pt").read_bytes())
+        (folder / "pos.pt").touch()
+        assert not parses("--parser", folder)
+        (folder / "resources.json").write_text("{ }")
         assert parses("--parser", folder)
+
+    def test_it_goes_by_the_code(self, parses, monkeypatch):
+        assert [parses(), parses()] == [True, False]
+        monkeypatch.setattr(parsing, "modules_digest", lambda *_: "other code")
+        assert parses()
+
+    @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+    def test_it_is_private_even_if_it_was_not(self, parses, cache):
+        cache.mkdir()
+        cache.chmod(0o755)
+        parses()
+        assert {stat.S_IMODE(path.stat().st_mode) for path in cache.iterdir()} == {0o600}
+        assert stat.S_IMODE(cache.stat().st_mode) == 0o700
 
     def test_it_can_be_switched_off(self, parses, cache):
         assert parses("--no-cache")

@@ -58,20 +58,31 @@ def test_what_jobs_cannot_do_is_refused(run, corpus, arguments, message):
 
 
 @pytest.mark.parametrize(
-    ("jobs", "allowed", "threads"), [(2, "", 4), (9, "", 1), (2, "1", 1), (4, "8", 2)]
+    ("jobs", "omp", "mkl", "threads"),
+    [
+        (2, "", "", 4),
+        (9, "", "", 1),
+        (2, "1", "8", 1),
+        (2, "3", "1", 3),
+        (4, "8", "", 2),
+        (2, "", "8", 4),
+        (2, "", "2", 2),
+    ],
 )
-def test_a_worker_gets_its_share_of_the_cores_at_most(monkeypatch, jobs, allowed, threads):
+def test_a_worker_gets_its_share_of_the_cores_at_most(monkeypatch, jobs, omp, mkl, threads):
     monkeypatch.setattr("hybridcoref.workflows.runs.processes._cores", lambda: 8)
-    monkeypatch.setenv("OMP_NUM_THREADS", allowed)
+    monkeypatch.setenv("OMP_NUM_THREADS", omp)
+    monkeypatch.setenv("MKL_NUM_THREADS", mkl)
     assert threads_for_each_of(jobs) == threads
 
 
-def test_a_killed_worker_loses_only_its_file(start, held, corpus, contents, tmp_path):
+def test_a_killed_worker_loses_only_its_file(start, held, corpus, contents, tmp_path, monkeypatch):
+    monkeypatch.setenv("MKL_NUM_THREADS", "999")
     stuck = held(corpus / "b.conllu")
     parent = start(*COMMAND, "--format", "json", "--jobs", 2)
     with stuck(children_of(parent)) as worker:
-        setting = f"OMP_NUM_THREADS={threads_for_each_of(2)}"
-        assert setting in Path(f"/proc/{worker}/environ").read_text().split("\0")
+        settings = {f"{name}_NUM_THREADS={threads_for_each_of(2)}" for name in ("OMP", "MKL")}
+        assert settings <= set(Path(f"/proc/{worker}/environ").read_text().split("\0"))
         os.kill(worker, signal.SIGKILL)
         error = parent.communicate()[1]
     assert parent.returncode == 2
