@@ -2,8 +2,8 @@
 
 Documents stand between `#begin document` and `#end document`, and empty lines part sentences.
 Columns are separated by tabs or spaces. The word is in column 4, and a play's speaker in column 10.
-SemEval and the Potsdam Commentary Corpus number each line and have the word in column 2. The last
-column holds the chains: `(1` opens a mention, `1)` closes it, and `-` or `_` means none.
+SemEval, CorZu and the Potsdam Commentary Corpus number each line and have the word in column 2.
+The last column holds the chains: `(1` opens a mention, `1)` closes it, and `-` or `_` means none.
 """
 
 import re

@@ -20,7 +20,7 @@ from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.formats.as_read import LabelledSource
 from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
 from hybridcoref.formats.brackets import BracketReader
-from hybridcoref.formats.trees import first_in_circle
+from hybridcoref.formats.trees import first_in_circle, is_universal
 from hybridcoref.german.quotes import quote_ends
 
 _ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
@@ -28,7 +28,7 @@ _BRACKET = re.compile(r"(\()?([^-()\[\]]+)(?:\[(\d+)/(\d+)\])?(-[^()]*)?(\))?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id\s*=\s*(.*))?")
 _ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
-_SPEAKER = re.compile(r"#\s*speaker(?:_id)?\s*=(.*)", re.IGNORECASE)
+SPEAKER_COMMENT = re.compile(r"#\s*speaker(?:_id)?\s*=(.*)", re.IGNORECASE)
 _UNKNOWN = "unknown"
 _USUAL_FIELDS = ("eid", "etype", "head")
 
@@ -96,7 +96,9 @@ class _DocumentReader:
         words: list[tuple[int, list[str]]] = []
         token_of: list[int] = []
         token_first = token_last = 0  # the word ids that the latest surface token covers
-        speaker = next((match[1] for _, line in block if (match := _SPEAKER.match(line))), None)
+        speaker = next(
+            (match[1] for _, line in block if (match := SPEAKER_COMMENT.match(line))), None
+        )
         for number, line in block:
             self._source.lines.append(line)
             if line.startswith("#"):
@@ -131,7 +133,7 @@ class _DocumentReader:
             cause = f"the sentence ends before word {token_last} of a multi-word token"
             raise InputError(self._file, cause, block[-1][0])
         self._source.lines.append("")
-        if all(columns[3] != "_" and columns[6] != "_" for _, columns in words):
+        if all(row[6] != "_" and is_universal(row[3], row[7]) for _, row in words):
             self._parse += collapse_words(self._tree(words), token_of)
 
     def labels(self) -> Resolution:

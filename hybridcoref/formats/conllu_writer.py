@@ -3,8 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from urllib.parse import quote as percent_encoded
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Resolution
@@ -13,6 +12,7 @@ from hybridcoref.formats.as_read import heads_in, is_as_read
 from hybridcoref.formats.brackets import Stretch, brackets_at
 from hybridcoref.formats.by_offsets import runs_of
 from hybridcoref.formats.conllu_reader import ConlluSource
+from hybridcoref.formats.conllu_sentences import spoken_by, with_sentences_joined
 from hybridcoref.formats.trees import features_column, head_column
 from hybridcoref.formats.writing import with_unique_names, word_of
 
@@ -24,7 +24,11 @@ _NODE = re.compile(r"[\d.]+\t")  # a word or an empty node
 _OLD_LABELS = ("Entity=", "Speaker=", "Addressee=", "Bridge=", "SplitAnte=")
 
 
-def write_conllu(resolutions: Iterable[Resolution]) -> str:
+def write_conllu(
+    resolutions: Iterable[Resolution],
+    persons_of: Callable[[Resolution], Collection[int]] = lambda resolution: (),
+) -> str:
+    """`persons_of` gives the ids of the entities whose type is `person`. The others get none."""
     documents = [resolution for resolution in resolutions if resolution.document.tokens]
     keeps_labels = _are_one_files_own(documents)
     lines: list[str] = []
@@ -36,7 +40,8 @@ def write_conllu(resolutions: Iterable[Resolution]) -> str:
         if keeps_labels:
             lines += _with_header(source.lines, name, source.fields or _FIELDS)
         else:
-            lines += _with_header(_labelled_lines(resolution, source, used_ids), name, _FIELDS)
+            labelled = _labelled_lines(resolution, source, used_ids, persons_of(resolution))
+            lines += _with_header(_in_whole_sentences(labelled, resolution, source), name, _FIELDS)
             used_ids += len(resolution.entities)
     return "".join(f"{line}\n" for line in lines)
 
@@ -48,36 +53,56 @@ def _are_one_files_own(documents: Sequence[Resolution]) -> bool:
     return len(files) == len(documents) and len(set(files)) == 1
 
 
-def _labelled_lines(resolution: Resolution, source: ConlluSource, used_ids: int) -> list[str]:
+def _labelled_lines(
+    resolution: Resolution, source: ConlluSource, used_ids: int, persons: Collection[int]
+) -> list[str]:
     document = resolution.document
     numbered = enumerate(resolution.entities, start=used_ids + 1)
     ids: dict[int | None, str] = {entity.id: f"e{number}" for number, entity in numbered}
-    brackets = brackets_at([*_stretches(resolution, source, ids)], document.name)
+    brackets = brackets_at([*_stretches(resolution, source, ids, persons)], document.name)
     labels = {line: {"Entity": "".join(marks)} for line, marks in brackets.items()}
     for quote in resolution.quotes:
         misc = labels.setdefault(source.word_lines[quote.first][0], {})
         misc["Speaker"] = ids.get(quote.speaker, "unknown")
         if quote.addressee in ids:
             misc["Addressee"] = ids[quote.addressee]
-    sentence_of = document.sentence_of
-    if count := sum(sentence_of[m.first] != sentence_of[m.last] for m in resolution.mentions):
-        cause = "cross the end of a sentence, which udapi and the UD validator refuse"
-        logger.warning("%s: %d mentions %s", document.name, count, cause)
     return [_relabelled(line, labels.get(at, {})) for at, line in enumerate(source.lines)]
 
 
+def _in_whole_sentences(
+    lines: list[str], resolution: Resolution, source: ConlluSource
+) -> list[str]:
+    """Udapi and the UD validator refuse a mention that runs over the end of a sentence."""
+    breaks = {
+        at
+        for mention in resolution.mentions
+        for at in range(source.word_lines[mention.first][0], source.word_lines[mention.last][1])
+        if not lines[at]
+    }
+    if not breaks:
+        return lines
+    cause = "lie inside mentions, which CoNLL-U does not allow; their sentences are joined"
+    logger.warning("%s: %d sentence ends %s", resolution.document.name, len(breaks), cause)
+    return list(with_sentences_joined(lines, breaks))
+
+
 def _stretches(
-    resolution: Resolution, source: ConlluSource, ids: Mapping[int | None, str]
+    resolution: Resolution,
+    source: ConlluSource,
+    ids: Mapping[int | None, str],
+    persons: Collection[int],
 ) -> Iterator[Stretch]:
     """By lines: a mention opens at a multi-word token's first word, and closes at its last."""
     word_lines = source.word_lines
     for mention, head in heads_in(resolution).items():
         parts = [(word_lines[first][0], word_lines[last][1]) for first, last in runs_of(mention)]
         nodes = [at for a, b in parts for at in range(a, b + 1) if _NODE.match(source.lines[at])]
-        details = f"-person-{nodes.index(word_lines[head][0]) + 1}"
+        entity = resolution.entity_of[mention].id
+        kind = "person" if entity in persons else ""
+        details = f"-{kind}-{nodes.index(word_lines[head][0]) + 1}"
         for number, (first, last) in enumerate(parts, start=1):
             part = f"[{number}/{len(parts)}]" if len(parts) > 1 else ""
-            yield Stretch(first, last, ids[resolution.entity_of[mention].id] + part, details)
+            yield Stretch(first, last, ids[entity] + part, details)
 
 
 def _relabelled(line: str, labels: dict[str, str]) -> str:
@@ -122,7 +147,7 @@ def _source(document: Document, name: str) -> ConlluSource:
         for index, form, tight, speaker in zip(sentence, forms, clings, speakers, strict=True):
             misc = ["SpaceAfter=No"] if tight else []
             if speaker != main_speaker:
-                misc.append(f"SpokenBy={percent_encoded(speaker or '_')}")
+                misc.append(spoken_by(speaker))
             columns = [str(index - sentence.start + 1), form, *_analysis(document, index, sentence)]
             source.word_lines.append((len(source.lines), len(source.lines)))
             source.lines.append("\t".join([*columns, "_", "|".join(misc) or "_"]))

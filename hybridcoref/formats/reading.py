@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -23,6 +24,17 @@ _READERS = {
     "conllu": "conllu_reader:read_conllu",
     "conll": "conll_reader:read_conll",
     "redewiedergabe": "redewiedergabe:read_redewiedergabe",
+    "html": "html_reader:read_html",
+    "book": "books:read_book",
+}
+_ZIP = b"PK\x03\x04"
+_REFUSED = {
+    rb"\s*%PDF-": "a PDF, whose pages mix the text with headers and page numbers; get the book as "
+    "EPUB, or take its text out (as with `pdftotext`) and check that",
+    rb"\xd0\xcf\x11\xe0": "an old Word or Office file, or one with a password; save it as .docx "
+    "without one",
+    rb"\s*\{\\rtf": "an RTF file; save it as .docx or plain text",
+    rb"(?s).{60}BOOKMOBI": "a Kindle book; get it as EPUB",
 }
 _XML_ROOTS = {b"TEI": "tei", b"TEI.2": "tei", b"teiCorpus": "tei", b"XMI": "xmi"}
 _COMMENTS = r"(?:\s*+#[^\r\n]*+[\r\n])"
@@ -34,18 +46,35 @@ _BEGINNINGS = {
     "json": re.compile(r'\s*+(?:\[\s*+)?\{\s*"'),
     "redewiedergabe": re.compile(r"\s*tok\t(?:[^\r\n]*\t)?sentstart\s"),
 }
+# CorZu's columns are ten, like those of CoNLL-U, but the last holds brackets or a dash.
+_CHAIN_COLUMN = re.compile(r"^\d+(?:\t[^\t\n]*){8,}\t(?:-|[(|]*+\d[\d()|]*+)\s*?$", re.MULTILINE)
+_NUMBERED_ROW = re.compile(rf"{_COMMENTS}*+\s*1\t")
+_HTML_START = re.compile(
+    r"\s*+(?:(?:<\?xml[^>]*+>|<!--.*?-->)\s*+)*+<(?:!DOCTYPE\s+html|html"
+    r"|(?:head|meta|body|main|article|section|div|h[1-6]|p)(?![^>]*tei-c\.org))[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+_HTML_BREAK = re.compile(r"<(?:/?p|br)\b[^<>]*+>", re.IGNORECASE)
+_EMPTY_LINE = re.compile(r"\n[ \t\r]*+\n")
+_OWN_PAGE = '<meta name="generator" content="hybridcoref"'
+# A spreadsheet may have saved it with other separators, or with quotation marks.
+_OWN_TABLE = re.compile(r'"?document"?([;,\t])(?:"?[a-z_]+"?\1){3}')
+_OWN_LIST = re.compile(r".*\n\s*#  (?:Character|Other) +Mentions  Quotes  Also called")
 _SUFFIXES = {
+    "html": (".html", ".htm", ".xhtml"),
     "conllu": (".conllu",),
     "conll": ("conll", ".semeval"),
     "json": (".json", ".jsonl", ".jsonlines"),
 }
-_MARKUP = re.compile(r"\s*(?:<\?xml|<TEI|<!DOCTYPE|<html|\{\\rtf|%PDF)", re.IGNORECASE)
+_MARKUP = re.compile(r"\s*(?:<\?xml|<TEI|<!DOCTYPE|<[^>]*tei-c\.org)", re.IGNORECASE)
 _PROLOGUE_BYTES = 100_000
 _ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([\w.]+)", re.DOTALL)
 
 _CASTS = (FORMATS["cast"], ".cast.yml")
+# Word keeps a file such as `~$tale.docx` while the document is open.
+_HIDDEN = (".", "~$")
 _SIDE_FILES = (*_CASTS, "thumbs.db", "desktop.ini")
-_WRITTEN_ONLY = tuple(FORMATS[name] for name in ("html", "csv", "gexf", "graphml", "resolved"))
+_WRITTEN_ONLY = tuple(FORMATS[name] for name in ("csv", "gexf", "graphml", "resolved"))
 
 
 def stem_of(path: Path) -> str:
@@ -68,10 +97,10 @@ def _files_in(folder: Path) -> list[Path]:
     visible = [
         entry
         for entry in sorted(folder.iterdir())
-        if entry.name[0] != "." and not entry.name.lower().endswith(_SIDE_FILES)
+        if not entry.name.startswith(_HIDDEN) and not entry.name.lower().endswith(_SIDE_FILES)
     ]
     subfolders = [entry for entry in visible if entry.is_dir()]
-    results = [entry for entry in visible if entry.name.lower().endswith(_WRITTEN_ONLY)]
+    results = [entry for entry in visible if entry not in subfolders and _is_written_only(entry)]
     files = sorted({*visible} - {*subfolders, *results})
     if not files:
         hint = f"; name its subfolders, such as {subfolders[0]}" if subfolders else ""
@@ -84,6 +113,21 @@ def _files_in(folder: Path) -> list[Path]:
             names = ", ".join(entry.name for entry in left_out[:5]) + ", ..." * (len(left_out) > 5)
             logger.warning("%s: leaving out %s: %s", folder, what, names)
     return files
+
+
+def _is_written_only(file: Path) -> bool:
+    if file.suffix.lower() in _SUFFIXES["html"]:
+        # One that cannot be opened is named when it is read.
+        with suppress(OSError), file.open("rb") as stream:
+            return _OWN_PAGE.encode() in stream.read(_PROLOGUE_BYTES)
+    return file.name.lower().endswith(_WRITTEN_ONLY)
+
+
+def is_tei(path: Path) -> bool:
+    """A pipe is not looked into, and a file that cannot be read is named when it is read."""
+    with suppress(InputError):
+        return path.is_file() and _xml_format(read_data(path)) == "tei"
+    return False
 
 
 def read_file(
@@ -103,8 +147,12 @@ def _documents_in(path: Path, unusable: list[str] | None, strict: bool) -> list[
     file, name = str(path), stem_of(path)
     data = read_data(path)
     content: bytes | str = data
-    if not (format := _xml_format(data)):
+    for beginning, cause in _REFUSED.items():
+        if re.match(beginning, data):
+            raise InputError(path, f"this is {cause}")
+    if not (format := "book" if data.startswith(_ZIP) else _xml_format(data)):
         content = decode(data, file)
+        _refuse_own_output(content, path)
         if not (format := _text_format(content, path)):
             return [Resolution(read_plain(content, file, name))]
     if format == "conll" and unusable is None and not strict:
@@ -122,7 +170,18 @@ def _xml_format(data: bytes) -> str | None:
     return _XML_ROOTS.get(next((tag[1] for tag in _ROOT.finditer(beginning) if tag[1]), b""))
 
 
+def _refuse_own_output(content: str, path: Path) -> None:
+    is_page = _HTML_START.match(content) and _OWN_PAGE in content[:_PROLOGUE_BYTES]
+    if is_page or _OWN_TABLE.match(content) or _OWN_LIST.match(content):
+        cause = f"this is a {'page' if is_page else 'table'} of results, which cannot be read back"
+        raise InputError(path, f"{cause}; give the text, or the result as JSON")
+    if path.name.lower().endswith(_CASTS):
+        raise InputError(path, "this is a cast; give the text, and the cast as --cast")
+
+
 def _text_format(content: str, path: Path) -> str | None:
+    if _NUMBERED_ROW.match(content) and "Entity=" not in content and _CHAIN_COLUMN.search(content):
+        return "conll"
     for format, beginning in _BEGINNINGS.items():
         if beginning.match(content):
             return format
@@ -130,9 +189,13 @@ def _text_format(content: str, path: Path) -> str | None:
     for format, suffixes in _SUFFIXES.items():
         if suffix.endswith(suffixes):
             return format
+    if suffix not in (".md", ".markdown") and _HTML_START.match(content):
+        return "html"
     if _MARKUP.match(content):
-        raise InputError(path, "this is markup, but neither TEI nor XMI; save it as plain text")
-    return None
+        raise InputError(path, "this is markup, but not TEI, XMI or HTML; save it as plain text")
+    # A piece of a page may begin with its words. Tags part its paragraphs, and not empty lines.
+    breaks = len(_HTML_BREAK.findall(content))
+    return "html" if breaks > 1 and breaks > len(_EMPTY_LINE.findall(content)) else None
 
 
 def read_labelled(path: Path, unusable: list[str] | None = None) -> list[Resolution]:

@@ -9,6 +9,7 @@ from hybridcoref.core.document import Document, Syntax, ranges_between
 from hybridcoref.core.limits import check_length
 from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
+from hybridcoref.formats.trees import is_universal
 from hybridcoref.german.segmentation import segmented
 from hybridcoref.german.tokens import tokens_at
 
@@ -25,7 +26,7 @@ class StanzaDocument(Protocol):
 
 
 def from_stanza(source: StanzaDocument, name: str) -> Document:
-    """Token `i` is the `i`th of `iter_tokens()`. A parse counts if all words have tag and head."""
+    """Token `i` is the `i`th of `iter_tokens()`. A parse counts if it is whole, and in UD."""
     text, tokens = source.text or "", list(source.iter_tokens())
     check_length(text, name)
     if not tokens:
@@ -33,7 +34,7 @@ def from_stanza(source: StanzaDocument, name: str) -> Document:
     has_offsets = bool(text) and all(token.start_char is not None for token in tokens)
     document = _in_its_text(source, name) if has_offsets else _assembled(source, name)
     words = (word for token in tokens for word in token.words)
-    if all(word.upos and word.head is not None and word.deprel for word in words):
+    if all(word.head is not None and is_universal(word.upos, word.deprel) for word in words):
         return replace(document, parse=_parse(source, document.sentences))
     return document
 

@@ -4,6 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from hybridcoref.core.document import Syntax
 
+_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
+)
+_RELATIONS = frozenset(
+    "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse"
+    " dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis"
+    " punct reparandum root vocative xcomp".split()
+)
+
+
+def is_universal(tag: str | None, relation: str | None) -> bool:
+    """Whether both are of UD 2. ParZu, TIGER and spaCy's German models have labels of their own."""
+    return tag in _TAGS and (relation or "").partition(":")[0] in _RELATIONS
+
 
 def head_column(word: Syntax, sentence: range) -> str:
     return str(0 if word.head is None else word.head - sentence.start + 1)

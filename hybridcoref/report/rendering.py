@@ -102,10 +102,21 @@ def _written(
     if format in ("tei", "xmi"):
         items = [_with_labels(item) for item in items]
     graph = (network, checked_unit(unit), threshold)
-    options: dict[str, Sequence[object]] = {"text": [colour], "gexf": graph, "graphml": graph}
+    options: dict[str, Sequence[object]] = {
+        "text": [colour],
+        "conllu": [_character_ids],
+        "gexf": graph,
+        "graphml": graph,
+    }
     write = resolve_name(f"hybridcoref.{_WRITERS[format]}")
     output: str | bytes = write(items, *options.get(format, ()))
     return output
+
+
+def _character_ids(resolution: Resolution) -> set[int]:
+    from hybridcoref.characters.roster import roster_of
+
+    return {figure.entity.id for figure in roster_of(resolution)}
 
 
 def _with_labels(resolution: Resolution) -> Resolution:

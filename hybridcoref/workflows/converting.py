@@ -57,25 +57,20 @@ def _prepared(
     lacks_parse = parse and not document.parse
     # A writer hands back the file's own lines, which would lack the new trees.
     keeps_file = format_read(document) == format and not (lacks_parse and format == "conllu")
-    lost = []
     if (parse or format in _OF_TOKENS) and (document.makeshift or not document.tokens):
         labels = _in_whole_sentences(moved_to(parser.tokenise(as_text(document)), labels))
-    elif format == "conllu" and not keeps_file:
-        labels = _in_whole_sentences(labels)
-        if len(labels.document.sentences) < len(document.sentences):
-            lost.append("sentence ends inside mentions")
     if lacks_parse:
         labels = moved_to(parser.parse(labels.document), labels)
     if keeps_file:
         return labels, []
-    lost += losses(labels, format)
+    lost = losses(labels, format)
     # Else `conll` would be written in SemEval's columns, and `conllu` without the trees.
     is_in_the_way = format in ("conll", "conllu") and format_read(document)
     return _without_source(labels) if is_in_the_way else labels, lost
 
 
 def _in_whole_sentences(labels: Resolution) -> Resolution:
-    """Sentences are joined where a mention runs over their end, which udapi cannot load."""
+    """The tokenizer has ended a sentence wrongly where a mention runs over that end."""
     document = labels.document
     inside = {at for each in labels.mentions for at in range(each.first + 1, each.last + 1)}
     if inside.isdisjoint(sentence.start for sentence in document.sentences):
@@ -84,13 +79,7 @@ def _in_whole_sentences(labels: Resolution) -> Resolution:
         ranges_between([unit.start for unit in units if unit.start not in inside], units[-1].stop)
         for units in (document.sentences, document.paragraphs)
     )
-    parse = list(document.parse)
-    for sentence in sentences if parse else []:
-        root, *other_roots = (index for index in sentence if parse[index].head is None)
-        for index in other_roots:
-            parse[index] = replace(parse[index], head=root, deprel="parataxis")
-    joined = replace(document, sentences=sentences, paragraphs=paragraphs, parse=parse)
-    return moved_to(joined, labels)
+    return moved_to(replace(document, sentences=sentences, paragraphs=paragraphs), labels)
 
 
 def _without_source(labels: Resolution) -> Resolution:

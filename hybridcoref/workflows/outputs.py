@@ -11,7 +11,8 @@ from hybridcoref.core.choices import SINGLE_DOCUMENT, TABLES, format_of
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.reading import cast_beside, expand_folders
+from hybridcoref.formats.reading import cast_beside, expand_folders, is_tei
+from hybridcoref.formats.tei.writer import NEEDS_ITS_OWN_OUTPUT
 from hybridcoref.workflows.progress import with_logged_progress
 from hybridcoref.workflows.runs.folders import Folder, Recipe, Table
 from hybridcoref.workflows.runs.guards import Inputs, check_writable
@@ -45,6 +46,8 @@ def write_outputs(
     if output is None or output == "-":
         if len(files) > 1 and format in SINGLE_DOCUMENT:
             raise HybridcorefError(_needs_a_folder(format))
+        if len(files) > 1 and format == "tei" and (edition := next(filter(is_tei, files), None)):
+            raise InputError(edition, NEEDS_ITS_OWN_OUTPUT)
         task = Task(results_of, format or "text", style, several)
         _report(print_results(task, files), len(files))
         return

@@ -124,7 +124,7 @@ def test_corefud_gets_one_sentence_where_a_mention_spans_two(run, write):
     trees += ["1\tGott\tGott\tNOUN\t_\t_\t0\troot\t_\tEntity=e1)"]
     saved = write("a.json", render(read_file(write("a.conllu", conllu(*trees))), "json"))
     _, output, messages = run("convert", saved, "--format", "conllu")
-    assert "not kept in conllu: sentence ends inside mentions" in messages
+    assert "their sentences are joined" in messages
     assert (complaints(output), in_udapi(output)) == ("", [["Ach Gott"]])
     assert "Ach\tach\tINTJ\t_\t_\t0\troot\t_\tEntity=(e1-person-1\n" in output
 

@@ -93,7 +93,11 @@ def test_any_chains_survive(tmp_path_factory, format, data):
     copy = saved_and_read(labels, format, tmp_path_factory.getbasetemp())
     assert "".join(copy.document.text.split()) == "".join(labels.document.text.split())
     assert letters(copy) == letters(labels)
-    if format != "tei":
+    sentence_of = labels.document.sentence_of
+    is_joined = any(sentence_of[each.first] != sentence_of[each.last] for each in labels.mentions)
+    if format == "conllu" and is_joined:
+        assert len(copy.document.sentences) < len(labels.document.sentences)
+    elif format != "tei":
         assert copy.document.sentences == labels.document.sentences
 
 

@@ -3,12 +3,17 @@
 import logging
 from collections.abc import Sequence
 
+from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.tei.minimal import new_tei
 from hybridcoref.formats.tei.source import Edition, TeiSource
 from hybridcoref.formats.tei.splicing import spliced
 
 logger = logging.getLogger(__name__)
+
+NEEDS_ITS_OWN_OUTPUT = (
+    "a TEI file keeps its markup only in an output of its own; give a folder, as in -o out/"
+)
 
 
 def write_tei(resolutions: Sequence[Resolution]) -> str | bytes:
@@ -18,9 +23,9 @@ def write_tei(resolutions: Sequence[Resolution]) -> str | bytes:
         if isinstance(source := result.document.source, TeiSource):
             editions.setdefault(source.edition, {}).setdefault(source.number, []).append(result)
     for edition, works in editions.items():
-        has_all = sum(map(len, works.values())) == len(resolutions)
-        if has_all and (content := spliced(edition, works)):
+        if sum(map(len, works.values())) < len(resolutions):
+            raise InputError(edition.file, NEEDS_ITS_OWN_OUTPUT)
+        if content := spliced(edition, works):
             return content
-        cause = "its markup is kept only in an output of its own; give -o a folder"
-        logger.warning("%s: %s", edition.file, cause if not has_all else "its markup is not kept")
+        logger.warning("%s: its markup is not kept", edition.file)
     return new_tei(resolutions)

@@ -64,7 +64,8 @@ def _build(corpus: Corpus, texts: Sequence[LabelledText], folder: Path, server: 
 def _files(text: LabelledText, folder: Path) -> Iterator[tuple[str, str]]:
     source = characters_of(read_copy(folder / text.copy), text.copy)
     labels, name = text.offsets.applied_to(source), text.offsets.name
-    conllu = write_conllu([labels]).replace("# newpar", f"# title = {text.title}\n# newpar", 1)
+    conllu = write_conllu([labels], lambda _: [entity.id for entity in labels.entities])
+    conllu = conllu.replace("# newpar", f"# title = {text.title}\n# newpar", 1)
     # Head matching reads this field, and in these corpora it is always the first word.
     yield f"{text.split}/{name}.conllu", re.sub(r"-person-\d+", "-person-1", conllu)
     if text.split in _SPLITS_WITH_PLAIN_TEXT:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from hybridcoref import render
+from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.plain import read_plain, split_collection
 from hybridcoref.formats.tei.writer import write_tei
@@ -180,12 +181,18 @@ def test_each_work_of_a_corpus_gets_its_labels():
     assert without_ours(output) == content
 
 
-def test_several_inputs_in_one_output_make_a_new_corpus(caplog):
-    edition = marked(read(tei("<p><hi>Veit</hi> kam.</p>")).document, ["Veit"])
-    one, other = read_all(write_tei([edition, labelled("[Anna]1 sah [sich]1 .")]))
-    assert (one.document.name, chains(one)) == ("a", [["Veit"]])
-    assert (other.document.name, chains(other)) == ("test", [["Anna", "sich"]])
-    assert "give -o a folder" in caplog.text
+def test_several_texts_in_one_output_make_a_new_corpus():
+    copies = read_all(write_tei([labelled("[Veit]1 kam ."), labelled("[Anna]1 sah [sich]1 .")]))
+    assert list(map(chains, copies)) == [[["Veit"]], [["Anna", "sich"]]]
+
+
+def test_an_edition_is_not_written_together_with_other_texts(run, write):
+    files = write("a.txt", "Anna kam."), write("b.xml", tei("<p><hi>Veit</hi> kam.</p>"))
+    code, output, messages = run("convert", *files, "--format", "tei")
+    assert (code, output, messages.count("\n")) == (2, "", 1)
+    assert "b.xml: a TEI file keeps its markup only in an output of its own" in messages
+    with pytest.raises(InputError, match="output of its own"):
+        write_tei([read(files[1].read_bytes()), labelled("[Anna]1 kam .")])
 
 
 def test_plain_text_becomes_a_minimal_tei():
