@@ -7,7 +7,7 @@ import csv
 import json
 import lzma
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -19,10 +19,20 @@ from hybridcoref.formats.reading import read_labelled
 from hybridcoref.workflows.corpora import catalogue
 from hybridcoref.workflows.corpora.catalogue import Corpus, LabelledText, Source
 from hybridcoref.workflows.corpora.download import checksum, read_copy
-from hybridcoref.workflows.corpora.fetching import INDEX_FILE
+from hybridcoref.workflows.corpora.fetching import INDEX_FILE, OWN_INDEX_FILE
 from hybridcoref.workflows.corpora.offsets import Offsets, characters_of
 
 _CORPORA = [
+    Corpus(
+        "droc",
+        "DROC (Krug et al. 2018), labelled by people, in the split of Schröder et al. (2021); "
+        "from a third party's copy of its TEI edition",
+        "CC BY (https://creativecommons.org/licenses/)",
+        "severinsimmler/figur-dev",
+        "cbf5ab12dcd0d3dcd94bd21c12668b047c05ebf4",
+        [],
+        has_index=True,
+    ),
     Corpus(
         "grimm",
         "Kinder- und Hausmärchen (1857), as published by Häußler, von Keitz and Gius (2024); "
@@ -33,6 +43,19 @@ _CORPORA = [
         [],
     ),
     Corpus(
+        "tales",
+        "tales by Bechstein and Pröhle from the TextGrid Repository, and by Hauff and by "
+        "Asbjørnsen and Moe from Project Gutenberg; model-labelled",
+        "the texts are in the public domain, TextGrid's edition under CC BY 3.0 DE "
+        "(https://creativecommons.org/licenses/by/3.0/de/), and our labels under the MIT licence",
+        "Kaukasiologie/Maerchenforschung",
+        "1aaaeb68e1f994500eff73fe1885eea64cce760b",
+        [],
+        plain_splits=(),
+        is_packed=True,
+        has_index=True,
+    ),
+    Corpus(
         "novels",
         "fragments of novels from ELTeC-deu (COST Action Distant Reading); model-labelled",
         "the texts are under CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/), "
@@ -40,6 +63,19 @@ _CORPORA = [
         "COST-ELTeC/ELTeC-deu",
         "d1eed488bd579ee95151b1a291a0056a90c36fa4",
         [],
+    ),
+    Corpus(
+        "books",
+        "whole novels and novellas from ELTeC-deu (COST Action Distant Reading) and "
+        "Project Gutenberg; model-labelled",
+        "the texts are in the public domain, ELTeC's edition under CC BY 4.0 "
+        "(https://creativecommons.org/licenses/by/4.0/), and our labels under the MIT licence",
+        "COST-ELTeC/ELTeC-deu",
+        "d1eed488bd579ee95151b1a291a0056a90c36fa4",
+        [],
+        plain_splits=("dev", "test"),
+        is_packed=True,
+        has_index=True,
     ),
     Corpus(
         "gerdracor",
@@ -67,56 +103,103 @@ _PUBLISHED = {
     "pcc/*/*": "coreference-conll",
 }
 
+Row = dict[str, str]
+
 
 def write_resources(data: Path, output: Path) -> None:
-    with (data / INDEX_FILE).open(encoding="utf-8", newline="") as index:
-        rows = list(csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE))
-    texts = [_labelled_text(data, row) for row in rows]
-    paths: dict[str, dict[str, str]] = {corpus.name: {} for corpus in _CORPORA}
-    for text, row in zip(texts, rows, strict=True):
-        paths[text.corpus][text.copy] = row["path_in_source_repository"]
-    for pattern, folder in _PUBLISHED.items():
-        for copy in sorted(file.relative_to(data) for file in data.glob(pattern)):
-            paths[copy.parts[0]][copy.as_posix()] = f"{folder}/{copy.name.removesuffix('.gz')}"
-    corpora = [replace(corpus, sources=_sources(data, paths[corpus.name])) for corpus in _CORPORA]
+    corpora, texts = [], []
+    for corpus in _CORPORA:
+        rows = list(_rows(data, corpus))
+        texts += [_labelled_text(data, corpus, row) for row in rows if "title" in row]
+        by_copy = {row["copy"]: row for row in rows}
+        sources = [_source(data, corpus, row) for row in by_copy.values()]
+        corpora.append(replace(corpus, sources=sources))
     write_whole(output / catalogue.CATALOGUE_FILE, _as_json(corpora, indent=1))
     write_whole(output / catalogue.LABELS_FILE, lzma.compress(_as_json(texts)))
 
 
-def _sources(data: Path, paths: dict[str, str]) -> list[Source]:
-    return [Source(path, copy, checksum(read_copy(data / copy))) for copy, path in paths.items()]
+def _rows(data: Path, corpus: Corpus) -> Iterator[Row]:
+    """Each document's `path` in its repository and its `copy`. One that we labelled has a title."""
+    for pattern, folder in _PUBLISHED.items():
+        for file in sorted(data.glob(pattern)) if pattern.startswith(f"{corpus.name}/") else []:
+            path = f"{folder}/{file.name.removesuffix('.gz')}"
+            yield {"path": path, "copy": file.relative_to(data).as_posix()}
+    index = data / corpus.name / OWN_INDEX_FILE if corpus.has_index else data / INDEX_FILE
+    with index.open(encoding="utf-8", newline="") as table:
+        rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+    for row in rows:
+        path = row.get("path") or row["path_in_source_repository"]
+        document = f"{corpus.name}/{row['split']}/{row['document']}.*"
+        if corpus.has_index:
+            (copy,) = data.glob(f"sources/*/{Path(path).name}.gz" if "title" in row else document)
+            yield {**row, "path": path, "copy": copy.relative_to(data).as_posix()}
+        elif any(data.glob(document)):
+            yield {**row, "path": path}
+
+
+def _source(data: Path, corpus: Corpus, row: Row) -> Source:
+    source = Source(row["path"], row["copy"], checksum(read_copy(data / row["copy"])))
+    home = row.get("repository", corpus.repository), row.get("commit", corpus.commit)
+    if home == corpus.home_of(source):
+        return source
+    return replace(source, repository=home[0], commit=home[1])
 
 
 def _as_json(entries: Iterable[Corpus | LabelledText], indent: int | None = None) -> bytes:
-    content = {"format_version": catalogue.FORMAT_VERSION, "entries": list(map(asdict, entries))}
+    def without_blanks(fields: list[tuple[str, object]]) -> dict[str, object]:
+        return {name: value for name, value in fields if value != ""}
+
+    listed = [asdict(entry, dict_factory=without_blanks) for entry in entries]
+    content = {"format_version": catalogue.FORMAT_VERSION, "entries": listed}
     return f"{json.dumps(content, ensure_ascii=False, indent=indent)}\n".encode()
 
 
-def _labelled_text(data: Path, row: dict[str, str]) -> LabelledText:
-    (file,) = data.glob(f"*/{row['split']}/{row['document']}.conllu")
+def _labelled_text(data: Path, corpus: Corpus, row: Row) -> LabelledText:
+    (file,) = data.glob(f"{corpus.name}/{row['split']}/{row['document']}.conllu*")
     (labels,) = read_labelled(file)
-    characters = characters_of(read_copy(data / row["copy"]), row["copy"])
-    offsets = _offsets(labels, characters)
-    if content_of(offsets.applied_to(characters)) != content_of(labels):
-        raise InputError(file, f"cannot be rebuilt from {row['copy']}")
-    return LabelledText(file.parent.parent.name, row["split"], row["title"], row["copy"], offsets)
+    copy, lines = row["copy"], row.get("lines", "")
+    source = read_copy(data / copy)
+    characters, start = characters_of(source, copy), 0
+    if lines:
+        before = source.split(b"\n")[: int(lines.partition("-")[0]) - 1]
+        start = len(characters_of(b"".join(before), copy))
+    offsets = _offsets(labels, characters, start)
+    if offsets is None or content_of(offsets.applied_to(characters)) != content_of(labels):
+        raise InputError(file, f"cannot be rebuilt from {copy}")
+    return LabelledText(corpus.name, row["split"], row["title"], copy, offsets, lines)
 
 
-def _offsets(labels: Resolution, characters: str) -> Offsets:
+def _offsets(labels: Resolution, characters: str, start: int) -> Offsets | None:
+    """None if the text is not in the source after `start`."""
     document, tokens = labels.document, labels.document.tokens
-    paragraphs, end = [], 0
+    paragraphs, omitted = [], []
     for number, sentences in groupby(document.sentences, lambda s: document.paragraph_of[s.start]):
         wanted = "".join(tokens[index].text for index in document.paragraphs[number])
-        start = characters.find(wanted, end)
-        end = start + len(wanted)
-        paragraphs.append((start, [[len(tokens[at].text) for at in span] for span in sentences]))
+        if not (places := _places(wanted, characters, start)):
+            return None
+        omitted += [(a + 1, b) for a, b in pairwise(places) if a + 1 < b]
+        paragraphs.append((places[0], [[len(tokens[at].text) for at in s] for s in sentences]))
+        start = places[-1] + 1
     return Offsets(
         document.name,
         paragraphs,
         [index for index, (a, b) in enumerate(pairwise(tokens)) if a.end == b.start],
         [[(item.first, item.last) for item in entity.mentions] for entity in labels.entities],
         [(quote.first, quote.last, quote.speaker, quote.addressee) for quote in labels.quotes],
+        omitted,
     )
+
+
+def _places(wanted: str, characters: str, start: int) -> Sequence[int]:
+    """Where each character stands: in one piece if that can be, else with omissions between."""
+    if (found := characters.find(wanted, start)) >= 0:
+        return range(found, found + len(wanted))
+    places = [start - 1]
+    for character in wanted:
+        places.append(characters.find(character, places[-1] + 1))
+        if places[-1] < 0:
+            return []
+    return places[1:]
 
 
 def content_of(labels: Resolution) -> Sequence[object]:

@@ -52,9 +52,10 @@ def stats(corpora: tuple[Path, ...], as_json: bool, **parsing: Any) -> None:
     help="A server that has the files under OWNER/REPOSITORY/COMMIT/PATH.",
 )
 def fetch(names: tuple[str, ...], output: Path, base_url: str) -> None:
-    """Build grimm, novels, gerdracor or pcc from their public homes, with our splits.
+    """Build droc, grimm, tales, novels, books, gerdracor or pcc from their public homes.
 
-    Every download is checked against its checksum. Run it again to go on after an interruption.
+    Every download is checked against its checksum, and a busy server is waited for. Run it again
+    to go on after an interruption.
     """
     from hybridcoref.workflows.corpora import fetching
 

@@ -3,9 +3,14 @@
 import gzip
 import json
 import lzma
+import os
 import socket
 import threading
+from dataclasses import replace
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import pytest
@@ -16,12 +21,19 @@ from hybridcoref.workflows.corpora import catalogue
 from hybridcoref.workflows.corpora.download import read_copy
 from recipes.corpora import content_of, write_resources
 
-NAMES = ("grimm", "novels", "gerdracor", "pcc")
+NAMES = ("droc", "grimm", "tales", "novels", "books", "gerdracor", "pcc")
 
 
 class Mirror(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(path := unquote(self.path))
+        if self.server.refusals:
+            status, wait = self.server.refusals.pop(0)
+            self.send_response(status)
+            if wait:
+                self.send_header("Retry-After", wait)
+            self.end_headers()
+            return
         if path not in self.server.files:
             self.send_error(404)
             return
@@ -40,6 +52,7 @@ def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.files, server.asked, server.breaks_off = {}, [], ()
+        server.refusals = []
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -61,7 +74,7 @@ def fetch(run, server, output):
 def publish(server, folder):
     for corpus in catalogue.read_catalogue(catalogue.BUNDLED).values():
         for source in corpus.sources:
-            path = f"/{corpus.repository}/{corpus.commit}/{source.path}"
+            path = "/".join(["", *corpus.home_of(source), source.path])
             server.files[path] = folder / source.copy
 
 
@@ -79,7 +92,7 @@ def document(name, *paragraphs):
 
 @pytest.fixture
 def originals(write, tmp_path, monkeypatch, server):
-    """Four tiny corpora, which the recipe has catalogued and the server offers."""
+    """Tiny corpora, which the recipe has catalogued and the server offers."""
     write(
         "data/sources/index.tsv",
         "document\tsplit\ttitle\tpath_in_source_repository\tcopy\n"
@@ -109,6 +122,20 @@ def originals(write, tmp_path, monkeypatch, server):
     write("data/gerdracor/whole/Spiel.conll.gz", gzip.compress(conll))
     for name in ("dev/a", "test/b", "train/c"):
         write(f"data/pcc/{name}.conll", conll)
+    write(
+        "data/droc/index.tsv",
+        "document\tsplit\tpath_in_source_repository\ndroc-deich\tdev\txml/Am Deich.xmi.xml\n",
+    )
+    write("data/droc/dev/droc-deich.xml.gz", gzip.compress(tei.encode()))
+    header = "document\tsplit\ttitle\trepository\tcommit\tpath\tlines\n"
+    write("data/books/index.tsv", f"{header}buch\tdev\tAm Deich\ta/b\tc1\tlevel1/R1.xml\t\n")
+    write("data/books/dev/buch.conllu.gz", gzip.compress(roman.replace("roman", "buch").encode()))
+    write("data/books/dev-text/buch.txt.gz", gzip.compress(b"Jan & Gesa warten\n\nEbbe\n"))
+    write("data/tales/index.tsv", f"{header}baer\ttrain\tDer Bär\td/e\tf2\t7-8.txt\t2-4\n")
+    collection = "Die Sammlung\r\n_Bär_en[1] lief\r\ner\r\n\r\nEnde"
+    write("data/sources/gutenberg/7-8.txt.gz", gzip.compress(collection.encode("latin-1")))
+    bear = document("baer", "Bären lief er/Entity=(e1-person-1)", "Ende")
+    write("data/tales/train/baer.conllu.gz", gzip.compress(bear.encode()))
     write_resources(tmp_path / "data", tmp_path / "resources")
     monkeypatch.setattr(catalogue, "BUNDLED", tmp_path / "resources")
     publish(server, tmp_path / "data")
@@ -121,7 +148,7 @@ def files_in(folder, *names):
 
 
 def assert_same(built, original):
-    if built.suffix != ".conllu":
+    if ".conllu" not in built.suffixes:
         assert read_copy(built) == read_copy(original), built
         return
     (ours,), (theirs,) = read_file(built), read_file(original)
@@ -138,15 +165,33 @@ def test_the_corpora_are_built_as_they_were_catalogued(fetch, originals, output)
     assert "all 3 files match their SHA-256" in out
 
 
-def test_the_real_corpora_come_back_the_same(fetch, server, data, output):
-    """Every file is built and all are compared, but for the CoNLL-U of `train`: one in ten."""
+def test_the_real_corpora_come_back_the_same(fetch, server, data, output, monkeypatch):
+    """Of each corpus a sample. With HYBRIDCOREF_EVERY_FILE=1 all of it, which takes minutes."""
     publish(server, data)
+    if not (is_whole := bool(os.environ.get("HYBRIDCOREF_EVERY_FILE"))):
+        keep_a_sample(monkeypatch)
     assert fetch(*NAMES)[0] == 0
     files = files_in(output, ".")
-    assert files == files_in(data, *NAMES, "sources")
-    for number, file in enumerate(files):
-        if not file.match("train/*.conllu") or number % 10 == 0:
+    assert {file.parts[0] for file in files} == {*NAMES, "sources"}
+    if is_whole:
+        assert {*files} == {*files_in(data, *NAMES, "sources")} - {Path("books/casts.tsv")}
+    for file in files:
+        if is_whole or file.name != "index.tsv":
             assert_same(output / file, data / file)
+
+
+def keep_a_sample(monkeypatch):
+    """Every twentieth text, and the tales whose sources have marks that they leave out."""
+    corpora = catalogue.read_catalogue(catalogue.BUNDLED)
+    labelled = catalogue.read_labels(catalogue.BUNDLED)
+    texts = [text for text in labelled if text.corpus == "tales" and text.offsets.omitted]
+    for name, corpus in corpora.items():
+        texts += [text for text in labelled if text.corpus == name][::20]
+        copies = {text.copy for text in texts}
+        sources = [source for source in corpus.sources if source.copy in copies]
+        corpora[name] = replace(corpus, sources=sources or corpus.sources[::20])
+    monkeypatch.setattr(catalogue, "read_catalogue", lambda _: corpora)
+    monkeypatch.setattr(catalogue, "read_labels", lambda _: texts)
 
 
 def test_the_licence_is_shown_before_a_missing_file_stops_the_run(fetch, originals, server, output):
@@ -156,6 +201,44 @@ def test_the_licence_is_shown_before_a_missing_file_stops_the_run(fetch, origina
     assert "NOT FOR COMMERCIAL USE" in out
     assert "coreference-conll/b.conll: the server answers 404" in error
     assert not (output / "pcc").exists()
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds that the HTTP library would have slept."""
+    waits = []
+    monkeypatch.setattr(
+        "urllib3.util.retry.time", SimpleNamespace(sleep=waits.append, time=lambda: 0)
+    )
+    return waits
+
+
+def test_a_busy_server_is_given_the_time_that_it_asks_for(fetch, originals, server, waits):
+    server.refusals = [(429, "70"), (503, formatdate(300, usegmt=True)), (502, None), (500, "soon")]
+    code, _, error = fetch("pcc")
+    assert (code, waits) == (0, [70, 300, 4, 8])
+    assert "The server answers 429; trying again in 70 s" in error
+
+
+def test_a_server_that_stays_busy_is_given_up(fetch, originals, server, waits):
+    server.refusals = [(503, None)] * 9
+    code, _, error = fetch("pcc")
+    assert (code, len(server.asked), waits) == (2, 6, [2, 4, 8, 16])
+    assert "503 Service Unavailable, 6 times; run the command again" in error
+
+
+def test_a_catalogue_and_offsets_without_the_newer_keys_are_read(fetch, originals, output):
+    newer = ("plain_splits", "is_packed", "has_index", "omitted")
+
+    def without_them(data):
+        content = json.loads(data, object_hook=lambda d: {k: d[k] for k in d if k not in newer})
+        return json.dumps(content).encode()
+
+    listed, labels = (catalogue.BUNDLED / name for name in ("catalogue.json", "labels.json.xz"))
+    listed.write_bytes(without_them(listed.read_bytes()))
+    labels.write_bytes(lzma.compress(without_them(lzma.decompress(labels.read_bytes()))))
+    assert fetch("grimm", "novels")[0] == 0
+    assert files_in(output, "grimm", "novels") == files_in(originals, "grimm", "novels")
 
 
 def test_a_file_with_the_wrong_checksum_is_not_kept(fetch, originals, output):
@@ -210,7 +293,7 @@ def test_the_index_lists_the_documents_of_all_runs(fetch, originals, output):
 
 
 def test_mistakes_in_the_command_stop_it_before_any_download(fetch, originals, server, output):
-    assert "choose one of grimm, novels, gerdracor, pcc" in fetch("pcc", "droc")[2]
+    assert f"choose one of {', '.join(NAMES)}" in fetch("pcc", "tiger")[2]
     assert "must start with https://" in fetch("pcc", url="my/mirror")[2]
     assert "is not valid" in fetch("pcc", url="http://")[2]
     assert (server.asked, output.exists()) == ([], False)
@@ -231,7 +314,7 @@ def test_the_recipe_refuses_labels_that_do_not_fit_their_source(originals, tmp_p
 
 
 def test_the_bundled_labels_are_small_and_hold_no_words():
-    assert sum(file.stat().st_size for file in catalogue.BUNDLED.iterdir()) < 1_500_000
+    assert sum(file.stat().st_size for file in catalogue.BUNDLED.iterdir()) < 2_000_000
     copies = {
         source.copy
         for corpus in catalogue.read_catalogue(catalogue.BUNDLED).values()

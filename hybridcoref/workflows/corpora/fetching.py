@@ -8,17 +8,18 @@ import requests
 
 from hybridcoref.core.choices import check_choice
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.files import read_bytes, write_whole
+from hybridcoref.core.files import write_whole
 from hybridcoref.formats.conllu_writer import write_conllu
+from hybridcoref.formats.reading import stem_of
 from hybridcoref.workflows.corpora import catalogue
 from hybridcoref.workflows.corpora.catalogue import Corpus, LabelledText
-from hybridcoref.workflows.corpora.download import Server, read_copy
+from hybridcoref.workflows.corpora.download import Server, read_copy, write_copy
 from hybridcoref.workflows.corpora.offsets import characters_of
 from hybridcoref.workflows.progress import with_progress
 
 INDEX_FILE = "sources/index.tsv"
 _INDEX_COLUMNS = ("document", "split", "title", "path_in_source_repository", "copy")
-_SPLITS_WITH_PLAIN_TEXT = ("test", "long")
+OWN_INDEX_FILE = "index.tsv"
 
 
 def fetch(names: Sequence[str], folder: Path, base_url: str, show: Callable[[str], None]) -> None:
@@ -33,17 +34,17 @@ def fetch(names: Sequence[str], folder: Path, base_url: str, show: Callable[[str
             show(_notice(corpus))
             texts = [text for text in labelled if text.corpus == corpus.name]
             _build(corpus, texts, folder, server)
-            if texts:
+            if not corpus.has_index and texts:
                 write_whole(folder / INDEX_FILE, _index(corpora, labelled, folder))
             show(f"  Checksums  all {len(corpus.sources)} files match their SHA-256")
             show(f"  Folder     {folder / corpus.name}")
 
 
 def _notice(corpus: Corpus) -> str:
-    return (
-        f"{corpus.name}: {corpus.credit}\n"
-        f"  Licence    {corpus.licence}\n"
-        f"  Source     {corpus.repository} at {corpus.commit}"
+    homes = dict.fromkeys(map(corpus.home_of, corpus.sources))
+    sources = (f"  Source     {repository} at {commit}" for repository, commit in homes)
+    return "\n".join(
+        [f"{corpus.name}: {corpus.credit}", f"  Licence    {corpus.licence}", *sources]
     )
 
 
@@ -55,28 +56,30 @@ def _build(corpus: Corpus, texts: Sequence[LabelledText], folder: Path, server: 
         top, _, rest = source.copy.partition("/")
         server.provide(corpus, source, home / rest if top == corpus.name else folder / source.copy)
     for text in with_progress(texts, "Labelling"):
-        for name, content in _files(text, folder):
-            _write_new(home / name, content.encode())
+        for name, content in _files(corpus, text, folder):
+            _write_new(home / (f"{name}.gz" if corpus.is_packed else name), content.encode())
+    if corpus.has_index:
+        _write_new(home / OWN_INDEX_FILE, _own_index(corpus, texts).encode())
     if home != finished:
         home.rename(finished)
 
 
-def _files(text: LabelledText, folder: Path) -> Iterator[tuple[str, str]]:
+def _files(corpus: Corpus, text: LabelledText, folder: Path) -> Iterator[tuple[str, str]]:
     source = characters_of(read_copy(folder / text.copy), text.copy)
     labels, name = text.offsets.applied_to(source), text.offsets.name
     conllu = write_conllu([labels], lambda _: [entity.id for entity in labels.entities])
     conllu = conllu.replace("# newpar", f"# title = {text.title}\n# newpar", 1)
     # Head matching reads this field, and in these corpora it is always the first word.
     yield f"{text.split}/{name}.conllu", re.sub(r"-person-\d+", "-person-1", conllu)
-    if text.split in _SPLITS_WITH_PLAIN_TEXT:
+    if text.split in corpus.plain_splits:
         yield f"{text.split}-text/{name}.txt", f"{labels.document.text}\n"
 
 
 def _write_new(file: Path, content: bytes) -> None:
     """A file that differs may hold a user's corrections."""
     if not file.exists():
-        write_whole(file, content)
-    elif read_bytes(file) != content:
+        write_copy(file, content)
+    elif read_copy(file) != content:
         raise InputError(file, "differs from what would be built; move it away to build it again")
 
 
@@ -86,6 +89,28 @@ def _index(corpora: dict[str, Corpus], labelled: Sequence[LabelledText], folder:
     rows = [
         (text.offsets.name, text.split, text.title, paths[text.copy], text.copy)
         for text in labelled
-        if (folder / text.corpus).exists()
+        if (folder / text.corpus).exists() and not corpora[text.corpus].has_index
     ]
-    return "".join("\t".join(row) + "\n" for row in [_INDEX_COLUMNS, *rows])
+    return _table([_INDEX_COLUMNS, *sorted(rows)])
+
+
+def _own_index(corpus: Corpus, texts: Sequence[LabelledText]) -> str:
+    """Without texts of ours, the published files are the documents."""
+    rows: list[Sequence[str]]
+    if texts:
+        sources = {source.copy: source for source in corpus.sources}
+        rows = [("document", "split", "title", "repository", "commit", "path", "lines")]
+        for text in texts:
+            source = sources[text.copy]
+            place = (*corpus.home_of(source), source.path, text.lines)
+            rows.append((text.offsets.name, text.split, text.title, *place))
+    else:
+        rows = [("document", "split", "path_in_source_repository")]
+        for source in corpus.sources:
+            copy = Path(source.copy)
+            rows.append((stem_of(copy), copy.parent.name, source.path))
+    return _table(rows)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    return "".join("\t".join(row) + "\n" for row in rows)

@@ -4,7 +4,8 @@ Offsets count the characters of a source that are not white space, since the sou
 their lines, and break pages in the middle of a sentence.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from xml.etree import ElementTree
 
 from hybridcoref.core.document import Document
@@ -17,8 +18,9 @@ _TEI_TEXT = "{http://www.tei-c.org/ns/1.0}text"
 
 def characters_of(source: bytes, file: str) -> str:
     """What the offsets count: the text of a plain or TEI file, without white space."""
-    if file.endswith(".txt"):
-        text = source.decode()
+    if (name := file.removesuffix(".gz")).endswith(".txt"):
+        # Project Gutenberg names a file in Latin-1 so.
+        text = source.decode("latin-1" if name.endswith("-8.txt") else "utf-8")
     else:
         parts = ElementTree.fromstring(source).iterfind(_TEI_TEXT)
         text = "".join(piece for part in parts for piece in part.itertext())
@@ -37,6 +39,8 @@ class Offsets:
     entities: list[list[tuple[int, int]]]
     # With the speaker and the addressee.
     quotes: list[tuple[int, int, int | None, int | None]]
+    # Start and end of what a paragraph leaves out of its source, such as marks for emphasis.
+    omitted: list[tuple[int, int]] = field(default_factory=list)
 
     def applied_to(self, characters: str) -> Resolution:
         document = self._document(characters)
@@ -45,10 +49,11 @@ class Offsets:
 
     def _document(self, characters: str) -> Document:
         text, clinging = DocumentAssembler(), set(self.clinging)
+        omitted = {at for start, end in self.omitted for at in range(start, end)}
         for offset, sentences in self.paragraphs:
+            letters = (characters[at] for at in range(offset, len(characters)) if at not in omitted)
             for number, lengths in enumerate(sentences):
                 text.start_sentence(new_paragraph=number == 0)
                 for length in lengths:
-                    text.add(characters[offset : offset + length], len(text) not in clinging)
-                    offset += length
+                    text.add("".join(islice(letters, length)), len(text) not in clinging)
         return text.document(self.name)
