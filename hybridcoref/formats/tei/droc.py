@@ -8,6 +8,7 @@ and paragraphs are <join> elements at the end.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import cast
 
 from lxml import etree
 
@@ -86,5 +87,5 @@ def _starts(root: Element, unit: str, file: str) -> Iterator[str]:
         for target in join.get("target", "").split()[:1]:
             if not (number := re.fullmatch(r"#w(\d+)", target)):
                 cause = f"the target {target!r} of this <join> is no word, such as #w12"
-                raise InputError(file, cause, join.sourceline)
+                raise InputError(file, cause, cast("int | None", join.sourceline))
             yield f"w{int(number[1]) - 1}"
