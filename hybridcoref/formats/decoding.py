@@ -1,13 +1,10 @@
 """From a file, or standard input, to its bytes and its text."""
 
 import gzip
-import logging
-import re
 import sys
 import zlib
 from functools import lru_cache
 from io import BytesIO
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,16 +13,10 @@ from charset_normalizer import from_bytes
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import MEGABYTE, MOST_BYTES, most_unpacked_bytes
 
-logger = logging.getLogger(__name__)
-
 STANDARD_INPUT = Path("-")
 
 _GZIP = b"\x1f\x8b"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
-_UTF_8_AS_CP1252 = re.compile("Ã[¤¶¼Ÿ]|â€")
-# UTF-8 that was once read as Windows-1252 and saved again, or the old Mac's ä and ü.
-_GARBLED_UMLAUT = re.compile("Ã[¤¶¼Ÿ]|[ŠŸ](?<=[a-z].)")
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman", "cp850"]
 
 
 def read_text(path: Path) -> str:
@@ -46,34 +37,11 @@ def read_data(path: Path) -> bytes:
 
 
 def decode(data: bytes, file: str) -> str:
-    best = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-    ).best()
+    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
     if best is None:
-        raise InputError(file, "a binary file, or text that is not UTF-8, UTF-16 or Windows-1252")
-    text = str(best).removeprefix("\ufeff")
-    _check_controls(text, file)
-    if best.encoding == "cp1252" and (garbled := _UTF_8_AS_CP1252.search(text)):
-        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-        raise InputError(file, f"UTF-8 with a broken byte, which would read as {garbled[0]}", line)
-    if garbled := _GARBLED_UMLAUT.search(text):
-        cause = f"{garbled[0]} looks like an umlaut in the wrong encoding, so expect poor results"
-        logger.warning("%s", InputError(file, cause, _line_of(garbled)))
-    return text
-
-
-def _check_controls(text: str, file: str) -> None:
-    """Stray control characters are no reason to refuse a text. In UTF-16 every other byte is 0."""
-    controls = _CONTROL.finditer(text)
-    if (first := next(controls, None)) and (
-        text.count("\0") > 2 + len(text) // 3 or any(islice(controls, 100 + len(text) // 20, None))
-    ):
-        cause = f"holds the byte {ord(first[0]):#04x}: a binary file, or UTF-16 without its BOM"
-        raise InputError(file, cause, _line_of(first))
-
-
-def _line_of(match: re.Match[str]) -> int:
-    return match.string.count("\n", 0, match.start()) + 1
+        cause = "a binary file, or text with broken bytes or in a rare encoding; save it as UTF-8"
+        raise InputError(file, cause)
+    return str(best).removeprefix("\ufeff")
 
 
 @lru_cache(maxsize=1)

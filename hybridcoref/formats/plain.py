@@ -10,9 +10,11 @@ from itertools import dropwhile
 from statistics import median_low
 
 from hybridcoref.core.document import Document, Passage
+from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import check_length
 from hybridcoref.formats.gutenberg import gutenberg_passages
 from hybridcoref.german.headings import find_headings, is_untitled
+from hybridcoref.german.language import find_damage
 from hybridcoref.german.lines import Line, blanked, lines_of
 
 logger = logging.getLogger(__name__)
@@ -25,6 +27,11 @@ _LONGEST_ENTRY = 120
 def read_plain(content: str, file: str, name: str) -> Document:
     """The whole text, with its headings, and with what is no part of the work marked as skipped."""
     check_length(content, file)
+    if damage := find_damage(content):
+        error = InputError(file, damage.cause, damage.line)
+        if not damage.is_slight:
+            raise error
+        logger.warning("%s", error)
     lines = lines_of(content)
     skipped = sorted([*gutenberg_passages(lines), *_contents(lines)], key=lambda each: each.start)
     work = blanked(content, skipped)

@@ -1,6 +1,8 @@
-"""Whether a text is German at all, told by its commonest words."""
+"""Whether a text is German at all, told by its commonest words and by its umlauts."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from hybridcoref.core.document import Token
 
@@ -22,6 +24,60 @@ _FOREIGN = frozenset(
 )
 _SAMPLE = 2000  # tokens
 _FEWEST_FOREIGN, _FEWEST_DIFFERENT, _LEAST_SHARE = 3, 30, 0.03
+
+_UMLAUT = re.compile("[äöüß\u0308\u0364]")
+_GARBLED = re.compile(
+    # UTF-8 that was read as Windows-1252 or Latin-1, as Mac Roman, or as code page 850.
+    r"Ã[¤¶¼Ÿ\x9f„–œƒ]|√[§∂ºüÑñú]|├[ñÂ╝ƒäû£]"
+    # One of these three that was read as another. Foreign names have none of this within a word.
+    r"|(?<=[A-Za-z])[ŠŸ‰ˆ¸÷³ƒÑÅ▀§](?=[a-z])|(?<=[a-z])(?:[Üº„”](?=[a-z]{2})|[▀§](?!\w| ?\d))"
+    r"|(?<=[B-DF-HK-NP-TW-Zb-df-hk-np-tw-z])š(?=[b-df-hk-np-tw-z])"
+)
+_REPLACED = re.compile(r"(?<=[A-Za-z])(?:\ufffd|ï¿½)|(?:\ufffd|ï¿½)(?=[a-z])")
+# A question mark may stand in for the letter, or the letter has lost its dots, or is gone.
+_MAIMED = re.compile(
+    r"(?<=[A-Za-z])\?\??(?=[a-z])(?!\w*=)"
+    r"|\b(?:fu?r|uber|zuru?ck|Ko?nig(?:in|s)?|Ma?dchen|ko?nnen|mu?ssen|htten?|wren?)\b"
+)
+_FEWEST_MAIMED = 3
+_INTACT_FOR_EACH_DAMAGED = 10
+
+
+@dataclass(frozen=True)
+class Damage:
+    """Umlauts that an earlier conversion destroyed. It `is_slight` if nearly all others survive."""
+
+    cause: str
+    line: int
+    is_slight: bool
+
+
+def find_damage(text: str) -> Damage | None:
+    intact = len(_UMLAUT.findall(text))
+    if found := list(_GARBLED.finditer(text)):
+        cause = (
+            "the umlauts are garbled, as in {}: the text was read in the wrong encoding, or has a "
+            "broken byte; save the original as UTF-8"
+        )
+    else:
+        cause = "the umlauts are lost, as in {}; go back to the original, and save it as UTF-8"
+        found = list(_REPLACED.finditer(text))
+    if not found and not intact:
+        found = list(_MAIMED.finditer(text))
+        if len({_word_around(each) for each in found[:100]}) < _FEWEST_MAIMED:
+            return None
+    if not found:
+        return None
+    line = len(text[: found[0].end()].splitlines())
+    is_slight = intact > _INTACT_FOR_EACH_DAMAGED * len(found)
+    return Damage(cause.format(repr(_word_around(found[0]))), line, is_slight)
+
+
+def _word_around(match: re.Match[str]) -> str:
+    start, end = match.span()
+    before = re.split(r"\W", match.string[max(0, start - 20) : start])[-1]
+    after = re.split(r"\W", match.string[end : end + 20])[0]
+    return before + match[0] + after
 
 
 def is_plainly_foreign(tokens: Sequence[Token]) -> bool:

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.core.document import Document, Syntax, Token, ranges_between
+from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import check_length
 from hybridcoref.core.source_code import modules_digest
 from hybridcoref.core.turns import speakers_of
 from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.german.contractions import expand_contraction
-from hybridcoref.german.language import is_plainly_foreign
+from hybridcoref.german.language import find_damage, is_plainly_foreign
 from hybridcoref.german.lines import blanked
 from hybridcoref.german.tokens import token_in
 from hybridcoref.syntax.cache import cached
@@ -82,6 +83,8 @@ class Parser:
         )
 
     def parse(self, document: Document) -> Document:
+        if (damage := find_damage(document.text)) and not damage.is_slight:
+            raise InputError(document.name, damage.cause)
         document = self.tokenise(document)
         if document.parse or not document.tokens:
             return document

@@ -23,19 +23,10 @@ def test_emoji_and_control_characters_are_text(encoding):
     assert decode(text.encode(encoding), "a.txt") == text
 
 
-@pytest.mark.parametrize("text", [TALE, "Anna kam."], ids=["tale", "short"])
-def test_utf_16_without_its_mark_is_named(text):
-    with pytest.raises(InputError, match="UTF-16 without its BOM"):
-        decode(text.encode("utf-16-le"), "a.txt")
-
-
-def test_garbled_umlauts_get_a_warning(caplog):
-    text = "Šárka las Puškin.\nEr grüßte."
-    decode(text.encode(), "good.txt")
-    decode(text.encode().decode("cp1252").encode(), "twice.txt")
-    decode("Er grüßte.".encode("mac_roman"), "mac.txt")
-    places = [message.partition(" looks like an umlaut")[0] for message in caplog.messages]
-    assert places == ["twice.txt, line 2: Ã¼", "mac.txt, line 1: Ÿ"]
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "mac_roman", "cp850"])
+def test_older_encodings_need_no_mark(encoding):
+    text = TALE.replace("„", "»").replace("“", "«")
+    assert decode(text.encode(encoding), "a.txt") == text
 
 
 def test_an_oversized_file_is_refused(tmp_path):

@@ -29,7 +29,7 @@ def test_the_format_is_told_by_content(write):
         ("a.png", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "binary"),
         ("a.txt.gz", gzip.compress(TALE.encode())[:40], "gzip"),
         ("a.xml", '<?xml version="1.0"?><book/>', "markup"),
-        ("a.txt", TALE.encode() + b"\xe4", "line 3: UTF-8 with a broken byte"),
+        ("a.txt", TALE.encode() + b"\xe4", "broken byte"),
     ],
     ids=["binary", "cut gzip", "markup", "broken UTF-8"],
 )
