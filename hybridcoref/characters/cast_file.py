@@ -11,6 +11,7 @@ from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, pronoun_of
 from hybridcoref.german.spelling import normalise_word
+from hybridcoref.german.umlauts import respelt
 
 FORMAT_VERSION = 1
 _GENDERS = dict.fromkeys(("female", FEMININE, "f", "weiblich", "w"), FEMININE)
@@ -19,7 +20,7 @@ _WRITTEN = {FEMININE: "female", MASCULINE: "male"}
 
 
 def plain_word(word: str) -> str:
-    return re.sub("[’‘´`]", "'", normalise_word(word)).rstrip(".")
+    return re.sub("[’‘´`]", "'", normalise_word(respelt(word))).rstrip(".")
 
 
 def alias_words(alias: str) -> tuple[str, ...]:

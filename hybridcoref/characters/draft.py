@@ -8,7 +8,7 @@ from hybridcoref.core.constraints import Character
 from hybridcoref.core.resolution import Entity, Resolution
 from hybridcoref.german.names import stem
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, pronoun_of
-from hybridcoref.german.spelling import on_one_line
+from hybridcoref.german.spelling import legible
 
 _MOST_CHARACTERS, _MOST_ALIASES, _FEWEST_MENTIONS = 40, 8, 3
 # An alias takes every occurrence, so *Mann* must not become one.
@@ -44,7 +44,7 @@ def _spellings(entity: Entity) -> dict[tuple[str, ...], list[str]]:
     """Its names and nouns, with the inflections of each together."""
     forms = defaultdict(list)
     for mention in entity.mentions:
-        text, words = on_one_line(mention.text), alias_words(mention.norm)
+        text, words = legible(mention.text), alias_words(mention.norm)
         is_plain = "," not in text and ";" not in text and not pronoun_of(mention.norm)
         if is_plain and words and words[-1][0].isupper() and not pronoun_of(words[0]):
             forms[tuple(map(stem, words))].append(text)

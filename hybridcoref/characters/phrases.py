@@ -1,7 +1,6 @@
 """The name or noun in a mention, with what the words around it say. It works without a parse."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
@@ -29,7 +28,7 @@ from hybridcoref.german.pronouns import (
     pronoun_of,
     tagged_agreement,
 )
-from hybridcoref.german.spelling import CONJUNCTION, on_one_line
+from hybridcoref.german.spelling import CONJUNCTION, legible
 
 _LONGEST_PHRASE = 12  # tokens; a name lies within them
 _RANK = re.compile("(?:ers|zwei|drit|vier|fünf)te")  # of *Erster Bürger*
@@ -37,7 +36,6 @@ _PLURAL = re.compile("(?:inn|ist|ant|ent|at|it|og)en$")
 _INTERJECTIONS = ("o", "oh", "ach", "ei", "ihro", "dero", "ew.")
 _ANY = re.compile("(?:kein|jed|manch|jeglich|irgendein)(?:e[mnrs]?)?")
 _SUSPENDED = re.compile(rf"(?:\w+ ?- (?:, )?)+{CONJUNCTION} (?=[A-ZÄÖÜ])")
-_AS_PRINTED = str.maketrans({"ſ": "s", "\u00ad": None, "\u0364": "\u0308", "’": "'"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,8 +143,7 @@ def _opens_phrase(document: Document, index: int, small: Set[str]) -> bool:
 
 def _phrase(mention: Mention, tokens: range) -> Phrase:
     document = mention.document
-    printed = on_one_line(Mention(document, tokens[0], tokens[-1]).text).translate(_AS_PRINTED)
-    printed = unicodedata.normalize("NFC", printed)
+    printed = legible(Mention(document, tokens[0], tokens[-1]).text).replace("’", "'")
     norm = re.sub(r" (?=[.'])", "", " ".join(document.tokens[at].norm for at in tokens))
     # A play prints its speakers in capitals.
     if norm.replace("ß", "").isupper() and len(norm) > len("SPD"):

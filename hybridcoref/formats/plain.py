@@ -1,27 +1,23 @@
 """Plain text with its headings, and cutting a collection into its tales."""
 
 import logging
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import dropwhile
-from statistics import median_low
 
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import check_length
+from hybridcoref.formats.apparatus import apparatus_passages
 from hybridcoref.formats.gutenberg import gutenberg_passages
-from hybridcoref.german.headings import find_headings, is_untitled
+from hybridcoref.formats.titles import Title, find_titles
+from hybridcoref.german.headings import find_headings
 from hybridcoref.german.language import find_damage
-from hybridcoref.german.lines import Line, blanked, lines_of
+from hybridcoref.german.lines import closed_up, lines_of
+from hybridcoref.german.umlauts import with_umlauts
 
 logger = logging.getLogger(__name__)
-
-_CONTENTS = re.compile(r"\W*Inhalt(?:s-?(?:verzeichni(?:ss?|ß)|übersicht))?\W*", re.IGNORECASE)
-_NO_TITLE = re.compile(r"\b(?:[IVXLC]+|Seite)\b|[\W\d_]+")
-_LONGEST_ENTRY = 120
 
 
 def read_plain(content: str, file: str, name: str) -> Document:
@@ -33,50 +29,39 @@ def read_plain(content: str, file: str, name: str) -> Document:
             raise error
         logger.warning("%s", error)
     lines = lines_of(content)
-    skipped = sorted([*gutenberg_passages(lines), *_contents(lines)], key=lambda each: each.start)
-    work = blanked(content, skipped)
+    skipped = _outermost([*gutenberg_passages(lines), *apparatus_passages(content, lines)])
     if skipped:
-        labels = " and ".join(dict.fromkeys(passage.label for passage in skipped))
+        labels = _listed(list(dict.fromkeys(passage.label for passage in skipped)))
         logger.warning("%s: skipped %s", file, labels)
-        lines = lines_of(work)
-    return Document(name, content, headings=find_headings(work, lines), skipped=skipped)
+    work = with_umlauts(closed_up(content, skipped))
+    headings = find_headings(work, lines if work == content else lines_of(work))
+    return Document(name, content, headings=headings, skipped=skipped)
 
 
-def _contents(lines: Sequence[Line]) -> Iterator[Passage]:
-    """*Inhalt*, and under it the lines that stand elsewhere in the text as well."""
-    first = next((at for at, line in enumerate(lines) if _CONTENTS.fullmatch(line.text)), None)
-    if first is None:
-        return
-    titles = [
-        _NO_TITLE.sub("", line.text).casefold() if len(line.text) <= _LONGEST_ENTRY else None
-        for line in lines
-    ]
-    uses, listed, last = Counter(titles), set(), first
-    for at, title in enumerate(titles[first + 1 :], start=first + 1):
-        if title is None or (title and (uses[title] < 2 or title in listed)):
-            break
-        if title:
-            listed.add(title)
-            last = at
-    if len(listed) > 1:
-        yield Passage(lines[first].start, lines[last].end, "the table of contents")
+def _outermost(passages: Sequence[Passage]) -> list[Passage]:
+    kept: list[Passage] = []
+    for passage in sorted(passages, key=lambda each: (each.start, -each.end)):
+        if not kept or passage.start >= kept[-1].end:
+            kept.append(passage)
+    return kept
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def split_collection(document: Document) -> list[Document]:
-    """One document for each heading with text under it, and one for any text before the first."""
-    work = blanked(document.text, document.skipped)
-    lines = lines_of(blanked(work, document.headings))
-    body = [line.start for line in lines if any(map(str.isalnum, line.text))]
-    titles = _titles(document.headings, body)
-    if document.tokens or not titles:
+    """One document for each tale, and one each for the title page, a preface and the like."""
+    work = closed_up(document.text, document.skipped)
+    titles = [] if document.tokens else find_titles(work, document.headings)
+    if not titles:
         cause = "is already tokenised" if document.tokens else "has no headings to split at"
         logger.warning("%s %s, so it stays one text", document.name, cause)
         return [document]
-    starts = [title.start for title in titles]
-    names = [title.label for title in titles]
-    if body[0] < starts[0]:
-        starts, names = [0, *starts], [document.name, *names]
+    names = list(_unique([title.name or document.name for title in titles]))
+    _report(document.name, titles)
     # The title of the whole goes with the first tale, and a licence with none.
+    starts = [title.start for title in titles]
     edges = [len(work) - len(work.lstrip()), *starts[1:], len(work.rstrip())]
     headings, turns, directions, skipped = (
         _shared_out(passages, edges)
@@ -93,33 +78,17 @@ def split_collection(document: Document) -> list[Document]:
             skipped=skipped[number],
             offset=document.offset + edges[number],
         )
-        for number, name in enumerate(_unique(names))
+        for number, name in enumerate(names)
     ]
 
 
-def _titles(headings: Sequence[Passage], body: Sequence[int]) -> list[Passage]:
-    """Headings with no text between them make one title. `body` has the start of each line."""
-    by_line: dict[int, list[Passage]] = {}
-    for heading in headings:
-        by_line.setdefault(bisect_left(body, heading.start), []).append(heading)
-    runs = [run for line, run in by_line.items() if line < len(body)]
-    titled = [_up_to_last_title(run) for run in runs if _up_to_last_title(run)]
-    numbers = [each.label for run in runs for each in run if is_untitled(each.label)]
-    # Chapters that are few, or counted anew under each title, are parts of a tale.
-    if len(titled) > 1 and (len(titled) > len(runs) / 2 or len(set(numbers)) < len(numbers)):
-        runs = titled
-    if len(runs) > 1:
-        # Over the first tale also stand the book's title and author.
-        runs[0] = runs[0][-median_low(map(len, runs[1:])) :]
-    return [Passage(run[0].start, run[-1].end, _joined(run)) for run in runs]
-
-
-def _up_to_last_title(run: list[Passage]) -> list[Passage]:
-    return list(dropwhile(lambda heading: is_untitled(heading.label), reversed(run)))[::-1]
-
-
-def _joined(headings: Sequence[Passage]) -> str:
-    return ". ".join(heading.label.rstrip(".") for heading in headings)
+def _report(collection: str, titles: Sequence[Title]) -> None:
+    count = sum(title.is_tale for title in titles)
+    found = f"{count} {'tale' if count == 1 else 'tales'}"
+    others = [title.name or "the text before them" for title in titles if not title.is_tale]
+    logger.info(
+        "%s: found %s", collection, f"{found}, besides {_listed(others)}" if others else found
+    )
 
 
 def _unique(names: Sequence[str]) -> Iterator[str]:

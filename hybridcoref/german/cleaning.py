@@ -4,7 +4,14 @@ import re
 import unicodedata
 
 from hybridcoref.core.edits import Edited
-from hybridcoref.german.spelling import HYPHENS, INVISIBLE, LINE_END, NO_CONJUNCTION
+from hybridcoref.german.markup import without_markup
+from hybridcoref.german.spelling import (
+    DASHES,
+    INVISIBLE,
+    LINE_END,
+    NO_CONJUNCTION,
+    with_dots_attached,
+)
 
 _ACCENTS = "\u0300-\u036f\ufe00-\ufe0f"
 _SPACES = r"\s\x00-\x1f\x7f-\x9f\ud800-\udfff"
@@ -12,19 +19,19 @@ _GAP = _SPACES + INVISIBLE
 _AFTER_WORD = rf"(?<=[\w{_ACCENTS}])"
 _AFTER_LETTER = rf"(?:(?<=[^\W\d_])|(?<=[{_ACCENTS}]))"
 _TYPED = {"--": "–", ">>": "»", "<<": "«", ",,": "„", "``": "“", "''": '"'}
-_PLAIN = str.maketrans({"ſ": "s", "—": "–", "―": "–", "‐": "-", "‑": "-", "⸗": "-"})
+_PLAIN = str.maketrans({"ſ": "s", "ꝛ": "r", "—": "–", "―": "–", "‐": "-", "‑": "-", "⸗": "-"})
 
 _IRREGULAR = re.compile(
     # Most characters start no irregularity, and are passed over at once.
     rf"(?![a-zA-Z][^{_ACCENTS}]|(?<=.) [a-zA-Z])(?:"
-    rf"(?P<nothing>{_AFTER_LETTER}[{HYPHENS}\xad](?:{LINE_END}{NO_CONJUNCTION})?(?=[a-zäöüßſ])"
+    rf"(?P<nothing>{_AFTER_LETTER}[{DASHES}\xad](?:{LINE_END}{NO_CONJUNCTION})?(?=[a-zäöüßſ])"
     rf"|{_AFTER_WORD}\xad{LINE_END}"
-    rf"|(?<=[A-ZÄÖÜ\u0308]{{2}})[{HYPHENS}]{LINE_END}(?=[A-ZÄÖÜ][A-ZÄÖÜ\u0308])"
+    rf"|(?<=[A-ZÄÖÜ\u0308]{{2}})[{DASHES}]{LINE_END}(?=[A-ZÄÖÜ][A-ZÄÖÜ\u0308])"
     # *Lord-Protektor* keeps its hyphen, and loses only the line end.
-    rf"|(?<=[\w{_ACCENTS}][{HYPHENS}]){LINE_END}{NO_CONJUNCTION}(?=\w)"
+    rf"|(?<=[\w{_ACCENTS}][{DASHES}]){LINE_END}{NO_CONJUNCTION}(?=\w)"
     r"|\x1b\[[\d;]*m"  # a terminal's colour
     # Project Gutenberg marks _emphasis_, and Markdown its headings.
-    rf"|(?<!\w)_(?=[^{_GAP}_])|(?<=[^{_GAP}_])_(?!\w)|^[{_GAP}]*#+ [{_GAP}]*)"
+    rf"|(?<!\w)_(?=[^{_GAP}_])|(?<=[^{_GAP}_])_(?!\w)|^[{_GAP}]*#+[ \xa0][{_GAP}]*)"
     rf"|(?P<gap>[{_GAP}]{{2,}}|(?! )[{_GAP}]|^ | $)"
     rf"|(?P<accented>\w[{_ACCENTS}]+|[^\w\s][\ufe00-\ufe0f])"
     rf"|(?P<typed>{'|'.join(_TYPED)})-*)"
@@ -32,12 +39,13 @@ _IRREGULAR = re.compile(
 
 
 def cleaned(text: str, start: int, end: int) -> Edited:
-    """Single spaces, composed umlauts, no invisible characters, no word parted by a line end.
+    """Single spaces, composed umlauts, no markup, nothing invisible, no word parted by a line end.
 
     A hyphen before a small letter goes even within a line, since wrapping would make it look
     like one that parts a word.
     """
-    paragraph = Edited(text[start:end], _IRREGULAR, _regular, start)
+    unmarked = without_markup(with_dots_attached(text[start:end]))
+    paragraph = Edited(unmarked, _IRREGULAR, _regular, start)
     paragraph.text = paragraph.text.translate(_PLAIN)
     return paragraph
 

@@ -27,13 +27,14 @@ _FEWEST_FOREIGN, _FEWEST_DIFFERENT, _LEAST_SHARE = 3, 30, 0.03
 
 _UMLAUT = re.compile("[äöüß\u0308\u0364]")
 _GARBLED = re.compile(
+    r"(?=[Ã√├ŠŸ‰ˆ¸÷³ƒÑÅ▀§Üº„”š])(?:"  # which passes over all other characters at once
     # UTF-8 that was read as Windows-1252 or Latin-1, as Mac Roman, or as code page 850.
     r"Ã[¤¶¼Ÿ\x9f„–œƒ]|√[§∂ºüÑñú]|├[ñÂ╝ƒäû£]"
     # One of these three that was read as another. Foreign names have none of this within a word.
     r"|(?<=[A-Za-z])[ŠŸ‰ˆ¸÷³ƒÑÅ▀§](?=[a-z])|(?<=[a-z])(?:[Üº„”](?=[a-z]{2})|[▀§](?!\w| ?\d))"
-    r"|(?<=[B-DF-HK-NP-TW-Zb-df-hk-np-tw-z])š(?=[b-df-hk-np-tw-z])"
+    r"|(?<=[B-DF-HK-NP-TW-Zb-df-hk-np-tw-z])š(?=[b-df-hk-np-tw-z]))"
 )
-_REPLACED = re.compile(r"(?<=[A-Za-z])(?:\ufffd|ï¿½)|(?:\ufffd|ï¿½)(?=[a-z])")
+_REPLACED = re.compile(r"(?:\ufffd|ï¿½)(?:(?=[a-z])|(?<=[A-Za-z].)|(?<=[A-Za-z]ï¿½))")
 # A question mark may stand in for the letter, or the letter has lost its dots, or is gone.
 _MAIMED = re.compile(
     r"(?<=[A-Za-z])\?\??(?=[a-z])(?!\w*=)"

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,11 +15,17 @@ from hybridcoref.german.spelling import HYPHENS, INVISIBLE
 _BREAKS = r"\r\n\v\f\x85\u2028\u2029"
 _LINE = re.compile(rf"([^{_BREAKS}]*)(?:\r\r?\n|[{_BREAKS}]|\Z)")
 _UNSEEN = re.compile(f"[{INVISIBLE}]|  (?= )")
-_ENDS_SENTENCE = re.compile(r"""[.!?…“”"«»‘’'‹›<>][\s–—)_-]*$""")
+_ENDS_SENTENCE = re.compile(r"""[.!?…“”"«»‘’'‹›<>](?:[\s–—)_=~+*¹²³-]|\[\d+\])*$""")
 _ENDS_TITLE = re.compile(r"(?:\b[A-ZÄÖÜ]\w*|\d)\)?\.?$")
 _ENDS_IN_WORD = re.compile(rf"\w[{HYPHENS}]$")
-_BEGINS_TURN = re.compile(r"[–—-]+ ?[A-ZÄÖÜ]|(?:\d\. )?[A-ZÄÖÜ](?:\w+|[A-ZÄÖÜß ]+)[.:](?: |$)")
-_STANDS_ALONE = re.compile(r"#+ .*|[-=*_~ ]{3,}")  # a Markdown heading, or a rule
+_BEGINS_TURN = re.compile(
+    r"[–—-]+ ?[A-ZÄÖÜ]"
+    r"|[_=~+*]*(?:\d\. )?[A-ZÄÖÜ](?:\w+|[A-ZÄÖÜß ]+|(?: \w)+)[_=~+*]*"
+    r"(?: \([^()]*\))?[.:][_=~+*]*(?: |$)"
+)
+_LINE_END = re.compile(rf"\r\r?\n|[{_BREAKS}]")
+_VISIBLE = re.compile(r"\S")
+_STANDS_ALONE = re.compile(r"#+\s.*|[-=*_~ ]{3,}")  # a Markdown heading, or a rule
 # No editor wraps lines longer than this, so such a line is a whole paragraph.
 _LONGEST_WRAPPED_LINE = 160
 _SHORTEST_FULL_LINE, _FEWEST_SAMPLES = 50, 10
@@ -43,6 +51,27 @@ def blanked(text: str, passages: Iterable[Passage]) -> str:
             parts += [text[done:start], " " * (end - max(start, done))]
             done = end
     return "".join([*parts, text[done:]])
+
+
+def closed_up(text: str, passages: Iterable[Passage]) -> str:
+    """As `blanked`, but a passage between two paragraphs does not widen the gap between them.
+
+    Nor does it part a sentence, as a picture at the turn of a page would.
+    """
+    passages = sorted(passages, key=lambda passage: passage.start)
+    work, surplus, done = blanked(text, passages), [], 0
+    for passage in passages:
+        if passage.start < done or not (before := work[done : passage.start].rstrip()):
+            continue
+        start = done + len(before)
+        done = after.start() if (after := _VISIBLE.search(work, passage.start)) else len(work)
+        ends = list(_LINE_END.finditer(work, start, done))
+        gaps = Counter(bisect_left(passages, end.start(), key=lambda p: p.start) for end in ends)
+        goes_on = work[done : done + 1].islower() and (before[-1].isalnum() or before[-1] == ",")
+        if len(gaps) > 1:
+            kept = 1 if goes_on else max(gaps.values())
+            surplus.append(Passage(start, ends[-kept].start(), passage.label))
+    return blanked(work, surplus)
 
 
 def lines_of(text: str) -> list[Line]:
@@ -98,6 +127,9 @@ class _Page:
         needed = sorted(_needed_width(*pair) for pair in wrapped)
         exact = needed[len(needed) // 50] if len(needed) >= _FEWEST_SAMPLES else 0
         self._full = max(0.9 * self._width, min(exact, self._width + 1))
+        # In a play, a speaker's name may have a line to itself.
+        names = Counter(line.text for line in lines if _BEGINS_TURN.fullmatch(line.text))
+        self._speakers = set(names) if names.total() > len(lines) / 5 else set()
 
     def ends_paragraph(self, first: Line, line: Line, following: Line, gap_below: int) -> bool:
         """`first` began the paragraph, and `gap_below` is the one under `following`."""
@@ -119,7 +151,9 @@ class _Page:
         if following.indent > self._indent:
             return had_room or is_closed
         turn_follows_turn = _BEGINS_TURN.match(first.text) and _BEGINS_TURN.match(following.text)
-        return is_closed and (had_room or bool(turn_follows_turn))
+        return is_closed and (
+            had_room or bool(turn_follows_turn) or following.text in self._speakers
+        )
 
     def _is_title(self, line: Line, following: Line) -> bool:
         """A title stands over a full line, and a verse over another short one."""

@@ -67,6 +67,8 @@ def normalise_marks(text: str) -> str:
 
 def _with_guillemets(text: str) -> str:
     """`›` and `‹` for the `>` and `<` that stand in for them, as in Project Gutenberg's books."""
+    if "<" not in text:
+        return text
     text, quotes = _ANGLE_QUOTE.subn(lambda quote: quote[0].translate(_GUILLEMETS), text)
     if not quotes:
         return text

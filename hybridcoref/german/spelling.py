@@ -5,13 +5,26 @@ import unicodedata
 from functools import lru_cache
 
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
-HYPHENS = r"\-¬‐‑⸗"  # for a character class
+HIDDEN = "\u2060"  # stands in for a character that is to go, where offsets must stay
+# For character classes. Typists put = for Fraktur's double hyphen.
+DASHES = r"\-¬‐‑⸗"
+HYPHENS = DASHES + "="
 # In *Haus- und Hofmeister* the hyphen parts no word.
 CONJUNCTION = r"(?:(?:und|oder|[sſ]owie|beziehungsweise)\b|(?:u|od|bzw)\.)"
 NO_CONJUNCTION = f"(?!{CONJUNCTION})"
 LINE_END = r"[ \t]*[\r\n\f\x85\u2028]\s*+"
 
-_LETTERS = str.maketrans({"ſ": "s", "\u0364": "\u0308", **dict.fromkeys(INVISIBLE)})
+# Letterspacing leaves Fraktur's ligatures whole.
+_SPACED = "[ \xa0\u2009\u202f]"
+_LONE_LETTER = re.compile(rf"{_SPACED}\w\b")
+_LETTERSPACED = re.compile(
+    rf"(?<![\w'’.\u0308-])(?=\w\w?\w?\u0308?{_SPACED})"
+    rf"(?:(?:[^\W\d_]\u0308?|St|Sch)(?:{_SPACED}(?:[sſ]?ch|ck|tz|[sſ]t|[a-zäöüßſ]\u0308?)\b){{2,}}"
+    rf"|[A-ZÄÖÜ]\u0308?(?:{_SPACED}[A-ZÄÖÜß]\u0308?\b){{2,}}|[eE] [rs]|[dD] u|[jJ] a)(?!\w)"
+)
+_LOOSE_DOTS = re.compile("([aouAOU])(?:¨| \u0308)|¨([aouAOU])")
+
+_LETTERS = str.maketrans({"ſ": "s", "ꝛ": "r", "\u0364": "\u0308", **dict.fromkeys(INVISIBLE)})
 _SIGNS = str.maketrans({"…": "...", "—": "–", "―": "–"})
 _CAPITAL_UMLAUTS = {"Ae": "Ä", "Oe": "Ö", "Ue": "Ü"}
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
@@ -72,7 +85,24 @@ def on_one_line(word: str) -> str:
 def legible(words: str) -> str:
     """The author's spelling in letters that one can type and search for, on one line."""
     plain = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), words)
+    plain = without_letterspacing(with_dots_attached(plain))
     return unicodedata.normalize("NFC", on_one_line(plain).translate(_LETTERS))
+
+
+def without_letterspacing(text: str) -> str:
+    """*K ä t h e* as one word, at the same length."""
+    if not _LONE_LETTER.search(text):
+        return text
+    return _LETTERSPACED.sub(lambda word: re.sub(_SPACED, HIDDEN, word[0]), text)
+
+
+def with_dots_attached(text: str) -> str:
+    """*Mu¨ller* and *M¨uller*, as they are copied from a PDF, with an umlaut at the same length."""
+    if "¨" not in text and " \u0308" not in text:
+        return text
+    return _LOOSE_DOTS.sub(
+        lambda match: f"{match[1] or match[2]}\u0308".ljust(len(match[0]), HIDDEN), text
+    )
 
 
 def is_in_capitals(words: str) -> bool:

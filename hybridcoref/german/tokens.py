@@ -7,6 +7,7 @@ from hybridcoref.core.document import Token
 from hybridcoref.core.edits import Edited
 from hybridcoref.german.marks import normalise_marks
 from hybridcoref.german.spelling import normalise_word
+from hybridcoref.german.umlauts import with_umlauts
 
 # The parser pads all the words of a batch to the longest.
 _LONGEST_NORM = 100
@@ -14,7 +15,7 @@ _LONGEST_NORM = 100
 
 def tokens_at(text: str, spans: Iterable[tuple[int, int]]) -> list[Token]:
     """The tokens at the given offsets. What a quotation mark does depends on the whole text."""
-    marked = normalise_marks(text)
+    marked = normalise_marks(with_umlauts(text))
     return [_token(text, start, end, marked[start:end]) for start, end in spans]
 
 

@@ -7,13 +7,14 @@ from itertools import pairwise
 from hybridcoref.core.document import Document
 from hybridcoref.core.edits import Edited
 from hybridcoref.german.cleaning import cleaned
-from hybridcoref.german.lines import blanked, lines_of, paragraphs_in
+from hybridcoref.german.lines import closed_up, lines_of, paragraphs_in
 from hybridcoref.german.marks import normalise_marks
+from hybridcoref.german.umlauts import with_umlauts
 
 
 def paragraphs_of(document: Document) -> list[Edited]:
     """Each paragraph as one clean line, with one style of quotation marks."""
-    text = blanked(document.text, document.skipped)
+    text = with_umlauts(closed_up(document.text, document.skipped))
     found = (cleaned(text, start, end) for start, end in _spans(document, text))
     paragraphs = [paragraph for paragraph in found if paragraph.text.strip()]
     # What a mark does depends on the whole text.

@@ -5,6 +5,7 @@ import pytest
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.formats.gutenberg import HEADER, LICENCE
 from hybridcoref.formats.plain import read_plain, split_collection
+from hybridcoref.formats.reading import read_file
 from tests.helpers import PLAY, TALE
 
 PROSE = "Ein König ritt durch den Wald" + " und über das Feld" * 10 + "."
@@ -148,3 +149,191 @@ def test_a_text_without_headings_stays_whole(caplog):
     document = read(TALE)
     assert split_collection(document) == [document]
     assert "no headings" in caplog.text
+
+
+def collection(titles, above=4, below=2, body=f"{PROSE}\n\n{PROSE}"):
+    """The numbers count the empty lines around each title."""
+    return ("\n" * (above + 1)).join(title + "\n" * (below + 1) + body for title in titles)
+
+
+ODD_TITLES = [
+    "Wer zuletzt lacht, lacht am besten.",
+    "Mühle, mahl!",
+    "Wo bleibt der Schnee?",
+    "Da war die Not groß",
+    "»Nimm mich mit«",
+    "Von einem Knecht, der sieben Jahre diente\nund am Ende doch nur einen alten Hut dafür bekam, "
+    "der ihm nicht paßte.",
+]
+
+
+@pytest.mark.parametrize("title", ODD_TITLES)
+@pytest.mark.parametrize("place", [0, 1, 2])
+@pytest.mark.parametrize("number", ["", "{}.\n\n"], ids=["bare", "numbered"])
+def test_a_line_that_is_set_off_like_the_titles_is_one(title, place, number):
+    titles = ["Die Nixe.", "Der Riese."]
+    titles.insert(place, title)
+    titles = [number.format(at) + each for at, each in enumerate(titles, start=1)]
+    body = "\n\n".join([textwrap.fill(PROSE, 70)] * 3)
+    assert names(collection(titles, body=body)) == [
+        " ".join(each.split()).rstrip(".") for each in titles
+    ]
+
+
+@pytest.mark.parametrize(
+    ("form", "above"),
+    [("{}", 3), ("_{}_", 1), ("7. {}", 1), (" " * 20 + "{}", 1), ("{}\n=====", 1)],
+    ids=["space above", "emphasis", "numbered", "centred", "underlined"],
+)
+def test_titles_may_be_set_off_in_other_ways(form, above):
+    titles = ["Die Nixe", "Mühle, mahl!", "Der Riese"]
+    found = names(collection(map(form.format, titles), above, 1))
+    assert [name.removeprefix("7. ") for name in found] == titles
+
+
+def test_titles_need_not_look_like_titles_at_all():
+    assert names(collection(ODD_TITLES[1:4])) == ODD_TITLES[1:4]
+
+
+@pytest.mark.parametrize(
+    ("titles", "above", "below", "inner"),
+    [
+        (["Die Nixe", "Der Riese", "Die Fee"], 4, 2, ["Der Aufbruch", "Die Heimkehr"]),
+        (["Die Nixe", "Der Riese", "Die Fee"], 4, 1, ["\nDer Aufbruch", "\nDie Heimkehr"]),
+        (["Die Nixe", "Der Riese", "Die Fee"], 1, 1, ["1. Der Aufbruch", "2. Die Heimkehr"]),
+        (["Die Nixe", "Der Riese"], 1, 1, ["Erstes Kapitel", "Zweites Kapitel", "Drittes Kapitel"]),
+        (["1. Die Nixe", "2. Der Riese", "3. Die Fee"], 1, 1, ["Der Aufbruch", "Die Heimkehr"]),
+        (["1. Die Nixe", "2. Der Riese", "3. Die Fee"], 1, 1, ["I.", "II."]),
+        (["DIE NIXE", "DER RIESE", "DIE FEE"], 1, 1, ["Der Aufbruch", "Die Heimkehr"]),
+        (["# Die Nixe", "# Der Riese", "# Die Fee"], 1, 1, ["## Der Aufbruch", "## Die Heimkehr"]),
+    ],
+)
+@pytest.mark.parametrize("tales_with_parts", [[0], [1], [-1], [0, 1, -1]], ids=str)
+def test_a_tale_is_not_cut_at_its_inner_headings(titles, above, below, inner, tales_with_parts):
+    tales = [collection([title], above, below) for title in titles]
+    for at in {at % len(tales) for at in tales_with_parts}:
+        tales[at] += "".join(f"\n\n{heading}\n\n{PROSE}\n\n{PROSE}" for heading in inner)
+    assert names(("\n" * (above + 1)).join(tales)) == [title.strip("# ") for title in titles]
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [("Erster Band", "Zweiter Band"), ("TIERMÄRCHEN", "ZAUBERMÄRCHEN"), ("# Tiere", "# Zauber")],
+)
+def test_a_group_of_tales_is_not_one_tale(groups):
+    titles = ["Der Fuchs", "Der Dachs", "Die Nixe", "Die Fee"]
+    marked = [f"## {title}" if groups[0][0] == "#" else title for title in titles]
+    halves = (f"{groups[at]}\n\n\n{collection(marked[2 * at :][:2], 2, 1)}" for at in (0, 1))
+    assert names("\n\n\n\n\n".join(halves)) == titles
+
+
+@pytest.mark.parametrize("gaps", [(2, 3, 2, 2), (1, 1, 2, 1), (4, 3, 4, 5), (1, 1, 3, 1)], ids=str)
+def test_uneven_space_fuses_no_tales(gaps):
+    titles = ["Die Nixe", "Der Riese", "Die Fee", "Der Zwerg", "Die Hexe"]
+    tales = (
+        "\n" * (gap + 1) + collection([t], 0, 1) for t, gap in zip(titles, (0, *gaps), strict=True)
+    )
+    assert names("".join(tales)) == titles
+
+
+@pytest.mark.parametrize("form", ["{}\n\nAnna Berg", "Anna Berg\n\n{}", "{}\n\nvon Anna Berg"])
+@pytest.mark.parametrize("above", [1, 4])
+def test_the_author_is_no_part_of_a_title(form, above):
+    titles = ["Die Nixe", "Der Riese", "Die Fee"]
+    assert names(collection(map(form.format, titles), above, 1)) == titles
+
+
+@pytest.mark.parametrize("above", [1, 4])
+def test_the_end_of_a_tale_stays_with_it(above):
+    text = collection(["Die Nixe", "Der Riese"], above, 1, f"{PROSE}\n\n{PROSE}\n\nENDE")
+    tales = split_collection(read(text))
+    assert [(tale.name, tale.text.split()[-1]) for tale in tales] == [
+        ("Die Nixe", "ENDE"),
+        ("Der Riese", "ENDE"),
+    ]
+
+
+def test_the_tales_are_counted_without_title_page_and_preface(caplog):
+    caplog.set_level("INFO")
+    titles = ["Vorwort", "1. Die Nixe", "2. Der Riese", "Anmerkungen"]
+    found = names("Alte Märchen", "gedruckt bei Berg, 1850.\n\n", collection(titles))
+    assert found == ["book", *titles]
+    assert caplog.messages == [
+        "book: found 2 tales, besides the text before them, Vorwort and Anmerkungen"
+    ]
+
+
+def test_contents_may_wrap_and_join_a_number_to_its_title():
+    contents = (
+        "Inhalt\n\nErstes Kapitel: Die Nixe    3\nZweites Kapitel: Wie der Riese\n"
+        "   das Tanzen lernte    9\nDrittes Kapitel: Die Fee    15"
+    )
+    titles = [
+        "Erstes Kapitel\n\nDie Nixe",
+        "Zweites Kapitel\n\nDer Riese",
+        "Drittes Kapitel\n\nDie Fee",
+    ]
+    document = read(contents, collection(titles))
+    assert [document.text[each.start : each.end] for each in document.skipped] == [contents]
+
+
+@pytest.mark.parametrize(
+    ("insert", "label"),
+    [
+        ("[Illustration]", "illustrations"),
+        ("[Illustration: Der König [links]\nund sein Pferd]", "illustrations"),
+        ("![Der König](bilder/1.png)", "illustrations"),
+        ("[Fußnote 1: Ein Vetter des Kaisers.]", "footnotes"),
+        ("[1] Ein Vetter des Kaisers.", "footnotes"),
+        ("[Anmerkungen zur Transkription:\n\nAlles ist getreu.]", "the editor's notes"),
+    ],
+)
+def test_pictures_and_notes_are_skipped_and_set_nothing_off(insert, label, caplog):
+    document = read("Die Nixe", f"{PROSE}[1]", insert, "Keine Antwort.", PROSE)
+    assert [document.text[each.start : each.end] for each in document.skipped] == [insert]
+    assert [heading.label for heading in document.headings] == ["Die Nixe"]
+    assert caplog.messages == [f"book.txt: skipped {label}"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"[1] {PROSE}\n\n[2] {PROSE}",
+        f"---\nAnna: Komm her!\n---\n{PROSE}",
+        f"[Bild und Ton] {PROSE}",
+    ],
+    ids=["numbered paragraphs", "rules", "brackets"],
+)
+def test_what_only_looks_like_an_editors_addition_is_kept(text):
+    assert read(text).skipped == []
+
+
+def test_a_real_collection_has_its_thirty_tales(data):
+    (book,) = read_file(data / "sources/gutenberg/29796-8.txt.gz")
+    numbers = [tale.name.partition(".")[0] for tale in split_collection(book.document)]
+    assert [int(number) for number in numbers if number.isdecimal()] == list(range(1, 31))
+
+
+@pytest.mark.parametrize(
+    ("piece", "following"),
+    [
+        ("Die Katze antwortete", "„Ich schlafe nicht, ich wache.“"),
+        ("Als es Abend wurde, holte der Knecht die", PROSE),
+        ("„Schläfst du noch?", PROSE),
+        ("Er ging heim. Dort schlief er.", PROSE),
+        (PROSE[:150], PROSE),
+    ],
+    ids=["inquit", "page break", "open quote", "two sentences", "long"],
+)
+def test_a_piece_of_the_story_may_have_a_titles_room(piece, following):
+    second = collection([piece], body=following)
+    text = "\n\n\n\n\n".join(
+        [collection(["Die Nixe.", "Der Riese."]), second, collection(["Die Fee."])]
+    )
+    assert names(text) == ["Die Nixe", "Der Riese", "Die Fee"]
+
+
+def test_joined_files_stay_apart_if_one_opens_with_a_chapter():
+    with_parts = f"Die Fee.\n\n\nErstes Märchen.\n\n{PROSE}\n\n\n\n\n\nZweites Märchen.\n\n{PROSE}"
+    files = [collection(["Die Nixe."]), with_parts, collection(["Der Riese."])]
+    assert names("\n".join(files)) == ["Die Nixe", "Die Fee", "Der Riese"]

@@ -90,3 +90,35 @@ def test_all_forms_give_the_same_chains_with_offsets_into_their_own_text(resolve
     assert saved["text"] == text
     for entity in saved["entities"]:
         assert all(each["text"] == text[each["start"] : each["end"]] for each in entity["mentions"])
+
+
+HABITS = {
+    "emphasis": lambda text: re.sub(r"Konrad|\bihm\b", r"=\g<0>=", text).replace(
+        "Jäger", "~Jäger~"
+    ),
+    "letterspacing": lambda text: text.replace("Jäger", "J ä g e r"),
+    "hyphen": lambda text: text.replace("Müllerin,", "Mül=\nlerin,").replace("-", "="),
+    "footnotes": lambda text: text.replace("Sohn.", "Sohn[1].") + "\n\n[1] Er war ihr Erbe.",
+    "picture": lambda text: text.replace("seine Axt", "\n\n[Illustration: Der Jäger]\n\nseine Axt"),
+    "markdown": lambda text: f"---\nauthor: Anna Berg\n---\n\n# {text}".replace(
+        "Wald", "[Wald](w)"
+    ),
+    "round r": lambda text: text.replace("er", "eꝛ"),
+    "loose dots": lambda text: unicodedata.normalize("NFD", text).replace("\u0308", "¨"),
+    "ae oe ue": lambda text: text.translate({228: "ae", 246: "oe", 252: "ue", 223: "ss"}),
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_an_editions_habits_change_nothing(resolve, clean, habit):
+    found = findings(resolve(HABITS[habit](STORY).encode()))
+    if habit == "ae oe ue":  # a name is shown as the text spells it
+        found["names"] = [name.replace("ae", "ä").replace("ue", "ü") for name in found["names"]]
+    assert found == clean
+
+
+@pytest.mark.parametrize("habit", ["letterspacing", "round r", "loose dots"])
+@pytest.mark.parametrize("format", ["characters", "cast"])
+def test_tables_and_casts_have_names_that_one_can_type(resolve, habit, format):
+    typed, clean = (resolve(text.encode()) for text in (HABITS[habit](STORY), STORY))
+    assert render(typed, format) == render(clean, format)

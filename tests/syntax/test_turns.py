@@ -3,6 +3,7 @@ import pytest
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.resolution import Resolution
+from hybridcoref.formats.plain import read_plain
 from hybridcoref.syntax.turns import find_turns
 from tests.helpers import PLAY
 from tests.tei_files import read, tei, turn
@@ -28,6 +29,15 @@ def test_numbers_and_returning_names_open_turns(parser, names, gap):
     turns = find_turns(document)
     assert [each.speaker for each in turns] == [name[:-1] for name in names] * 2
     assert document.tokens[turns[0].heading.stop].text == "Wer"
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("form", ["={}.=", "_{}_.", "~{}:~", "**{}** (leise).", "+{}.+\n", None])
+def test_a_name_may_be_emphasised_or_letterspaced(parser, form, gap):
+    host, guest = (form.format(n) if form else " ".join(n) + "." for n in ("Wirt", "Jürgen"))
+    text = PLAY.replace("\n\n", gap).replace("WIRT.", host).replace("GAST.", guest)
+    document = parser.tokenise(read_plain(text, "play.txt", "play"))
+    assert [each.speaker for each in find_turns(document)] == ["Wirt", "Jürgen"] * 2
 
 
 def test_prose_has_no_turns(parser):
