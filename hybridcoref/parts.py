@@ -30,7 +30,7 @@ from hybridcoref.domain import domain_in_use, load_rules
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.formats.tei.source import with_speakers
-from hybridcoref.sieves.demands import demands_of, mention_verdicts
+from hybridcoref.sieves.demands import broken_bans, demands_of, mention_verdicts
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.syntax.cache import default_folder
 from hybridcoref.syntax.parser import Parser
@@ -207,7 +207,11 @@ class Analysis:
             return result
         from hybridcoref.characters.obeying import obey, with_genders
 
-        return with_genders(obey(result, named), named)
+        result = with_genders(obey(result, named), named)
+        if cast and system in (SIEVES, HYBRID):
+            for mention, ban in broken_bans(sieves, result, named):
+                cast.warn_of_ban(named[mention], ban, self.document)
+        return result
 
     def chosen_mentions(self, merger: Merger, sieves: Sieves) -> list[Mention]:
         proposals, by_rules = self.reading.proposals, set(sieves.find_mentions(self.document))

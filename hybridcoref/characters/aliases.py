@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hybridcoref.characters.cast_file import alias_words, plain_word
+from hybridcoref.characters.homonyms import Use, use_of
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
@@ -16,9 +17,12 @@ _ENDINGS = ("", "s", "'s", "'", "n", "ns", "en", "ens", "es")
 
 @dataclass(frozen=True)
 class Occurrence:
+    """A doubtful one may be another word, and counts only where a system has found a mention."""
+
     span: Mention
     character: Character
     words: tuple[str, ...]
+    is_doubtful: bool = False
 
 
 def find_aliases(document: Document, cast: Sequence[Character]) -> list[Occurrence]:
@@ -47,7 +51,7 @@ def find_aliases(document: Document, cast: Sequence[Character]) -> list[Occurren
         if taken.isdisjoint(occurrence.span.indices):
             taken.update(occurrence.span.indices)
             occurrences.append(occurrence)
-    return occurrences
+    return _without_homonyms(occurrences)
 
 
 def named_mentions(
@@ -65,9 +69,41 @@ def named_mentions(
         if nested:
             fitting = sorted(mention for mention in around if _is_called(mention, span))
             around = set(sorted(fitting, key=lambda each: each.last - each.first)[:1])
-        for mention in around or ([span] if add else []):
+        for mention in around or ([span] if add and not occurrence.is_doubtful else []):
             named.setdefault(mention, occurrence.character)
     return named
+
+
+def _without_homonyms(occurrences: Sequence[Occurrence]) -> list[Occurrence]:
+    """*Ernst* is not *ein tiefer Ernst*, but *Jäger* is *ein alter Jäger*.
+
+    The text tells the two kinds of alias apart: only a name acts without an article.
+    """
+    uses = {each: use_of(each.span) for each in occurrences if len(each.words) == 1}
+    seen = defaultdict(set)
+    for occurrence, use in uses.items():
+        if not _is_given_with_article(occurrence):
+            seen[occurrence.words].add(use)
+    kept = []
+    for occurrence in occurrences:
+        here, all_uses = uses.get(occurrence), seen[occurrence.words]
+        is_name = Use.NAME in all_uses
+        if is_name and here is Use.NOUN:
+            continue
+        is_doubtful = (
+            here is Use.ADVERB
+            or (here is Use.NOUN and Use.BARE in all_uses)
+            or (here is Use.OWNED and is_name)
+            or (here is Use.DEFINITE and is_name and Use.NOUN in all_uses)
+        )
+        kept.append(replace(occurrence, is_doubtful=is_doubtful))
+    return kept
+
+
+def _is_given_with_article(occurrence: Occurrence) -> bool:
+    character = occurrence.character
+    aliases = (character.name, *character.aliases)
+    return any(" " in alias and alias_words(alias) == occurrence.words for alias in aliases)
 
 
 def _core(document: Document, places: list[int]) -> Mention:

@@ -31,3 +31,9 @@ class Cast:
                 place = (self._file, character.line, document.name, what)
                 logger.warning("%s, line %d: no mention in %s matches %s", *place)
         return named
+
+    def warn_of_ban(self, character: Character, ban: str, document: Document) -> None:
+        if character in self._characters:  # and is no speaker that the text's markup names
+            cause = f"the entry {character.name} joins what the ban {ban} keeps apart"
+            place = (self._file, character.line, document.name, cause)
+            logger.warning("%s, line %d: in %s, %s; the cast wins", *place)

@@ -3,11 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
+from math import comb
 
 from hybridcoref.characters.roster import Figure
 from hybridcoref.characters.speeches import chapter_of, speeches_of
 from hybridcoref.core.choices import CHAPTER, PARAGRAPH, SENTENCE
 from hybridcoref.core.document import Document
+from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.limits import MOST_PAIRS
 from hybridcoref.core.resolution import Resolution
 
 Edges = dict[tuple[int, int], int]
@@ -21,8 +24,19 @@ def cooccurrence(
     for figure in figures:
         for mention in figure.entity.mentions:
             present[_unit_at(resolution.document, mention.first, unit)].add(figure.entity.id)
-    counts = Counter(pair for ids in present.values() for pair in combinations(sorted(ids), 2))
+    counts: Counter[tuple[int, int]] = Counter()
+    for ids in sorted(present.values(), key=len, reverse=True):
+        if max(len(counts), comb(len(ids), 2)) > MOST_PAIRS:
+            cause = f"over {MOST_PAIRS:,} pairs of characters meet, too many for a network"
+            raise HybridcorefError(f"{cause}; try {smaller_unit(unit)}")
+        counts.update(combinations(sorted(ids), 2))
     return _strong(counts, threshold)
+
+
+def smaller_unit(unit: str | int) -> str:
+    if isinstance(unit, int):
+        return f"--unit {max(1, unit // 10)}"
+    return {CHAPTER: "--unit paragraph", PARAGRAPH: "--unit sentence"}.get(unit, "--unit 20")
 
 
 def conversations(resolution: Resolution, figures: Sequence[Figure], threshold: int = 1) -> Edges:
@@ -41,4 +55,4 @@ def _unit_at(document: Document, token: int, unit: str | int) -> int:
 
 
 def _strong(counts: Counter[tuple[int, int]], threshold: int) -> Edges:
-    return {pair: count for pair, count in sorted(counts.items()) if count >= threshold}
+    return dict(sorted(item for item in counts.items() if item[1] >= threshold))

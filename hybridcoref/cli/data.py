@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options
+from hybridcoref.cli.terminal import echo
 
 
 @click.group()
@@ -31,7 +32,7 @@ def stats(corpora: tuple[Path, ...], as_json: bool, **parsing: Any) -> None:
         found = {"format_version": 1, "corpora": [row.as_dict() for row in rows]}
         click.echo(json.dumps(found, indent=2))
     else:
-        click.echo(corpus_table(rows), nl=False)
+        echo(corpus_table(rows), nl=False)
 
 
 @data.command()

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options, score_options
+from hybridcoref.cli.terminal import echo
 from hybridcoref.core.choices import FORMATS, SYSTEMS, format_of
-from hybridcoref.core.files import write_whole
 from hybridcoref.metrics.matching import EXACT
 
 _FORMATS = ("text", "json", "html")
@@ -61,6 +61,7 @@ def evaluate(
 ) -> None:
     """Score the systems on labelled corpora, or without any on a small bundled sample."""
     from hybridcoref.workflows.comparing import Setting, check_target, compare
+    from hybridcoref.workflows.runs.replacing import write_output
 
     if per_sieve and match != EXACT:
         raise click.UsageError("--per-sieve matches mentions exactly; leave out --match")
@@ -84,12 +85,14 @@ def evaluate(
     else:
         written = report.as_json() if format == "json" else report.as_text()
     if target:
-        write_whole(target, written)
-    else:
+        write_output(target, written)
+    elif format == "html":
         # A page says that it is UTF-8, whatever the terminal's encoding is.
-        click.echo(written.encode() if format == "html" else written, nl=False)
+        click.echo(written.encode(), nl=False)
+    else:
+        echo(written, nl=False)
     for note in notes:
-        click.echo(f"\n{note}", err=format != "text" or bool(target))
+        echo(f"\n{note}", err=format != "text" or bool(target))
 
 
 def _chosen_format(format: str | None, as_json: bool, target: Path | None) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options
+from hybridcoref.cli.terminal import echo
 from hybridcoref.core.choices import SIEVES, SYSTEMS
 
 
@@ -26,4 +27,4 @@ def explain(file: Path, word: str, other: str | None, mode: str, **choices: Any)
     """
     from hybridcoref.workflows import explaining
 
-    click.echo(explaining.explain(file, [word, other] if other else [word], mode, **choices))
+    echo(explaining.explain(file, [word, other] if other else [word], mode, **choices))

@@ -16,6 +16,7 @@ from hybridcoref.cli.resolve import resolve
 from hybridcoref.cli.rules import rules
 from hybridcoref.cli.score import score
 from hybridcoref.cli.start_up import quick_import_of_stanza
+from hybridcoref.cli.terminal import PrintableFormatter, echo
 from hybridcoref.cli.train import train
 from hybridcoref.cli.transfer import transfer
 from hybridcoref.core.errors import HybridcorefError
@@ -39,6 +40,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     logger = logging.getLogger("hybridcoref")
     handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(PrintableFormatter())
     level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
@@ -54,12 +56,10 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except (HybridcorefError, click.ClickException) as error:
         cause = error.format_message() if isinstance(error, click.ClickException) else error
-        click.echo(f"hybridcoref: {cause}", err=True)
+        echo(f"hybridcoref: {cause}", err=True)
         sys.exit(2)
     except OSError as error:
-        click.echo(
-            f"hybridcoref: {error.filename or 'output'}: {error.strerror or error}", err=True
-        )
+        echo(f"hybridcoref: {error.filename or 'output'}: {error.strerror or error}", err=True)
         sys.exit(2)
     except click.Abort:
         sys.exit(130)

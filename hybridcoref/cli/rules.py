@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options
+from hybridcoref.cli.terminal import echo
 
 
 @click.group()
@@ -23,7 +24,7 @@ def list_rules(domain: str | None, rules: Path | None) -> None:
     from hybridcoref.domain import load_rules
     from hybridcoref.report.tables import rules_table
 
-    click.echo(rules_table(load_rules(domain, rules)), nl=False)
+    echo(rules_table(load_rules(domain, rules)), nl=False)
 
 
 @rules.command()
@@ -36,7 +37,7 @@ def check(file: str, domain: str | None, parser: str, cache: bool) -> None:
     from hybridcoref.workflows.rule_checks import check_rules
 
     lines, passed = check_rules(file, domain, Parts(parser=parser, cache=cache).parser)
-    click.echo("\n".join(lines))
+    echo("\n".join(lines))
     if not passed:
         sys.exit(1)
 
@@ -53,7 +54,7 @@ def diff(file: Path, corpora: tuple[Path, ...], mode: str, **choices: Any) -> No
     from hybridcoref.workflows.rule_effects import diff_rules
 
     for line in diff_rules(Parts(rules=file, **choices), corpora, mode):
-        click.echo(line)
+        echo(line)
 
 
 @rules.command()
@@ -61,4 +62,4 @@ def schema() -> None:
     """Print the JSON Schema of rule files, for your editor."""
     from hybridcoref.sieves.schema import rule_file_schema
 
-    click.echo(json.dumps(rule_file_schema(), indent=1))
+    echo(json.dumps(rule_file_schema(), indent=1))

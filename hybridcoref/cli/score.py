@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options, score_options
+from hybridcoref.cli.terminal import echo
 
 
 @click.command()
@@ -47,7 +48,7 @@ def score(
     if as_json:
         found: dict[str, Any] = scores["response"].as_dict()
         found |= {"baseline": scores["baseline"].as_dict()} if baseline else {}
-        click.echo(json.dumps(found | {each.key: each.data for each in sections}, indent=2))
+        echo(json.dumps(found | {each.key: each.data for each in sections}, indent=2))
     else:
         totals = systems_table(scores) if baseline else score_table(scores["response"])
-        click.echo("\n".join([totals, *(each.text for each in sections)]), nl=False)
+        echo("\n".join([totals, *(each.text for each in sections)]), nl=False)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hybridcoref.cli import options
+from hybridcoref.cli.terminal import echo
 
 
 @click.command()
@@ -54,4 +55,4 @@ def transfer(
 
     folder = output or Path(f"transfer-{Path(experiment).stem}")
     lab = Lab(folder, encoder_cache or folder / "cache", **choices)
-    click.echo(run_experiment(read_experiment(experiment, data, folds), lab, dry_run), nl=False)
+    echo(run_experiment(read_experiment(experiment, data, folds), lab, dry_run), nl=False)

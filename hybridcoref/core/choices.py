@@ -1,5 +1,6 @@
 """The names of systems, schemes, modes and formats, shared by the API and the command line."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -60,6 +61,12 @@ def format_of(path: PurePath, is_folder: bool = False) -> str:
         return "text"
     suffixes = ", ".join(dict.fromkeys(FORMATS.values()))
     raise InputError(path, f"the suffix names no format; give --format, or use {suffixes}")
+
+
+def cast_stem(path: PurePath) -> str | None:
+    """`tale` for `tale.cast.yaml`, also if an editor has added a suffix. None if it is no cast."""
+    match = re.fullmatch(r"(.*)\.cast(?:\.ya?ml)+(?:\.txt)?", path.name, re.IGNORECASE)
+    return match[1] if match else None
 
 
 def checked_unit(unit: str | int) -> str | int:

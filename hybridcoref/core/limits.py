@@ -10,6 +10,8 @@ MEGABYTE = 1_000_000
 MOST_BYTES = 500 * MEGABYTE
 MOST_WORDS, MOST_CHARACTERS = 2_500_000, 20_000_000
 MOST_YAML_CHARACTERS = 2_000_000
+# In a network, a pair takes about 100 bytes to count, and a tie over 1,000 to write.
+MOST_PAIRS, MOST_TIES = 3_000_000, 500_000
 # Corpora shrink to a tenth or twentieth. A short file may well repeat itself, and does no harm.
 _MOST_GROWTH, _HARMLESS_BYTES = 100, 30 * MEGABYTE
 

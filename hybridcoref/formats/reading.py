@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 
-from hybridcoref.core.choices import FORMATS
+from hybridcoref.core.choices import FORMATS, cast_stem
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.decoding import decode, read_data
@@ -70,22 +70,15 @@ _MARKUP = re.compile(r"\s*(?:<\?xml|<TEI|<!DOCTYPE|<[^>]*tei-c\.org)", re.IGNORE
 _PROLOGUE_BYTES = 100_000
 _ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([\w.]+)", re.DOTALL)
 
-_CASTS = (FORMATS["cast"], ".cast.yml")
 # Word keeps a file such as `~$tale.docx` while the document is open.
 _HIDDEN = (".", "~$")
-_SIDE_FILES = (*_CASTS, "thumbs.db", "desktop.ini")
+_SIDE_FILES = ("thumbs.db", "desktop.ini")
 _WRITTEN_ONLY = tuple(FORMATS[name] for name in ("csv", "gexf", "graphml", "resolved"))
 
 
 def stem_of(path: Path) -> str:
     """`tale` for `tale.conllu.gz`."""
     return "stdin" if path == Path("-") else Path(path.name.removesuffix(".gz")).stem
-
-
-def cast_beside(path: Path) -> Path | None:
-    """`tale.cast.yaml` for `tale.txt`, if there is one."""
-    files = (path.parent / (stem_of(path) + suffix) for suffix in _CASTS)
-    return next(filter(Path.is_file, files), None)
 
 
 def expand_folders(paths: Iterable[Path]) -> list[Path]:
@@ -97,7 +90,9 @@ def _files_in(folder: Path) -> list[Path]:
     visible = [
         entry
         for entry in sorted(folder.iterdir())
-        if not entry.name.startswith(_HIDDEN) and not entry.name.lower().endswith(_SIDE_FILES)
+        if not entry.name.startswith(_HIDDEN)
+        and not entry.name.lower().endswith(_SIDE_FILES)
+        and cast_stem(entry) is None
     ]
     subfolders = [entry for entry in visible if entry.is_dir()]
     results = [entry for entry in visible if entry not in subfolders and _is_written_only(entry)]
@@ -175,7 +170,7 @@ def _refuse_own_output(content: str, path: Path) -> None:
     if is_page or _OWN_TABLE.match(content) or _OWN_LIST.match(content):
         cause = f"this is a {'page' if is_page else 'table'} of results, which cannot be read back"
         raise InputError(path, f"{cause}; give the text, or the result as JSON")
-    if path.name.lower().endswith(_CASTS):
+    if cast_stem(path) is not None:
         raise InputError(path, "this is a cast; give the text, and the cast as --cast")
 
 

@@ -61,12 +61,15 @@ class Value:
         return str(self.node.value)
 
     def choice(self, allowed: Collection[str], what: str) -> str:
-        text = self.text()
-        if text not in allowed:
-            nearest = get_close_matches(text, allowed, n=1, cutoff=0)
-            hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+        """The allowed value that this is, in whatever case it was typed."""
+        text, by_lower = self.text(), {name.lower(): name for name in allowed}
+        if text in allowed:
+            return text
+        if text.lower() not in by_lower:
+            nearest = get_close_matches(text.lower(), by_lower, n=1, cutoff=0)
+            hint = f"; did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
             self.fail(f"unknown {what} {text!r}{hint}")
-        return text
+        return by_lower[text.lower()]
 
     def whole_number(self) -> int:
         if not self.text().isdecimal():

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.characters.cast import Cast
+from hybridcoref.characters.cast_lookup import cast_beside
 from hybridcoref.core.choices import (
     AUTO,
     END_TO_END,
@@ -21,7 +22,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.by_offsets import as_text, offsets_of, resolution_at
 from hybridcoref.formats.plain import read_plain, split_collection
-from hybridcoref.formats.reading import cast_beside, read_file, read_labelled
+from hybridcoref.formats.reading import read_file, read_labelled
 from hybridcoref.formats.speakers import has_speakers, with_gold_speakers
 from hybridcoref.formats.stanza_document import StanzaDocument, from_stanza
 from hybridcoref.formats.tei.source import is_play

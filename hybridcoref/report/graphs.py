@@ -7,9 +7,11 @@ from collections.abc import Sequence
 
 import networkx as nx
 
-from hybridcoref.characters.network import Edges, conversations, cooccurrence
+from hybridcoref.characters.network import Edges, conversations, cooccurrence, smaller_unit
 from hybridcoref.characters.roster import Figure, numbered, roster_of
 from hybridcoref.core.choices import CHAPTER, PARAGRAPH, SPEECH
+from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.limits import MOST_TIES
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.xml_file import xml_safe
 
@@ -40,11 +42,16 @@ def _graph(
     """Documents share no node: `d2e5` is the entity 5 of the second."""
     graph = nx.DiGraph() if network == SPEECH else nx.Graph()
     keys = numbered([resolution.document.name for resolution in resolutions])
+    ties = 0
     for number, (key, resolution) in enumerate(zip(keys, resolutions, strict=True), start=1):
         figures, document = roster_of(resolution), xml_safe(key, key)
         node = {figure.entity.id: f"d{number}e{figure.entity.id}" for figure in figures}
         graph.add_nodes_from((node[f.entity.id], _attributes(f, document)) for f in figures)
         edges = _edges(resolution, figures, network, unit, threshold)
+        ties += len(edges)
+        if ties > MOST_TIES:
+            cause = f"the network would have over {MOST_TIES:,} ties"
+            raise HybridcorefError(f"{cause}; try {smaller_unit(unit)}, or a higher --threshold")
         graph.add_weighted_edges_from(
             (node[a], node[b], weight) for (a, b), weight in edges.items()
         )
@@ -69,9 +76,9 @@ def _edges(
 ) -> Edges:
     if network == SPEECH:
         return conversations(resolution, figures, threshold)
-    document = resolution.document
+    document, edges = resolution.document, cooccurrence(resolution, figures, unit, threshold)
     parts = {PARAGRAPH: document.paragraphs, CHAPTER: document.headings}
     if isinstance(unit, str) and unit in parts and len(parts[unit]) < 2 < len(figures):
         advice = "so everyone meets everyone; choose a smaller --unit"
         logger.warning("%s: the text is not divided into %ss, %s", document.name, unit, advice)
-    return cooccurrence(resolution, figures, unit, threshold)
+    return edges

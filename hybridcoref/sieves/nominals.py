@@ -38,7 +38,8 @@ class CharacterNouns:
         if pronoun_of(norm):
             return "it is a pronoun"
         last = self._name_end(index)
-        if stated := lexicon.fact([*keys, *word_keys(self._document, last)], "mention"):
+        listed = [key for at in (index, last) for key in lexicon.stated_keys(self._document, at)]
+        if stated := lexicon.fact(listed, "mention"):
             return None if stated == "true" else REMOVED
         if self._is_personal_name(index) or last > index:
             return None

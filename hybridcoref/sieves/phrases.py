@@ -5,7 +5,7 @@ from hybridcoref.core.resolution import Mention
 from hybridcoref.german.contractions import expand_contraction
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.sieves.speech import find_speech
-from hybridcoref.sieves.words import REMOVED, Lexicon, word_keys
+from hybridcoref.sieves.words import REMOVED, Lexicon
 from hybridcoref.syntax.clauses import NOMINAL
 
 _BEFORE_THE_HEAD = ("det", "amod", "nummod", "nmod", "compound", "flat")
@@ -33,7 +33,7 @@ class NounPhrases:
     def objection(self, index: int) -> str | None:
         """Why this token heads no phrase; None if it does."""
         document, word = self._document, self._document.parse[index]
-        if stated := self._lexicon.fact(word_keys(document, index), "mention"):
+        if stated := self._lexicon.fact(self._lexicon.stated_keys(document, index), "mention"):
             return None if stated == "true" else REMOVED
         if word.upos not in NOMINAL or pronoun_of(document.tokens[index].norm):
             return f"it is tagged {word.upos}, not as a noun, name or pronoun"

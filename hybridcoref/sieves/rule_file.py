@@ -73,7 +73,7 @@ def _extended_facts(
         if len(word.split()) > 1:
             entry.fail(f"words takes single words, and {word!r} is more")
         given = {key: item.choice(FACTS[key], key) for key, item in entry.mapping(FACTS).items()}
-        facts[key_of(word)] = {**facts.get(key_of(word), {}), **given}
+        facts[word] = {**facts.get(word, {}), **given}
     return facts
 
 

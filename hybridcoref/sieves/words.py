@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from hybridcoref.core.document import Document
 from hybridcoref.german.names import stem
+from hybridcoref.german.pronouns import is_capital_midway
 from hybridcoref.german.spelling import normalise_word
+from hybridcoref.syntax.clauses import NOMINAL
 
 # Shorter parts turn up by chance: a *Kaffee* is no *Fee*.
 _SHORTEST_HEAD, _SHORTEST_FIRST_PART = 4, 3
@@ -52,7 +54,12 @@ class Lexicon:
     def __init__(
         self, lists: Mapping[str, WordList], facts: Mapping[str, Mapping[str, str]]
     ) -> None:
-        self._lists, self._facts = lists, facts
+        self._lists = lists
+        self._facts: dict[str, dict[str, str]] = {}
+        self._spellings: dict[str, set[str]] = {}
+        for word, stated in facts.items():
+            self._facts.setdefault(key_of(word), {}).update(stated)
+            self._spellings.setdefault(key_of(word), set()).add(normalise_word(word))
 
     def __getitem__(self, name: str) -> WordList:
         return self._lists[name]
@@ -60,3 +67,24 @@ class Lexicon:
     def fact(self, keys: Iterable[str], name: str) -> str | None:
         known = (self._facts[key].get(name) for key in keys if key in self._facts)
         return next(filter(None, known), None)
+
+    def stated_keys(self, document: Document, index: int) -> list[str]:
+        """The keys under which `words` speaks of this token. *Kanne* says nothing of *kann*."""
+        return [
+            key
+            for key in word_keys(document, index)
+            if any(_may_be(document, index, word) for word in self._spellings.get(key, ()))
+        ]
+
+
+def _may_be(document: Document, index: int, listed: str) -> bool:
+    """Whether a token that has the stem of a listed word also has its part of speech."""
+    norm, word = document.tokens[index].norm, document.parse[index]
+    is_attribute = word.upos == "ADJ" and word.relation == "amod"
+    if word.upos in NOMINAL or (is_capital_midway(document, index) and not is_attribute):
+        return True
+    if is_attribute:
+        return False
+    if norm == listed or (word.upos == "PRON" and norm.lower() == listed.lower()):
+        return True
+    return listed.islower() and word.upos in ("PRON", "DET", "NUM", "ADJ")

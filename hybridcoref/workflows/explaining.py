@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.characters.cast import Cast
+from hybridcoref.characters.cast_lookup import cast_beside
 from hybridcoref.core.choices import END_TO_END, SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
-from hybridcoref.formats.reading import cast_beside, read_file, read_labelled
+from hybridcoref.formats.reading import read_file, read_labelled
 from hybridcoref.parts import Analysis, Parts
 from hybridcoref.report.passages import chain_of_links, located
 from hybridcoref.sieves.mentions import MentionFinder

@@ -7,17 +7,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from hybridcoref.characters.cast_lookup import casts_beside
 from hybridcoref.core.choices import SINGLE_DOCUMENT, TABLES, format_of
 from hybridcoref.core.errors import HybridcorefError, InputError
-from hybridcoref.core.files import write_whole
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.reading import cast_beside, expand_folders, is_tei
+from hybridcoref.formats.reading import expand_folders, is_tei
 from hybridcoref.formats.tei.writer import NEEDS_ITS_OWN_OUTPUT
 from hybridcoref.workflows.progress import with_logged_progress
 from hybridcoref.workflows.runs.folders import Folder, Recipe, Table
 from hybridcoref.workflows.runs.guards import Inputs, check_writable
 from hybridcoref.workflows.runs.printing import print_results
 from hybridcoref.workflows.runs.records import Records
+from hybridcoref.workflows.runs.replacing import write_output
 from hybridcoref.workflows.runs.tasks import Runner, Task, in_turn
 
 logger = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ def write_outputs(
     is_table = not is_folder and place.suffix.lower() == ".csv" and format in (None, *TABLES)
     format = format or format_of(place, is_folder or several)
     task = Task(results_of, format, style, several)
-    read = [*others, *filter(None, map(cast_beside, files))]
+    read = [*others, *(cast for file in files for cast in casts_beside(file))]
     if not (is_folder or several):
         Inputs([*files, *read]).protect(place)
         _write_file(place, task, files, runner)
@@ -78,7 +79,7 @@ def _write_file(place: Path, task: Task, files: Sequence[Path], runner: Runner) 
         raise outcome.error
     if "" not in outcome.parts:
         raise InputError(outcome.file, _needs_a_folder(task.format))
-    write_whole(place, outcome.parts[""])
+    write_output(place, outcome.parts[""])
 
 
 def _fill(folder: Folder, task: Task, files: Sequence[Path], runner: Runner) -> None:
@@ -87,17 +88,21 @@ def _fill(folder: Folder, task: Task, files: Sequence[Path], runner: Runner) -> 
     to_do = []
     for file in files:
         try:
-            to_do += [file] * folder.needs(file)
+            if folder.needs(file):
+                to_do.append(file)
         except InputError as error:
             failures[file] = error
     if done := len(files) - len(to_do) - len(failures):
         logger.info("Up to date: %d/%d files", done, len(files))
-    if to_do:
-        with closing(runner(task, to_do)) as outcomes:
-            for outcome in with_logged_progress(outcomes, len(to_do), "Done"):
-                if failure := outcome.error or folder.store(outcome):
-                    failures[outcome.file] = failure
-    folder.finish([file for file in files if file not in failures])
+    try:
+        if to_do:
+            with closing(runner(task, to_do)) as outcomes:
+                for outcome in with_logged_progress(outcomes, len(to_do), "Done"):
+                    if failure := outcome.error or folder.store(outcome):
+                        failures[outcome.file] = failure
+        folder.finish([file for file in files if file not in failures])
+    finally:
+        folder.withdraw_stale(failures)
     _report([failures[file] for file in files if file in failures], len(files))
 
 

@@ -5,12 +5,12 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+from hybridcoref.characters.cast_lookup import casts_beside, warn_of_stray_casts
 from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
 from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.domain import BUILT_IN
 from hybridcoref.formats.decoding import STANDARD_INPUT
-from hybridcoref.formats.reading import cast_beside
 from hybridcoref.formats.yaml_file import read_yaml
 from hybridcoref.pipeline import Pipeline
 from hybridcoref.sieves.rule_file import FILE_KEYS
@@ -57,11 +57,14 @@ def resolve_files(
             {key: places.get(key, value) for key, value in options.items()},
             [*places.values()],
         )
+    if not options["cast"]:
+        uncast = (path for path in inputs if path != STANDARD_INPUT and not casts_beside(path))
+        warn_of_stray_casts(sorted({path if path.is_dir() else path.parent for path in uncast}))
     hash_of = cache(lambda place: place and files_digest(place))
 
     def recipe(file: Path) -> object:
-        cast = hash_of(options["cast"] or cast_beside(file))
-        return pipeline.provenance, {**options, "cast": cast}, hash_of(places.get("encoder"))
+        casts = [*map(hash_of, [options["cast"]] if options["cast"] else casts_beside(file))]
+        return pipeline.provenance, {**options, "cast": casts}, hash_of(places.get("encoder"))
 
     others = [file for key, place in places.items() for file in _files_of(key, place)]
     write_outputs(inputs, results_of, output, others=others, recipe=recipe, runner=runner, **style)

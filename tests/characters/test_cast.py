@@ -2,13 +2,14 @@ import json
 
 import pytest
 
-from hybridcoref.characters.aliases import find_aliases
+from hybridcoref.characters.aliases import find_aliases, named_mentions
 from hybridcoref.characters.cast_file import read_cast
 from hybridcoref.characters.obeying import obey
 from hybridcoref.core.choices import SYSTEMS
 from hybridcoref.core.constraints import Character
+from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.resolution import Link, Quote, Resolution
+from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
 from tests.helpers import TALE, chains, labelled
 
 # Wrong on purpose: no system would do this by itself.
@@ -63,6 +64,7 @@ def test_what_matches_nothing_is_reported(run, write):
     [
         ("- Anna\n- {name: Eva, aliases: [Anna]}", "line 2: 'Anna' names Anna too"),
         ("- {name: Eva, gender: femal}", "did you mean 'female'"),
+        ("- {name: Eva, gender: FEMAL}", "did you mean 'female'"),
         ("- {name: Eva, alias: Evchen}", "did you mean 'aliases'"),
         ("- {aliases: Eva}", "needs a name"),
         ("- {name: Eva, aliases: sie}", "is a pronoun"),
@@ -117,3 +119,91 @@ def test_the_weakest_link_gives_way_and_a_wrong_pronoun_leaves():
     obeyed = obey(result, {anna: Character("Änne", gender="feminine"), eva: Character("Eva")})
     assert chains(obeyed) == [["Anna", "Sie"], ["ihn"], ["Eva", "ihre"]]
     assert (obeyed.entities[0].name, obeyed.quotes[0].speaker, len(obeyed.links)) == ("Änne", 3, 2)
+
+
+def taken(parser, text, *names):
+    """For each sentence, whether an alias makes a mention in it that no system has found."""
+    document = parser.parse(Document("", text))
+    named = named_mentions(find_aliases(document, list(map(Character, names))), [], False, True)
+    places = {document.sentence_of[mention.first] for mention in named}
+    return [number in places for number in range(len(document.sentences))]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_the_name"),
+    [
+        ("Ein tiefer Ernst lag auf seinem Gesicht.", False),
+        ("Tiefer Ernst lag auf seiner Stirn.", False),
+        ("Sie sagte es im Ernst.", False),
+        ("Mit großem Ernst sah sie auf.", False),
+        ("Sie fragte allen Ernstes danach.", False),
+        ("Der Ernst des Lebens begann.", False),
+        ("Das ist nicht dein Ernst.", False),
+        ("Ernst blickte die Mutter ihn an.", False),
+        ("Sie pflückte eine rote Rose.", False),
+        ("Sie ging mit Ernst in den Garten.", True),
+        ("Sie nahm Ernsts Hand.", True),
+        ("Der kleine Ernst lachte.", True),
+        ("Komm her, mein lieber Ernst!", True),
+        ("Die Rose ist seine Schwester.", True),
+    ],
+)
+def test_a_name_does_not_take_the_ordinary_word(parser, sentence, is_the_name):
+    text = f"Ernst kam nach Hause. Am Abend sprach Rose. {sentence}"
+    assert taken(parser, text, "Ernst", "Rose") == [True, True, is_the_name]
+
+
+def test_nor_where_a_system_has_found_a_mention(parser):
+    document = parser.parse(Document("", "Ernst kam heim. Ein tiefer Ernst lag auf ihm."))
+    first, second = (Mention(document, at, at) for at in (0, 6))
+    found = find_aliases(document, [Character("Ernst")])
+    assert list(named_mentions(found, [first, second], False, True)) == [first]
+
+
+def test_a_noun_takes_any_article(parser):
+    text = "Dort stand eine alte Kanne. Die Kanne sprach. Er nahm seine Kanne."
+    assert taken(parser, text, "Kanne") == [True, True, True]
+
+
+@pytest.mark.parametrize("system", ["sieves", "hybrid"])
+def test_a_cast_that_overrides_a_ban_says_so(run, write, system):
+    ban = "{name: apart, forbid: true, mention: {head: Konrad}, antecedent: {head: Jäger}}"
+    command = ("resolve", write("a.txt", TALE), "--rules", write("r.yaml", f"rules: [{ban}]"))
+    log = run(*command, "--system", system, "--cast", write("my.yaml", CAST))[2]
+    assert log.count("line 1: in a, the entry Konrad joins what the ban apart keeps apart") == 1
+    assert run(*command, "--system", system, "--cast", write("my.yaml", "- Konrad"))[2] == ""
+
+
+@pytest.mark.parametrize("typed", ["gender: MALE", "Gender: Männlich", "gender: M"])
+def test_a_gender_is_read_in_any_case(write, typed):
+    assert read_cast(write("c.yaml", f"- {{name: Kim, {typed}}}"))[0].gender == "masculine"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Mär.cast.yaml",
+        "mär.cast.yaml.txt",
+        "MÄR.CAST.YML",
+        "mär.txt.cast.yaml",
+        "mär.cast.yaml.yaml",
+        "ma\u0308r.cast.yaml",
+    ],
+)
+def test_a_cast_is_found_as_users_save_it(run, write, name):
+    write("in/mär.txt", TALE)
+    folder = write(f"in/{name}", CAST).parent
+    code, out, log = run("resolve", folder, "--system", "sieves", "--format", "json")
+    assert (code, log.count("\n"), "Jäger" in entities_of(out)["Konrad"]) == (0, 1, True)
+
+
+def test_a_cast_that_no_text_takes_is_named(run, write):
+    write("tael.cast.yaml", CAST)
+    log = run("resolve", write("tale.txt", TALE), "--system", "sieves")[2]
+    assert "tael.cast.yaml is named after no text" in log
+
+
+def test_of_two_casts_none_is_guessed(run, write):
+    write("Tale.cast.yaml", CAST), write("tale.cast.yaml.txt", CAST)
+    code, _, error = run("resolve", write("tale.txt", TALE), "--system", "sieves")
+    assert (code, "could each be its cast" in error) == (2, True)

@@ -5,6 +5,7 @@ import networkx as nx
 import pytest
 
 from hybridcoref.core.document import Passage
+from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Quote
 from hybridcoref.report.rendering import render, render_bytes
 from tests.helpers import labelled
@@ -84,3 +85,18 @@ def test_the_file_does_not_depend_on_the_day(story, monkeypatch):
     today = render(story, "gexf")
     monkeypatch.setattr("time.strftime", lambda _: "1999-12-31")
     assert render(story, "gexf") == today
+
+
+def test_a_crowd_in_one_paragraph_is_refused_with_the_option_that_helps():
+    crowd = labelled(" ".join(f"Da kam [Anna]{number} ." for number in range(2500)))
+    with pytest.raises(HybridcorefError, match="try --unit sentence"):
+        render(crowd, "gexf")
+    assert render(crowd, "gexf", unit="sentence").count("<node ") == 2500
+
+
+def test_too_many_ties_are_refused_unless_the_threshold_thins_them(monkeypatch):
+    monkeypatch.setattr("hybridcoref.report.graphs.MOST_TIES", 2)
+    three = labelled("[Anna]1 sah [Karl]2 und [Eva]3 .")
+    with pytest.raises(HybridcorefError, match="or a higher --threshold"):
+        render(three, "graphml")
+    assert render(three, "graphml", threshold=2).count("<node ") == 3

@@ -1,7 +1,7 @@
 """An output folder that takes up where an earlier run has stopped."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from hybridcoref.core.hashes import digest, sha256_of
 from hybridcoref.formats.decoding import STANDARD_INPUT
 from hybridcoref.formats.reading import stem_of
 from hybridcoref.workflows.runs.guards import Inputs, folded
-from hybridcoref.workflows.runs.records import HIDDEN, Record, Records
+from hybridcoref.workflows.runs.records import Record, Records
+from hybridcoref.workflows.runs.replacing import HIDDEN
 from hybridcoref.workflows.runs.tasks import Outcome, Task
 
 logger = logging.getLogger(__name__)
@@ -70,18 +71,38 @@ class Folder:
         return None
 
     def finish(self, files: Sequence[Path]) -> None:
-        """`files` are those that have a result, from this run or an earlier one.
-
-        Old results are never deleted unasked, but they would pass for current ones.
-        """
-        failed = {self._name(file) for file in self._wanted.keys() - set(files)}
-        for record in self._records.by_name.values():
+        """`files` are those that have a result, from this run or an earlier one."""
+        texts = {self._wanted[file].text: file for file in files}
+        for record in list(self._records.by_name.values()):
             names = [name for name in record.files if folded(self._place / name) in self._owners]
             source = self._records.input_of(record)
-            if names and record.text and (record.name in failed or not source.exists()):
-                state = "has failed" if source.exists() else "is gone"
+            if not names or not record.text or source.exists():
+                continue
+            if record.text in texts and record.name == self._name(source):
+                self._withdraw(record, f"{source} is now {texts[record.text]}")
+            else:
                 kept = ", ".join(map(self._shown, names))
-                logger.warning("%s %s, and its earlier result stays: %s", source, state, kept)
+                logger.warning("%s is gone, and its earlier result stays: %s", source, kept)
+
+    def withdraw_stale(self, failed: Collection[Path]) -> None:
+        """After a run, however it has ended: results that would pass for current ones."""
+        for file, record in self._stale(failed):
+            self._withdraw(record, f"{file} has {'failed' if file in failed else 'changed'}")
+
+    def _stale(self, failed: Collection[Path]) -> list[tuple[Path, Record]]:
+        """A run that has stopped early may have had a wrong option, so only its texts count."""
+        stale = []
+        for file, wanted in self._wanted.items():
+            record = self._records.by_name.get(wanted.name)
+            if record is None or not record.has_input_of(wanted) or wanted.text is None:
+                continue
+            if record.text != wanted.text or (file in failed and record.key != wanted.key):
+                stale.append((file, record))
+        return stale
+
+    def _withdraw(self, record: Record, reason: str) -> None:
+        if copies := ", ".join(map(str, self._records.withdraw(record))):
+            logger.warning("%s, so its earlier result is moved to %s", reason, copies)
 
     def _name(self, file: Path, part: str = "") -> str:
         return stem_of(file) + part + FORMATS[self._task.format]
@@ -147,6 +168,13 @@ class Table(Folder):
         for record in self._stored_rows():
             if record.name not in ours:
                 self._records.remove(record)
+
+    def withdraw_stale(self, failed: Collection[Path]) -> None:
+        """A run that has got to write the table has left no stale rows."""
+        stale = self._stale(failed)
+        if stale and (table := self._records.by_name.get(self._table)):
+            self._withdraw(table, f"{stale[0][0]} has no current rows")
+        super().withdraw_stale(failed)
 
     def _stored_rows(self) -> list[Record]:
         return [each for each in self._records.by_name.values() if each.name.startswith(self._rows)]

@@ -10,6 +10,7 @@ from pathlib import Path
 from hybridcoref.core.choices import APPENDABLE, TABLES
 from hybridcoref.core.errors import InputError
 from hybridcoref.formats.reading import stem_of
+from hybridcoref.report.terminal import printable
 from hybridcoref.workflows.runs.tasks import Task
 
 
@@ -21,7 +22,11 @@ def print_results(task: Task, files: Sequence[Path]) -> list[InputError]:
         _check_keys(files)
     failures: list[InputError] = []
     pieces = _one_by_one if task.format in (*APPENDABLE, *TABLES) else _all_at_once
+    # Data in a pipe must stay exact, but prose goes on to a pager. `text` is printable as it is.
+    is_shown = task.format == "resolved" or (sys.stdout.isatty() and task.format != "text")
     for piece in pieces(task, files, failures):
+        if is_shown:
+            piece = printable(piece.decode(errors="replace")).encode()
         sys.stdout.buffer.write(piece)
         sys.stdout.buffer.flush()
     return failures

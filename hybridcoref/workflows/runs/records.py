@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -11,12 +10,9 @@ from pathlib import Path
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import read_bytes, write_whole
 from hybridcoref.core.hashes import digest, sha256_of
-
-logger = logging.getLogger(__name__)
+from hybridcoref.workflows.runs.replacing import HIDDEN, keep_copy, keep_unless_ours
 
 FORMAT_VERSION = 1
-# No file in it has the suffix of an output, so that a search for results finds none of them.
-HIDDEN = ".hybridcoref"
 
 
 @dataclass(frozen=True)
@@ -68,8 +64,8 @@ class Records:
         earlier = self.by_name.get(record.name, record).files
         present = {name: _hash(self.folder / name) for name in {**earlier, **hashes}}
         for name, found in present.items():
-            if found not in (None, earlier.get(name), hashes.get(name)):
-                self._keep_copy(name)
+            if found and not name.startswith(HIDDEN):
+                keep_unless_ours(self.folder / name, found, earlier.get(name), hashes.get(name))
             if found and name not in hashes:
                 (self.folder / name).unlink()
         # The record goes first: a missing output is made again, but a stray one has no owner.
@@ -86,21 +82,21 @@ class Records:
 
     def remove(self, record: Record) -> None:
         self.write(record, {})
-        self._file(record).unlink()
+        self._file(record).unlink(missing_ok=True)
         del self.by_name[record.name]
+
+    def withdraw(self, record: Record) -> list[Path]:
+        """Take its outputs out of the folder, and give the places where they are kept."""
+        copies = []
+        for name in record.files:
+            if not name.startswith(HIDDEN) and (file := self.folder / name).is_file():
+                copies.append(keep_copy(file))
+                file.unlink()
+        self.remove(record)
+        return copies
 
     def _file(self, record: Record) -> Path:
         return self._place / f"{digest(record.name)}.record"
-
-    def _keep_copy(self, name: str) -> None:
-        """Damage cannot be told from a correction by hand."""
-        if not name.startswith(HIDDEN):
-            data = read_bytes(self.folder / name)
-            version = hashlib.sha256(data).hexdigest()[:8]
-            copy = self.folder / HIDDEN / "replaced" / f"{name}.{version}"
-            write_whole(copy, data)
-            cause = "was changed or put there since the last run; it is replaced, and kept as"
-            logger.warning("%s %s %s", self.folder / name, cause, copy)
 
     def _read(self, file: Path) -> Record | None:
         """None for a damaged record, whose outputs are then made again."""

@@ -6,10 +6,10 @@ from itertools import chain, product
 
 from hybridcoref.core.choices import MODES
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.files import write_whole
 from hybridcoref.report.transfer import charts, exports, tables
 from hybridcoref.report.transfer.page import as_page
 from hybridcoref.report.transfer.results import SIDES, Results
+from hybridcoref.workflows.runs.replacing import write_output
 from hybridcoref.workflows.transfer.collecting import collect
 from hybridcoref.workflows.transfer.estimate import describe_plan
 from hybridcoref.workflows.transfer.experiment import Experiment
@@ -47,9 +47,9 @@ def run_experiment(experiment: Experiment, lab: Lab, dry_run: bool = False) -> s
         run.finish()
     results, folder = collect(plan), lab.folder
     for name, write in _REPORTS.items():
-        write_whole(folder / name, write(results))
+        write_output(folder / name, write(results))
     if results.curves:
-        write_whole(folder / _CURVE, charts.curve_chart(results))
+        write_output(folder / _CURVE, charts.curve_chart(results))
     else:
         (folder / _CURVE).unlink(missing_ok=True)
     logger.info("Wrote %s, and beside it the charts, CSV, JSON and LaTeX", folder / "report.html")

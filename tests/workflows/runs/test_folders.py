@@ -209,14 +209,42 @@ def test_a_suffix_that_is_no_format_is_only_part_of_a_folder_s_name(run, corpus,
     assert (tmp_path / "run.2/a.txt").is_file()
 
 
-def test_results_that_are_out_of_date_are_named_and_kept(resolve, corpus, write, out):
+def test_the_result_of_a_text_that_is_gone_is_named_and_stays(resolve, corpus, out):
     resolve()
+    (corpus / "a.conllu").unlink()
+    resolve()
+    assert f"a.conllu is gone, and its earlier result stays: {out / 'a.json'}" in resolve.error
+    assert (out / "a.json").is_file()
+
+
+def test_stale_results_leave_the_folder_and_are_kept(resolve, run, corpus, write, out, contents):
+    resolve()
+    before = contents(out)
     (corpus / "a.conllu").rename(corpus / "z.conllu")
     write("in/b.conllu", "1\tkaputt\n")
+    write("in/c.cast.yaml", "- er")
     resolve(code=2)
-    assert f"a.conllu is gone, and its earlier result stays: {out / 'a.json'}" in resolve.error
-    assert f"b.conllu has failed, and its earlier result stays: {out / 'b.json'}" in resolve.error
-    (out / "a.json").unlink()
-    resolve(inputs=[corpus / "c.conllu", corpus / "d.conllu"])
-    assert "stays" not in resolve.error
-    assert (out / "b.json").is_file()
+    assert sorted(contents(out)) == [f"{name}.json" for name in "defz"]
+    kept = contents(out / ".hybridcoref/replaced")
+    assert sorted(kept.values()) == sorted(before[f"{name}.json"] for name in "abc")
+    assert "b.conllu has failed, so its earlier result is moved to" in resolve.error
+    assert run("convert", out, "-o", table := out.parent / "all.csv")[0] == 0
+    assert documents_in(table) == [*"def", "z/a"]
+
+
+def test_a_run_that_stops_early_withdraws_only_what_a_text_has_outdated(
+    resolve, corpus, write, out, contents
+):
+    resolve()
+    shutil.copy(corpus / "a.conllu", corpus / "f.conllu")
+    resolve("--cast", write("cast.yaml", "- er"), code=2)
+    assert sorted(contents(out)) == [f"{name}.json" for name in "abcde"]
+
+
+def test_a_table_goes_when_its_only_text_fails(resolve, corpus, write, out, contents):
+    one = {"inputs": [write("one/a.conllu", (corpus / "a.conllu").read_bytes()).parent]}
+    resolve(format="csv", **one)
+    table = (out / "characters.csv").read_bytes()
+    write("one/a.conllu", "1\tkaputt\n")
+    resolve(format="csv", code=2, **one)
+    assert (contents(out), [*contents(out / ".hybridcoref/replaced").values()]) == ({}, [table])
