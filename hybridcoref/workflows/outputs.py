@@ -18,7 +18,7 @@ from hybridcoref.workflows.runs.folders import Folder, Recipe, Table
 from hybridcoref.workflows.runs.guards import Inputs, check_writable
 from hybridcoref.workflows.runs.printing import print_results
 from hybridcoref.workflows.runs.records import Records
-from hybridcoref.workflows.runs.replacing import write_output
+from hybridcoref.workflows.runs.replacing import withdraw_if_stale, write_output
 from hybridcoref.workflows.runs.tasks import Runner, Task, in_turn
 
 logger = logging.getLogger(__name__)
@@ -76,10 +76,11 @@ def write_outputs(
 def _write_file(place: Path, task: Task, files: Sequence[Path], runner: Runner) -> None:
     (outcome,) = runner(task, files)
     if outcome.error:
+        withdraw_if_stale(place, outcome.file)
         raise outcome.error
     if "" not in outcome.parts:
         raise InputError(outcome.file, _needs_a_folder(task.format))
-    write_output(place, outcome.parts[""])
+    write_output(place, outcome.parts[""], outcome.file)
 
 
 def _fill(folder: Folder, task: Task, files: Sequence[Path], runner: Runner) -> None:

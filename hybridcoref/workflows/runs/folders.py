@@ -8,10 +8,9 @@ from pathlib import Path
 from hybridcoref.core.choices import FORMATS
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import read_bytes
-from hybridcoref.core.hashes import digest, sha256_of
-from hybridcoref.formats.decoding import STANDARD_INPUT
+from hybridcoref.core.hashes import digest
 from hybridcoref.formats.reading import stem_of
-from hybridcoref.workflows.runs.guards import Inputs, folded
+from hybridcoref.workflows.runs.guards import Inputs, folded, text_hash
 from hybridcoref.workflows.runs.records import Record, Records
 from hybridcoref.workflows.runs.replacing import HIDDEN
 from hybridcoref.workflows.runs.tasks import Outcome, Task
@@ -41,7 +40,7 @@ class Folder:
         """Refuse now, and not an hour into the run, what cannot go side by side."""
         for file in files:
             self._claim(file, self._name(file))
-            text = _text_hash(file)
+            text = text_hash(file)
             key = (
                 digest(text, file.name, self._settings(), self._recipe(file))
                 if self._recipe and text
@@ -187,11 +186,3 @@ class Table(Folder):
 
     def _shown(self, name: str) -> str:
         return f"the document {Path(name).stem} in {self._place / self._table}"
-
-
-def _text_hash(file: Path) -> str | None:
-    """None for a pipe, which can be read only once, and for what the reader will complain of."""
-    try:
-        return sha256_of(file) if file != STANDARD_INPUT and file.is_file() else None
-    except OSError:
-        return None

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hybridcoref.core.errors import InputError
+from hybridcoref.core.hashes import sha256_of
 from hybridcoref.formats.decoding import STANDARD_INPUT
 
 
@@ -40,6 +41,14 @@ def check_writable(target: Path) -> None:
 def folded(target: Path) -> str:
     """The same for all names that are one file on some system, as results get copied around."""
     return unicodedata.normalize("NFC", os.path.realpath(target)).casefold()
+
+
+def text_hash(file: Path) -> str | None:
+    """None for a pipe, which can be read only once, and for what the reader will complain of."""
+    try:
+        return sha256_of(file) if file != STANDARD_INPUT and file.is_file() else None
+    except OSError:
+        return None
 
 
 def _identity(file: Path) -> tuple[int, int] | None:

@@ -10,8 +10,9 @@ from platformdirs import user_state_path
 
 from hybridcoref.core.choices import cast_stem
 from hybridcoref.core.files import read_bytes, write_whole
-from hybridcoref.core.hashes import sha256_of
+from hybridcoref.core.hashes import digest, sha256_of
 from hybridcoref.core.private_store import PrivateStore
+from hybridcoref.workflows.runs.guards import text_hash
 
 logger = logging.getLogger(__name__)
 
@@ -20,19 +21,27 @@ HIDDEN = ".hybridcoref"
 _LONGEST_NAME = 200  # bytes, which leaves room for the hash
 
 
-def write_output(file: Path, content: str | bytes) -> None:
-    """Write one file. What is there is kept, unless it is an untouched result of ours.
+def write_output(file: Path, content: str | bytes, text: Path | None = None) -> None:
+    """Write one file, the result of `text`. What is there is kept, unless it is ours and untouched.
 
-    The hash of each output goes to the user's state folder, so that nothing lies beside the file.
+    Hashes go to the user's state folder, so that nothing lies beside the file.
     """
     data = content.encode() if isinstance(content, str) else content
-    written = PrivateStore(user_state_path("hybridcoref", appauthor=False) / "outputs")
     real, new = Path(os.path.realpath(file)), hashlib.sha256(data).hexdigest()
     if real.is_file() and real.stat().st_size:
-        known = (written.get(str(real)) or b"").decode(errors="replace")
-        keep_unless_ours(real, sha256_of(real), known, new)
+        keep_unless_ours(real, sha256_of(real), _note_on(real)[0], new)
     write_whole(file, data)
-    written.put(str(real), new.encode())
+    _notes().put(str(real), " ".join([new, *_identity_of(text)]).encode())
+
+
+def withdraw_if_stale(file: Path, text: Path) -> None:
+    """After `text` has failed: our result of its earlier version would pass for a current one."""
+    real = Path(os.path.realpath(file))
+    (written, *then), now = _note_on(real), _identity_of(text)
+    is_same_file_changed = bool(now) and then[:1] == now[:1] and then != now
+    if is_same_file_changed and real.is_file() and sha256_of(real) == written:
+        logger.warning("%s has failed, so its earlier result is moved to %s", text, keep_copy(real))
+        real.unlink()
 
 
 def keep_unless_ours(file: Path, present: str, written: str | None, new: str | None) -> None:
@@ -53,3 +62,18 @@ def keep_copy(file: Path) -> Path:
     copy = file.parent / HIDDEN / "replaced" / f"{name}.{hashlib.sha256(data).hexdigest()[:8]}"
     write_whole(copy, data, stat.S_IMODE(file.stat().st_mode))
     return copy
+
+
+def _notes() -> PrivateStore:
+    return PrivateStore(user_state_path("hybridcoref", appauthor=False) / "outputs")
+
+
+def _note_on(output: Path) -> list[str]:
+    """The hash of what was written there, and the identity of its text. `[""]` if unknown."""
+    return (_notes().get(str(output)) or b"").decode(errors="replace").split(" ")
+
+
+def _identity_of(text: Path | None) -> list[str]:
+    """Hashes of its place and its content. A pipe has neither."""
+    content = text and text_hash(text)
+    return [digest(os.path.realpath(text)), content] if text and content else []

@@ -62,3 +62,15 @@ def test_nothing_is_replaced_if_no_copy_can_be_made(run, write):
     write(".hybridcoref", "a file, where the folder should be")
     file = write("x.cast.yaml", "- Nixe")
     assert (run("convert", ONE, "-o", file)[0], file.read_text()) == (2, "- Nixe")
+
+
+def test_a_single_result_goes_only_when_its_own_text_has_changed_and_fails(run, write, tmp_path):
+    text, file = write("a.conllu", ONE.read_bytes()), tmp_path / "out/a.json"
+    run("convert", text, "-o", file)
+    result = file.read_bytes()
+    for other in (write("b.conllu", "1\tkaputt\n"), tmp_path / "missing.conllu"):
+        assert (run("convert", other, "-o", file)[0], file.read_bytes()) == (2, result)
+    text.write_text("1\tkaputt\n")
+    code, _, log = run("convert", text, "-o", file)
+    assert (code, "is moved to" in log) == (2, True)
+    assert (file.exists(), kept(file.parent)) == (False, [result])
