@@ -76,5 +76,6 @@ def _character(item: Value) -> Character:
     for alias in (entries["name"].text(), *aliases):
         if pronoun_of(alias):
             item.fail(f"{alias!r} is a pronoun, and would take every such word in the text")
-    gender = _GENDERS[entries["gender"].choice(_GENDERS, "gender")] if "gender" in entries else None
+    is_stated = "gender" in entries and entries["gender"].items()
+    gender = _GENDERS[entries["gender"].choice(_GENDERS, "gender")] if is_stated else None
     return Character(entries["name"].text(), tuple(filter(None, aliases)), gender, item.line)

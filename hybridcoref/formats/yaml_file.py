@@ -66,9 +66,11 @@ class Value:
         if text in allowed:
             return text
         if text.lower() not in by_lower:
-            nearest = get_close_matches(text.lower(), by_lower, n=1, cutoff=0)
-            hint = f"; did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
-            self.fail(f"unknown {what} {text!r}{hint}")
+            nearest = get_close_matches(text.lower(), by_lower, n=1, cutoff=0.5)
+            hint = f"choose one of {', '.join(allowed)}" if allowed else "there is none to choose"
+            if nearest:
+                hint = f"did you mean {by_lower[nearest[0]]!r}?"
+            self.fail(f"unknown {what} {text!r}; {hint}")
         return by_lower[text.lower()]
 
     def whole_number(self) -> int:

@@ -64,6 +64,7 @@ def test_what_matches_nothing_is_reported(run, write):
     [
         ("- Anna\n- {name: Eva, aliases: [Anna]}", "line 2: 'Anna' names Anna too"),
         ("- {name: Eva, gender: femal}", "did you mean 'female'"),
+        ("- {name: Eva, gender: neutral}", "choose one of female"),
         ("- {name: Eva, gender: FEMAL}", "did you mean 'female'"),
         ("- {name: Eva, alias: Evchen}", "did you mean 'aliases'"),
         ("- {aliases: Eva}", "needs a name"),
@@ -177,6 +178,10 @@ def test_a_cast_that_overrides_a_ban_says_so(run, write, system):
 @pytest.mark.parametrize("typed", ["gender: MALE", "Gender: Männlich", "gender: M"])
 def test_a_gender_is_read_in_any_case(write, typed):
     assert read_cast(write("c.yaml", f"- {{name: Kim, {typed}}}"))[0].gender == "masculine"
+
+
+def test_a_gender_may_be_left_empty(write):
+    assert read_cast(write("c.yaml", "- name: Kim\n  gender:\n"))[0].gender is None
 
 
 @pytest.mark.parametrize(
