@@ -1,0 +1,1 @@
+"""Generated short texts for training. See docs/training.md."""
