@@ -1,6 +1,6 @@
 """What forbids two entities to be one, and what a user demands. The merger may ask for both."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -14,6 +14,13 @@ CAST = "cast"
 
 class Traits(Protocol):
     """What is known about one entity, pooled over its mentions."""
+
+    @property
+    def voice(self) -> Hashable | None:
+        """For a lone *ich*: its speaker or its quote. The mentions of one voice are one entity."""
+
+    def forbids(self, other: Any) -> bool:
+        """Whether a firm constraint parts the two entities, whatever speaks for joining them."""
 
     def veto(self, other: Any) -> str | None:
         """The kind of conflict between two entities' traits, if there is one."""

@@ -66,6 +66,8 @@ class Cluster:
 class Clusters:
     def __init__(self, votes: Votes) -> None:
         self.of = {mention: _lone(votes, mention) for mention in votes.mentions}
+        voices = ((mention, lone.traits.voice) for mention, lone in self.of.items())
+        self.voice_of = {mention: voice for mention, voice in voices if voice is not None}
         self._chief: dict[str, Mention] = {}
 
     @property

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from hybridcoref.core.progress import with_time_left
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.ensemble import links, spans, speech
 from hybridcoref.ensemble.clusters import Cluster, Clusters
 from hybridcoref.ensemble.linear import Choice, fit_ranker
 from hybridcoref.ensemble.links import Options
 from hybridcoref.ensemble.merger import (
-    MAIN_NAME,
     SOURCE,
     UNCALIBRATED,
+    UNRANKED,
     Merger,
     calibration_features,
 )
@@ -42,17 +43,19 @@ def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> M
     """Each step learns on the entities that the steps before it really build."""
     teachers = [_Teacher(labels, votes) for labels, votes in examples]
     merger = replace(merger, rounds=_ROUNDS, calibration=UNCALIBRATED)
-    for _ in range(_PASSES):
-        choices = [choice for teacher in teachers for choice in teacher.links(merger)]
+    for number in range(1, _PASSES + 1):
+        shown = with_time_left(teachers, len(teachers), f"Links, pass {number} of {_PASSES}")
+        choices = [choice for teacher in shown for choice in teacher.links(merger)]
         merger = replace(merger, link_weights=fit_ranker(choices, links.PRIOR, _LINK_PENALTY))
     roles: list[Choice] = []
     outcomes: list[Choice] = []
-    for teacher in teachers:
+    for teacher in with_time_left(teachers, len(teachers), "Speakers and calibration"):
         clusters, _, made = merger.cluster(teacher.votes)
         roles += teacher.roles(clusters)
         for link in made:
             if link.source == SOURCE:
-                kind = MAIN_NAME if MAIN_NAME in link.support else teacher.votes.kind[link.mention]
+                reasons = (reason for reason in link.support if reason in UNRANKED)
+                kind = next(reasons, teacher.votes.kind[link.mention])
                 cues = calibration_features(link.score, kind)
                 is_right = teacher.corefer(link.mention, link.antecedent)
                 outcomes.append(Choice([cues, {}], [0 if is_right else 1]))
@@ -90,9 +93,14 @@ class _Teacher:
 
     def roles(self, clusters: Clusters) -> Iterator[Choice]:
         labelled = {quote.first: quote for quote in self._labels.quotes}
+        # DROC names no addressees, and its silence does not mean that there are none.
+        has_addressees = any(quote.addressee for quote in self._labels.quotes)
         for quote in self.votes.sieves.quotes:
             if truth := labelled.get(quote.first):
-                for role, who in zip(speech.ROLES, (truth.speaker, truth.addressee), strict=True):
+                roles = {speech.SPEAKER: truth.speaker}
+                if has_addressees:
+                    roles[speech.ADDRESSEE] = truth.addressee
+                for role, who in roles.items():
                     yield self._choice(speech.role_options(self.votes, clusters, quote, role), who)
 
     def _choice(self, options: Options, entity: int | None) -> Choice:

@@ -42,8 +42,9 @@ def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
         if cluster is None:
             features = _new_features(votes, own, bool(mates), bool(namesakes))
         else:
-            veto = cluster.veto(own)
-            if cluster.mentions[0] >= mention or (veto and veto.startswith((BAN, RIVALS))):
+            if cluster.mentions[0] >= mention or cluster.traits.forbids(own.traits):
+                continue
+            if (veto := cluster.veto(own)) and veto.startswith((BAN, RIVALS)):
                 continue
             features = _mention_features(votes, mention, cluster) | support[cluster]
             features["disagrees"] = cluster.disagreement(agreement)

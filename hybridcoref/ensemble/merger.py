@@ -1,7 +1,7 @@
 """The merger's weights, its file, and its decisions."""
 
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
@@ -25,8 +25,10 @@ from hybridcoref.german.naming import named_entities
 FORMAT_VERSION = 3
 SOURCE = "merger"
 UNCALIBRATED = {"logit": 1.0}
-# The links within a main name are not ranked. Calibration starts from this share for them.
-MAIN_NAME, _LIKELY = "a main name", 0.95
+# The links within a main name, and those between one speaker's *ich*, are not ranked.
+# Calibration starts from this share for them.
+MAIN_NAME, ONE_VOICE = UNRANKED = ("a main name", "one speaker's ich")
+_LIKELY = 0.95
 
 Watcher = Callable[[Cluster, Options], None]
 
@@ -113,7 +115,9 @@ class Merger:
         id_of = {clusters.of[entity.mentions[0]]: entity.id for entity in entities}
         quotes = []
         for quote in votes.sieves.quotes:
-            speaker = self._likeliest(speech.role_options(votes, clusters, quote, speech.SPEAKER))
+            speaker = speech.own_ich(votes, clusters, quote) or self._likeliest(
+                speech.role_options(votes, clusters, quote, speech.SPEAKER)
+            )
             listeners = speech.role_options(votes, clusters, quote, speech.ADDRESSEE)
             if speaker is not None:
                 listeners.pop(speaker, None)
@@ -135,13 +139,8 @@ class Merger:
         weights = {f"{links.STATED}={name}": 1.0 for name in unknown} | dict(self.link_weights)
         clusters = Clusters(votes)
         made = _join_as_demanded(votes, clusters)
-        for mention, namesake in successive(votes.main_names.of):
-            own, home = clusters.of[mention], clusters.of[namesake]
-            if own is not home and not home.bans(own):
-                support, objections = opinions(votes, clusters, mention, home)
-                said = (MAIN_NAME, *support), objections
-                made.append(self._link(mention, namesake, _LIKELY, MAIN_NAME, said))
-                clusters.join(home, own)
+        made += self._join_unranked(votes, clusters, votes.main_names.of, MAIN_NAME)
+        made += self._join_unranked(votes, clusters, clusters.voice_of, ONE_VOICE)
         antecedents: dict[Mention, Candidates] = {}
         for number, least in enumerate(self.rounds, start=1):
             for mention in votes.mentions:
@@ -168,6 +167,20 @@ class Merger:
                     )
                     clusters.join(sure, own)
         return clusters, antecedents, sorted(made, key=lambda link: link.mention)
+
+    def _join_unranked(
+        self, votes: Votes, clusters: Clusters, group_of: Mapping[Mention, Hashable], reason: str
+    ) -> list[Link]:
+        """Join the mentions of each group, unless a user forbids it."""
+        made = []
+        for mention, before in successive(group_of):
+            own, home = clusters.of[mention], clusters.of[before]
+            if own is not home and not home.bans(own):
+                support, objections = opinions(votes, clusters, mention, home)
+                said = (reason, *support), objections
+                made.append(self._link(mention, before, _LIKELY, reason, said))
+                clusters.join(home, own)
+        return made
 
     def _link(self, mention: Mention, to: Mention, share: float, kind: str, said: Opinions) -> Link:
         chance = probabilities(self.calibration, [calibration_features(share, kind), {}])[0]

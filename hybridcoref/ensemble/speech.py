@@ -1,14 +1,22 @@
 """A quote's options for speaker and addressee, each described by features."""
 
+from collections import Counter
+
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Quote
-from hybridcoref.ensemble.clusters import Clusters
+from hybridcoref.ensemble.clusters import Cluster, Clusters
 from hybridcoref.ensemble.linear import log_of
 from hybridcoref.ensemble.links import Options
 from hybridcoref.ensemble.votes import Votes
 
 SPEAKER, ADDRESSEE = ROLES = ("speaker", "addressee")
 PRIOR = {f"network: {role}": 1.0 for role in ROLES}
+
+
+def own_ich(votes: Votes, clusters: Clusters, quote: Quote) -> Cluster | None:
+    """The entity of most of the quote's *ich* and *mein*, which is its speaker."""
+    entities = Counter(clusters.of[each] for each in votes.voices[quote.first, "first"])
+    return max(entities, key=entities.__getitem__, default=None)
 
 
 def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> Options:

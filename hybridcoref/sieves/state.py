@@ -1,10 +1,12 @@
 """One document on its way through the sieves."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention
 from hybridcoref.sieves.binding import disjoint_pairs
+from hybridcoref.sieves.firm import firm_pairs, voice_of
 from hybridcoref.sieves.profile import Profile
 from hybridcoref.sieves.profiling import profiles_of
 from hybridcoref.sieves.rules import RuleSet
@@ -27,6 +29,10 @@ class State:
             index: profile for profile in widest_first for index in profile.mention.indices
         } | {profile.head: profile for profile in widest_first}
         self._disjoint = disjoint_pairs(self.profiles, self._at_token)
+        self._firmly_disjoint: dict[Profile, set[Profile]] = defaultdict(set)
+        for _, one, other in firm_pairs(self.profiles, self.lexicon, rules.disabled_vetoes):
+            self._firmly_disjoint[one].add(other)
+            self._firmly_disjoint[other].add(one)
         self._bans = [rule for rule in rules.rules if rule.forbid]
         self._entity_of = {profile: self.lone_traits(profile.mention) for profile in self.profiles}
 
@@ -34,6 +40,10 @@ class State:
         profile = self.profile_of[mention]
         traits = EntityTraits.of(profile)
         traits.disjoint, traits.disabled = set(self._disjoint[profile]), self._rules.disabled_vetoes
+        traits.firmly_disjoint = set(self._firmly_disjoint.get(profile, ()))
+        if "binding" not in traits.disabled:
+            traits.voice = voice_of(profile, self.speeches)
+            traits.speakers = {traits.voice} if isinstance(traits.voice, str) else set()
         traits.bans = {
             (ban.name, side)
             for ban in self._bans

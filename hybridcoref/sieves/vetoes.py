@@ -27,6 +27,10 @@ class EntityTraits:
     names: set[str]
     contrasts: set[tuple[str, str]]
     disjoint: set[Profile] = field(default_factory=set)
+    firmly_disjoint: set[Profile] = field(default_factory=set)
+    # Of a lone *ich*, and the given speakers whose *ich* is among the members.
+    voice: str | int | None = None
+    speakers: set[str] = field(default_factory=set)
     # The bans whose `mention` (True) or `antecedent` (False) one of the members fits.
     bans: set[tuple[str, bool]] = field(default_factory=set)
     disabled: frozenset[str] = frozenset()
@@ -45,12 +49,18 @@ class EntityTraits:
             set(profile.contrasts),
         )
 
+    def forbids(self, other: "EntityTraits") -> bool:
+        return not self.firmly_disjoint.isdisjoint(other.members) or self._other_speaker(other)
+
+    def _other_speaker(self, other: "EntityTraits") -> bool:
+        return bool(self.speakers and other.speakers) and self.speakers.isdisjoint(other.speakers)
+
     def veto(self, other: "EntityTraits") -> str | None:
         for name, side in sorted(self.bans):
             if (name, not side) in other.bans:
                 return BAN + name
         conflicts = (
-            not self.disjoint.isdisjoint(other.members),
+            not self.disjoint.isdisjoint(other.members) or self._other_speaker(other),
             not self._agrees(other),
             {self.animate, other.animate} == {True, False},
             # The shorter name must lie within the longer: *Anna Berger* is not *Paul Berger*.
@@ -65,6 +75,8 @@ class EntityTraits:
     def absorb(self, other: "EntityTraits") -> None:
         self.members |= other.members
         self.disjoint |= other.disjoint
+        self.firmly_disjoint |= other.firmly_disjoint
+        self.speakers |= other.speakers
         # The merger may join against a veto. The entity then keeps what it was.
         if self._agrees(other):
             self.agreement &= other.agreement
