@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 
 from hybridcoref.core.choices import C2F, INCREMENTAL
-from hybridcoref.workflows.train_neural import Training, train_neural
+from hybridcoref.workflows.train_neural import NOTHING, Training, train_neural
 
 Settings = dict[str, object]
 
@@ -62,7 +62,7 @@ def main() -> None:
             given.work / str(number),
             [given.data / corpus for corpus in dev],
             models=[model],
-            start=given.work / "0" if model == INCREMENTAL else None,
+            start=given.work / "0" if model == INCREMENTAL else NOTHING,
             config=config,
             work=given.work,
         )

@@ -28,10 +28,17 @@ def _add_neural_command(name: str, models: Sequence[str], summary: str) -> None:
     @click.option("-o", "--output", required=True, type=options.PATH, help="The folder to write.")
     @click.option("--dev", multiple=True, type=options.PATH, help="A corpus to choose epochs on.")
     @click.option(
+        "--short",
+        multiple=True,
+        type=options.PATH,
+        help="A corpus of short texts, such as generated ones. Each is read once.",
+    )
+    @click.option(
         "--from",
         "start",
         metavar="NAME|FOLDER",
-        help="Start from characters, phrases, fast, or a folder.",
+        help="Start from characters, phrases, fast, a folder, or nothing.  "
+        "[default: a bundled model for a small corpus, else nothing]",
     )
     @click.option(
         "--config",

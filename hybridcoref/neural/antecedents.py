@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from hybridcoref.neural.config import NeuralConfig
+from hybridcoref.neural.dropout import Dropout
 from hybridcoref.neural.features import MentionTable
 from hybridcoref.neural.relations import pair_features
 
@@ -29,7 +30,7 @@ class PairScorer(nn.Module):
         self._relations = pair_features(config)
         sizes = list(self._relations.values())
         self._offsets = torch.tensor([0, *sizes[:-1]]).cumsum(0)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.bilinear = nn.Linear(hidden, hidden)
         self.anaphor = nn.Linear(hidden, pair + hidden)
         self.antecedent = nn.Linear(hidden, pair + hidden)

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -24,8 +25,12 @@ from hybridcoref.neural.pretrained import encoder_folder
 from hybridcoref.neural.relations import pair_features
 from hybridcoref.syntax.threads import workers
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _ENCODER = "encoder."
+# Begins the name of an encoder that is a folder, seen from the model's own.
+_BESIDE = "./"
+# What a file of version 2 means where it lacks the key. Today's defaults differ.
+_DEFAULTS_OF_VERSION_2 = {"name_features": False, "excerpts": 0, "segments_per_window": 1}
 # The settings that a bundle's weights are tied to.
 SHAPE = (
     "encoder",
@@ -56,7 +61,12 @@ class Bundle:
             )
         stored = read_model_json(file, FORMAT_VERSION)
         try:
-            config = NeuralConfig.from_mapping(stored["config"], str(file))
+            absent = _DEFAULTS_OF_VERSION_2 if stored["format_version"] == 2 else {}
+            config = NeuralConfig.from_mapping(absent | stored["config"], str(file))
+            if config.encoder.startswith(_BESIDE):
+                config = replace(
+                    config, encoder=os.path.normpath(folder.resolve() / config.encoder)
+                )
             texts, encoder = TrainingTexts.from_json(stored), stored["encoder_fingerprint"]
             return cls(folder, config, texts, stored["weights_sha256"], encoder)
         except (KeyError, TypeError) as error:
@@ -65,6 +75,14 @@ class Bundle:
     def has_seen(self, document: Document) -> bool:
         """Whether this text, or a good part of it, was among the training texts in any edition."""
         return document in self.trained_on
+
+    def has_its_encoder_in(self, folder: Path) -> bool:
+        """Whether the folder holds a copy of the plain BERT that these weights belong to."""
+        try:
+            encoder = Bert.if_plain(self.config, folder)
+        except ModelError:  # such as too few layers
+            return False
+        return encoder is not None and encoder.fingerprint == self.encoder_fingerprint
 
     def load(self, folder: Path | None = None, arithmetic: Arithmetic | None = None) -> Network:
         """The network, ready for use. `folder` holds its encoder."""
@@ -129,7 +147,7 @@ def save_bundle(
     )
     description = {
         "format_version": FORMAT_VERSION,
-        "config": asdict(network.config),
+        "config": asdict(network.config) | {"encoder": _as_stored(network.config.encoder, folder)},
         "weights_sha256": hashlib.sha256(data).hexdigest(),
         "encoder_fingerprint": network.encoder.fingerprint,
         **texts.as_json(),
@@ -137,3 +155,13 @@ def save_bundle(
     write_whole(folder / "weights.safetensors", data)
     write_whole(folder / "model.json", json.dumps(description, indent=1) + "\n")
     write_whole(folder / "MODEL_CARD.md", card)
+
+
+def _as_stored(encoder: str, model: Path) -> str:
+    """A model is passed on, and should not tell where on its maker's disk the encoder lay."""
+    if not (folder := Path(os.path.expanduser(encoder))).is_dir():  # noqa: PTH111  (Path's can raise)
+        return encoder
+    folder, model = folder.resolve(), model.resolve()
+    # Where the way leads over the root, it would spell out the whole path.
+    is_near = folder.parts[:2] == model.parts[:2]
+    return _BESIDE + (Path(os.path.relpath(folder, model)).as_posix() if is_near else folder.name)

@@ -40,8 +40,9 @@ class NeuralConfig:
     candidate_threshold: float = 0.2
     antecedents: int = 48
     lookback_mentions: int = 600
-    segments_per_window: int = 1
+    segments_per_window: int = 2
     recall_names: bool = True
+    name_features: bool = True
     segment_distance: bool = False
     token_distance: bool = False
     span_width: bool = True
@@ -60,7 +61,8 @@ class NeuralConfig:
     head_epochs: int = 2
     adapter_epochs: int = 5
     incremental_epochs: int = 2
-    segments_per_step: int = 2
+    segments_per_step: int = 4
+    excerpts: float = 0.1
     head_learning_rate: float = 7e-4
     adapter_learning_rate: float = 5e-4
     encoder_learning_rate: float = 2e-5
@@ -95,7 +97,7 @@ _CHOICES = {"scheme": SCHEMES, "tuning": (FROZEN, ADAPTERS, FULL)}
 _MAY_BE_ZERO = ("segment_overlap", "frozen_layers", "refinements", "seed")
 _LIMITS: dict[str, tuple[float, float]] = {
     "segment_pieces": (16, 512),
-    **dict.fromkeys(("dropout", "mention_threshold", "candidate_threshold"), (0, 0.99)),
+    **dict.fromkeys(("dropout", "mention_threshold", "candidate_threshold", "excerpts"), (0, 0.99)),
     **dict.fromkeys(("head_epochs", "adapter_epochs", "incremental_epochs"), (0, inf)),
     **dict.fromkeys(_MAY_BE_ZERO, (0, 2**32)),
 }

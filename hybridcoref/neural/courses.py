@@ -1,7 +1,6 @@
-"""What each of the two models learns from a segment. `trainer` has the loop around it."""
+"""What each of the two models learns from a stretch of text. `trainer` has the loop around it."""
 
 import hashlib
-import logging
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,16 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from hybridcoref.core.choices import C2F, INCREMENTAL
+from hybridcoref.core.progress import with_time_left
 from hybridcoref.neural.config import FULL
 from hybridcoref.neural.heads import Window
 from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY, NEW
-from hybridcoref.neural.losses import NO_MENTION, marginal_loss, segment_loss
+from hybridcoref.neural.losses import NO_MENTION, marginal_loss, window_loss
 from hybridcoref.neural.memory import Memory
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.neural.segments import Segment
-from hybridcoref.neural.texts import Text
-
-logger = logging.getLogger(__name__)
+from hybridcoref.neural.spans import Words
+from hybridcoref.neural.texts import Stretch, Text, TextEncoder
 
 
 @dataclass(frozen=True)
@@ -35,17 +33,22 @@ class Course(ABC):
     model: str
     epochs: int
     lessons: list[Lesson]
+    # How many batches of a step may be worked on at once. None for as many as there are cores.
+    most_threads: int | None
 
-    def __init__(self, network: TrainableNetwork) -> None:
-        self.network, self._config = network, network.config
+    def __init__(self, network: TrainableNetwork, encoder: TextEncoder) -> None:
+        self.network, self.encoder, self._config = network, encoder, network.config
 
     @abstractmethod
     def begin_epoch(self, epoch: int, texts: Sequence[Text]) -> None: ...
 
     @abstractmethod
-    def loss(self, text: Text, segment: Segment, progress: float) -> Tensor: ...
+    def loss(self, batch: Sequence[Stretch], progress: float) -> Tensor: ...
 
-    def has_changed_encoder(self, progress: float) -> bool:
+    def end_step(self) -> None:  # noqa: B027 (optional)
+        """Called once all batches of a step are through."""
+
+    def tunes_encoder(self, progress: float) -> bool:
         return False
 
     def encoder_version(self) -> str:
@@ -60,7 +63,7 @@ class Course(ABC):
     def _aim(self, epoch: int, texts: Sequence[Text], threshold: float | None) -> None:
         """Texts take turns with found and with given mentions, since both are asked for."""
         self.network.eval()
-        for number, text in enumerate(texts):
+        for number, text in enumerate(with_time_left(texts, len(texts), "Finding mentions")):
             text.aim(None if (number + epoch) % 2 else threshold)
         self.network.heads.train()
 
@@ -70,9 +73,11 @@ class CoarseToFineCourse(Course):
 
     model = C2F
 
-    def __init__(self, network: TrainableNetwork) -> None:
-        super().__init__(network)
+    def __init__(self, network: TrainableNetwork, encoder: TextEncoder) -> None:
+        super().__init__(network, encoder)
         config = network.config
+        self.most_threads = network.encoder.most_threads
+        self._fresh: list[tuple[Stretch, Tensor]] = []
         self.epochs = config.head_epochs + config.adapter_epochs
         self.lessons = [Lesson(list(network.heads.parameters()), config.head_learning_rate)]
         tuned = [weight for weight in network.encoder.parameters() if weight.requires_grad]
@@ -85,21 +90,39 @@ class CoarseToFineCourse(Course):
         predicts = self._config.predicted_mentions and epoch > 0
         self._aim(epoch, texts, self._config.candidate_threshold if predicts else None)
 
-    def has_changed_encoder(self, progress: float) -> bool:
-        return len(self.lessons) > 1 and progress > self.lessons[1].start
+    def tunes_encoder(self, progress: float) -> bool:
+        return len(self.lessons) > 1 and progress >= self.lessons[1].start
 
-    def loss(self, text: Text, segment: Segment, progress: float) -> Tensor:
-        words = text.refreshed(segment) if self.has_changed_encoder(progress) else text.words
-        return segment_loss(self.network.heads, words, text.targets, segment.tokens)
+    def loss(self, batch: Sequence[Stretch], progress: float) -> Tensor:
+        words: list[Words] = [stretch.text.words for stretch in batch]
+        if self.tunes_encoder(progress):
+            fresh = list(zip(batch, self.encoder.live_vectors(batch), strict=True))
+            words = [stretch.among_stale(live) for stretch, live in fresh]
+            self._fresh += fresh
+        losses = [
+            window_loss(self.network.heads, own, stretch.text.targets, stretch.tokens)
+            for stretch, own in zip(batch, words, strict=True)
+        ]
+        return torch.stack(losses).sum()
+
+    def end_step(self) -> None:
+        """Not before, or what one batch sees of another would depend on which thread is ahead."""
+        while self._fresh:
+            stretch, vectors = self._fresh.pop()
+            stretch.keep(vectors)
 
 
 class IncrementalCourse(Course):
     """The encoder and the mention vectors stay as they are, so that both models can share them."""
 
     model = INCREMENTAL
+    # A window needs the memory that the one before it left.
+    most_threads = 1
 
-    def __init__(self, network: TrainableNetwork, starts_afresh: bool) -> None:
-        super().__init__(network)
+    def __init__(
+        self, network: TrainableNetwork, encoder: TextEncoder, starts_afresh: bool
+    ) -> None:
+        super().__init__(network, encoder)
         self.epochs = self._config.incremental_epochs
         weights = list(network.incremental.parameters())
         self.lessons = [Lesson(weights, self._config.head_learning_rate)]
@@ -115,21 +138,27 @@ class IncrementalCourse(Course):
         self.network.incremental.train()
         self._memories.clear()
 
-    def loss(self, text: Text, segment: Segment, progress: float) -> Tensor:
+    def loss(self, batch: Sequence[Stretch], progress: float) -> Tensor:
+        return torch.stack([self._loss(stretch) for stretch in batch]).sum()
+
+    def _loss(self, stretch: Stretch) -> Tensor:
         """A text that is taken up midway, as after an interruption, is first read up to there."""
-        number = text.segments.index(segment)
-        memory, read = self._memories.get(text, (None, 0))
+        text = stretch.text
+        windows = text.windows()
+        number = windows.index(stretch)
+        memory, read = self._memories.pop(text, (None, 0))
         if memory is None or read > number:
             memory, read = Memory(self._config.entities_in_play), 0
         with torch.no_grad():
-            for earlier in text.segments[read:number]:
-                self._walk(text, earlier, memory)
-        self._memories[text] = memory, number + 1
-        return self._walk(text, segment, memory)
+            for earlier in windows[read:number]:
+                self._walk(earlier, memory)
+        if number + 1 < len(windows):
+            self._memories[text] = memory, number + 1
+        return self._walk(stretch, memory)
 
-    def _walk(self, text: Text, segment: Segment, memory: Memory) -> Tensor:
-        targets = text.targets
-        rows = targets.table.rows_within(segment.tokens)
+    def _walk(self, stretch: Stretch, memory: Memory) -> Tensor:
+        text, targets = stretch.text, stretch.text.targets
+        rows = targets.table.rows_within(stretch.tokens)
         if not rows:
             return torch.zeros((), requires_grad=True)
         with torch.no_grad():

@@ -1,12 +1,15 @@
 """A pretrained encoder: frozen below, and above with adapters (Hu et al. 2022) or fully tuned."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
+from hybridcoref.core.choices import BF16
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.neural.config import ADAPTERS, FULL, NeuralConfig
@@ -17,6 +20,7 @@ from hybridcoref.neural.pretrained import (
     encoder_folder,
     fingerprint_of,
     load_pretrained,
+    use_plain_attention,
 )
 from hybridcoref.neural.segments import Segment, segments_of
 
@@ -43,10 +47,7 @@ class AdaptedLinear(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Works on one segment at a time: a CPU gains nothing from padded batches.
-
-    It may lie on any device. Its results are on the CPU, where the small heads work.
-    """
+    """It may lie on any device. Its results are on the CPU, where the small heads work."""
 
     def __init__(self, config: NeuralConfig, folder: Path | None = None) -> None:
         super().__init__()
@@ -74,27 +75,45 @@ class Encoder(nn.Module):
     def segments(self, document: Document) -> list[Segment]:
         return segments_of(document, self._vocabulary, self._config)
 
+    def start_training(self, arithmetic: Arithmetic) -> None:
+        """The frozen weights are converted once, and not again in every pass."""
+        self.arithmetic = arithmetic
+        self.to(arithmetic.device)
+        for module in self.modules():
+            if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+                arithmetic.converted(module)
+        if (arithmetic.precision, arithmetic.device) == (BF16, "cpu"):
+            use_plain_attention(self.pretrained)
+
+    @property
+    def most_threads(self) -> int | None:
+        """How many threads may run it at once. A GPU takes one."""
+        return None if self.arithmetic.device == "cpu" else 1
+
     def lower_states(self, segment: Segment) -> Tensor:
         """[pieces, width]: the output of the frozen layers, which training can keep."""
         if not self.lower:
             return torch.empty(0)
-        outputs: list[Any] = []
-        with self.lower[-1].register_forward_hook(lambda _, __, output: outputs.append(output)):
-            final = self._run(segment, self.lower)
-        states: Tensor = outputs[0][0] if isinstance(outputs[0], tuple) else outputs[0]
+        last = _Tapped(self.lower[-1])
+        final = self._states([segment], [*self.lower[:-1], last])
+        states: Tensor = last.output[0] if isinstance(last.output, tuple) else last.output
         return (states if self.upper else final)[0].float().cpu()
 
     def word_vectors(self, segment: Segment, lower_states: Tensor) -> Tensor:
         """[tokens, width]: each word as its first piece."""
-
-        def start_from_lower(_: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
-            return (lower_states[None].to(inputs[0]), *inputs[1:]) if self.lower else inputs
-
         states = lower_states
         if self.upper:
-            with self.upper[0].register_forward_pre_hook(start_from_lower):
-                states = self._run(segment, self.upper)[0]
+            first = _Tapped(self.upper[0], lower_states[None] if self.lower else None)
+            states = self._states([segment], [first, *self.upper[1:]])[0]
         return states[list(segment.first_pieces)].float().cpu()
+
+    def padded_word_vectors(self, segments: Sequence[Segment]) -> list[Tensor]:
+        """The same in one pass through all layers, which is quicker for short segments."""
+        states = self._states(segments, [*self.lower, *self.upper])
+        return [
+            own[list(segment.first_pieces)].float().cpu()
+            for own, segment in zip(states, segments, strict=True)
+        ]
 
     def trained_shapes(self) -> dict[str, tuple[int, ...]]:
         return {name: tuple(w.shape) for name, w in self.named_parameters() if w.requires_grad}
@@ -102,13 +121,12 @@ class Encoder(nn.Module):
     def prepare(self, trained: Mapping[str, Tensor], arithmetic: Arithmetic) -> None:
         self.load_state_dict(trained, strict=False)
         _swap(self.upper, AdaptedLinear, AdaptedLinear.merged)
-        self.pretrained.set_submodule(self._stack, self.lower + self.upper)
         _swap(self.pretrained.get_submodule(self._stack), nn.Linear, arithmetic.converted)
         self.arithmetic = arithmetic
         self.to(arithmetic.device)
 
     def encode(self, segment: Segment) -> Tensor:
-        return self._states(segment)[0, list(segment.first_pieces)].float().cpu()
+        return self.padded_word_vectors([segment])[0]
 
     def _gated(self, layer: nn.Module, inputs: tuple[Any, ...], output: Any) -> Any:
         """This saves no time, but gives what `Bert` gives."""
@@ -117,16 +135,39 @@ class Encoder(nn.Module):
         others = self.gate.stopped if layer is self.upper[-1] else inputs[0]
         return torch.where(self.gate.passes(inputs[0])[..., None], output, others)
 
-    def _run(self, segment: Segment, layers: nn.ModuleList) -> Tensor:
+    def _states(self, segments: Sequence[Segment], layers: Sequence[nn.Module]) -> Tensor:
         """The model's own pass with only these layers: each kind feeds its layers differently."""
-        self.pretrained.set_submodule(self._stack, layers)
-        return self._states(segment)
-
-    def _states(self, segment: Segment) -> Tensor:
-        pieces = torch.tensor([segment.pieces], device=self.arithmetic.device)
+        rows = [torch.tensor(each.pieces, device=self.arithmetic.device) for each in segments]
+        pieces = pad_sequence(rows, batch_first=True, padding_value=-1)
+        mask = pieces >= 0 if len(rows) > 1 else None
+        model = _with_part(self.pretrained, self._stack, nn.ModuleList(layers))
         with self.arithmetic.autocast():
-            states: Tensor = self.pretrained(pieces)[0]
+            states: Tensor = model(pieces.clamp(min=0), attention_mask=mask)[0]
         return states
+
+
+class _Tapped(nn.Module):
+    """A layer for one pass. It keeps its output, and reads any `states` in place of its input."""
+
+    def __init__(self, layer: nn.Module, states: Tensor | None = None) -> None:
+        super().__init__()
+        self.layer, self._states = layer, states
+        self.output: Any = None
+
+    def forward(self, states: Tensor, *arguments: Any, **options: Any) -> Any:
+        states = states if self._states is None else self._states.to(states)
+        self.output = self.layer(states, *arguments, **options)
+        return self.output
+
+
+def _with_part(root: nn.Module, path: str, part: nn.Module) -> nn.Module:
+    """A view on `root` with one part replaced. Other threads still see the original."""
+    name, _, rest = path.partition(".")
+    view = copy(root)
+    view._modules = root._modules | {
+        name: _with_part(root.get_submodule(name), rest, part) if rest else part
+    }
+    return view
 
 
 def _swap(root: nn.Module, kind: type[Part], change: Callable[[Part], nn.Module]) -> None:

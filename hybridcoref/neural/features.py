@@ -1,5 +1,6 @@
 """What the heads know of a mention besides word vectors. None of it needs a parse."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Self
@@ -10,13 +11,14 @@ from torch import Tensor
 from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
+from hybridcoref.german.determiners import BARE, KINDS, POSSESSIVE, determiner_kind
 from hybridcoref.german.names import stem
 from hybridcoref.german.pronouns import FAMILIES, is_capital_midway, pronoun_of
 from hybridcoref.neural.segments import Segment
 from hybridcoref.syntax.quotes import find_quotes, innermost_quotes
 from hybridcoref.syntax.turns import Turn, find_turns, find_voices
 
-NO_QUOTE = NO_SPEAKER = -1
+NO_QUOTE = NO_SPEAKER = NO_MODIFIER = -1
 NOUN, OTHER_WORD, POLITE = range(len(FAMILIES), len(FAMILIES) + 3)
 FORMS = POLITE + 1
 # Forms by their part in a dialogue. Older plays write polite *sie* in lower case.
@@ -31,6 +33,9 @@ _PERSON_OF = {NOUN: NOMINAL, OTHER_WORD: NOMINAL, POLITE: SIE} | {
     }.items()
     for family in families
 }
+DETERMINERS = len(KINDS)
+_ADJECTIVE = re.compile(r"([a-zäöüß]{3,}?)e[mnrs]?")
+_MOST_ADJECTIVES = 3
 _BUCKET_EDGES = torch.tensor([1, 2, 3, 4, 5, 7, 10, 15, 23, 35, 60, 120, 250])
 BUCKETS = len(_BUCKET_EDGES) + 1
 
@@ -45,6 +50,7 @@ class MentionTable:
     """One row for each mention, in text order. Strings are ids that hold within a document.
 
     `turn` and the speakers are those of a play: of the turn itself, before it and after it.
+    `modifier` is the adjective or possessive that stands nearest before a noun, or `NO_MODIFIER`.
     """
 
     row: Tensor
@@ -65,6 +71,8 @@ class MentionTable:
     first_stem: Tensor
     prefix: Tensor
     suffix: Tensor
+    determiner: Tensor
+    modifier: Tensor
 
     def __len__(self) -> int:
         return len(self.first)
@@ -111,6 +119,9 @@ class Outline:
             quote, form = self._quote_of[first], _form(mention)
             strings = (mention.norm.lower(), head, opening, head[:4], head[-4:])
             is_heading = first in self._in_heading and form in (NOUN, OTHER_WORD)
+            determiner, modifier = BARE, None
+            if form in (NOUN, OTHER_WORD):
+                determiner, modifier = _words_before(document, names[0])
             rows.append(
                 [
                     row,
@@ -124,6 +135,8 @@ class Outline:
                     HEADING if is_heading else _PERSON_OF.get(form, THIRD),
                     *self._voices[first],
                     *(ids.setdefault(string, len(ids)) for string in strings),
+                    KINDS.index(determiner),
+                    ids.setdefault(modifier, len(ids)) if modifier else NO_MODIFIER,
                 ]
             )
         columns = torch.tensor(rows, dtype=torch.long).reshape(-1, len(fields(MentionTable))).T
@@ -164,6 +177,25 @@ def _first_names(phrase: Mention) -> tuple[int, int]:
     if not capitals:
         return phrase.last, phrase.last
     return capitals[0], next(index for index in capitals if index + 1 not in capitals)
+
+
+def _words_before(document: Document, noun: int) -> tuple[str, str | None]:
+    """The kind of a noun's determiner, and the stem of its nearest adjective or possessive.
+
+    A name mostly has neither. What ends like an adjective is one only after a determiner.
+    """
+    sentence = document.sentences[document.sentence_of[noun]]
+    nearest = None
+    for index in reversed(range(max(sentence.start, noun - 1 - _MOST_ADJECTIVES), noun)):
+        word = document.tokens[index].norm
+        if kind := determiner_kind(word):
+            owner = pronoun_of(word) if kind == POSSESSIVE else None
+            # *Ihr* and *ihre* are two families, but one owner.
+            return kind, nearest or (owner.family[:3] if owner else None)
+        if not (adjective := _ADJECTIVE.fullmatch(word)):
+            break
+        nearest = nearest or adjective[1]
+    return BARE, None
 
 
 def _form(mention: Mention) -> int:

@@ -1,4 +1,4 @@
-"""A labelled document as tensors, and the coarse-to-fine losses on one of its segments."""
+"""A labelled document as tensors, and the coarse-to-fine losses on a stretch of it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +18,15 @@ _COARSE_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
+class Example:
+    """A labelled document, and where its corpus is silent. An absent label there is no "none"."""
+
+    labels: Resolution
+    unlabelled_words: frozenset[int] = frozenset()
+    has_addressees: bool = True
+
+
+@dataclass(frozen=True)
 class Targets:
     outline: Outline
     table: MentionTable
@@ -25,15 +34,18 @@ class Targets:
     entity: Tensor  # [mentions]
     is_first: Tensor  # [mentions]
     roles: Tensor  # [quotes, 2]: the entities of speaker and addressee
+    unlabelled_words: Tensor
 
     @classmethod
-    def of(cls, labels: Resolution, outline: Outline, found: Iterable[Mention] | None) -> Self:
+    def of(cls, example: Example, outline: Outline, found: Iterable[Mention] | None) -> Self:
         """Spans that were `found` and not labelled stand among the mentions, as `NO_MENTION`."""
+        labels = example.labels
         mentions = sorted({*labels.mentions, *(found or ())})
         entities = [labels.entity_of.get(mention) for mention in mentions]
         firsts = {entity.mentions[0] for entity in labels.entities}
+        no_addressee = _NO_ONE if example.has_addressees else _UNLABELLED
         labelled = {
-            quote.first: [quote.speaker or _NO_ONE, quote.addressee or _NO_ONE]
+            quote.first: [quote.speaker or _NO_ONE, quote.addressee or no_addressee]
             for quote in labels.quotes
         }
         roles = [labelled.get(quote.first, [_UNLABELLED] * 2) for quote in outline.quotes]
@@ -44,18 +56,20 @@ class Targets:
             torch.tensor([entity.id if entity else NO_MENTION for entity in entities]),
             torch.tensor([mention in firsts for mention in mentions]),
             torch.tensor(roles, dtype=torch.long).reshape(-1, 2),
+            torch.tensor(sorted(example.unlabelled_words), dtype=torch.long),
         )
 
 
-def segment_loss(heads: Heads, words: Words, targets: Targets, tokens: range) -> Tensor:
+def window_loss(heads: Heads, words: Words, targets: Targets, tokens: range) -> Tensor:
     """The summed loss of the spans, anaphors and quotes that begin within `tokens`."""
     rows = targets.table.rows_within(tokens)
     own = slice(rows.start, rows.stop)
     gold = targets.table[own][targets.entity[own] != NO_MENTION]
     first, last = heads.proposer.spans_within(tokens, targets.outline.sentence)
     is_gold = ((first[:, None] == gold.first) & (last[:, None] == gold.last)).any(1)
+    counts = is_gold | (first != last) | ~torch.isin(last, targets.unlabelled_words)
     loss = nn.functional.binary_cross_entropy_with_logits(
-        heads.proposer(words, first, last), is_gold.float(), reduction="sum"
+        heads.proposer(words, first, last), is_gold.float(), counts.float(), reduction="sum"
     )
     if not rows:
         return loss

@@ -1,7 +1,6 @@
 """One encoder with both models on top."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -80,7 +79,3 @@ class TrainableNetwork(Network):
 
     def __init__(self, config: NeuralConfig, encoder_folder: Path | None = None) -> None:
         super().__init__(config, Encoder(config, encoder_folder))
-
-    def drop_incremental(self) -> None:
-        del self.incremental
-        self.config = replace(self.config, incremental_epochs=0)

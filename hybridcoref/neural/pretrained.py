@@ -17,6 +17,7 @@ from hybridcoref.neural.segments import Vocabulary
 
 logger = logging.getLogger(__name__)
 
+_PLAIN_ATTENTION = "hybridcoref_plain"
 _FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]
 
 
@@ -90,6 +91,23 @@ def load_pretrained(folder: Path, layers: int) -> tuple[Vocabulary, Any]:
         tokenizer.unk_token_id,
     )
     return vocabulary, model
+
+
+def use_plain_attention(model: Any) -> None:
+    """In bf16 on a CPU, two plain products take under half the time of PyTorch's fused kernel."""
+    from transformers import AttentionInterface, AttentionMaskInterface
+    from transformers.masking_utils import eager_mask
+
+    def attend(
+        _: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, **options: Any
+    ) -> tuple[Tensor, None]:
+        scores = (query * (options.get("scaling") or query.shape[-1] ** -0.5)) @ key.mT
+        weights = (scores if mask is None else scores + mask).softmax(-1)
+        return (weights @ value).transpose(1, 2).contiguous(), None
+
+    AttentionInterface.register(_PLAIN_ATTENTION, attend)
+    AttentionMaskInterface.register(_PLAIN_ATTENTION, eager_mask)
+    model.set_attn_implementation(_PLAIN_ATTENTION)
 
 
 @contextmanager

@@ -6,11 +6,14 @@ import torch
 from torch import Tensor
 
 from hybridcoref.core.choices import PHRASES
+from hybridcoref.german.determiners import BARE, KINDS
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.features import (
     BUCKETS,
+    DETERMINERS,
     FORMS,
     HEADING,
+    NO_MODIFIER,
     NO_QUOTE,
     NO_SPEAKER,
     PERSONS,
@@ -21,9 +24,11 @@ from hybridcoref.neural.features import (
 Relation = Callable[[MentionTable, MentionTable], Tensor]
 
 STRING_RELATIONS = 6
+_NAME_RELATIONS, _NEARNESS = 8, 4
 _QUOTE_RELATIONS = 10
 _SPEAKER_RELATIONS = 10
 _TURNS = 5
+_BARE = KINDS.index(BARE)
 
 
 def pair_features(config: NeuralConfig) -> dict[Relation, int]:
@@ -46,6 +51,9 @@ def pair_features(config: NeuralConfig) -> dict[Relation, int]:
         features[_persons_by_turns] = _TURNS * PERSONS * PERSONS
     if config.scheme == PHRASES:
         features[_strings_by_kind] = 1 + 4 * STRING_RELATIONS
+    if config.name_features:
+        features[_names_by_determiners] = 1 + _NAME_RELATIONS * DETERMINERS * DETERMINERS
+        features[_names_by_nearness] = 1 + 4 * _NAME_RELATIONS * _NEARNESS
     return features
 
 
@@ -66,6 +74,46 @@ def string_relation(later: MentionTable, earlier: MentionTable) -> Tensor:
     relation = torch.zeros_like(shares_word, dtype=torch.long)
     for level, holds in enumerate(steps, start=1):
         relation = relation.masked_fill(holds, level)
+    return relation * (later.is_nominal & earlier.is_nominal)
+
+
+def _name_relation(later: MentionTable, earlier: MentionTable) -> Tensor:
+    """What two names or nouns share, and what tells them apart."""
+    same_head = later.head_stem == earlier.head_stem
+    same_opening = later.first_stem == earlier.first_stem
+    crosswise = (later.first_stem == earlier.head_stem) | (later.head_stem == earlier.first_stem)
+    both_long = (later.first_stem != later.head_stem) & (earlier.first_stem != earlier.head_stem)
+    both_modified = (later.modifier != NO_MODIFIER) & (earlier.modifier != NO_MODIFIER)
+    same_modifier = later.modifier == earlier.modifier
+    # The last one that holds counts. With none, they have no word in common.
+    cases = (
+        (later.prefix == earlier.prefix) | (later.suffix == earlier.suffix),  # Geiß, Geißlein
+        same_opening | crosswise,  # Anna Berg, Anna
+        both_long & same_opening,  # Herr Berg, Herr Kranz
+        same_head,
+        same_head & both_modified & same_modifier,
+        same_head & both_modified & ~same_modifier,  # der alte Wirt, der neue Wirt
+        same_head & both_long & ~same_opening,  # Frau Berg, Fräulein Berg
+    )
+    relation = torch.zeros_like(same_head, dtype=torch.long)
+    for level, holds in enumerate(cases, start=1):
+        relation = relation.masked_fill(holds, level)
+    return relation
+
+
+def _names_by_determiners(later: MentionTable, earlier: MentionTable) -> Tensor:
+    """Without a determiner a word is mostly a name, and with *ein* mostly someone new."""
+    determiners = later.determiner * DETERMINERS + earlier.determiner
+    relation = 1 + determiners * _NAME_RELATIONS + _name_relation(later, earlier)
+    return relation * (later.is_nominal & earlier.is_nominal)
+
+
+def _names_by_nearness(later: MentionTable, earlier: MentionTable) -> Tensor:
+    """Two names side by side are an apposition. Further apart in a sentence, they are rivals."""
+    sentences = later.sentence - earlier.sentence
+    nearness = (later.first - earlier.last > 1).long() + (sentences > 0) + (sentences > 3)
+    bare = 2 * (later.determiner == _BARE) + (earlier.determiner == _BARE)
+    relation = 1 + (bare * _NEARNESS + nearness) * _NAME_RELATIONS + _name_relation(later, earlier)
     return relation * (later.is_nominal & earlier.is_nominal)
 
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from hybridcoref.neural.config import NeuralConfig
+from hybridcoref.neural.dropout import Dropout
 
 
 class Words(Protocol):
@@ -20,7 +21,7 @@ class SpanEmbedder(nn.Module):
     def __init__(self, width: int, hidden: int, config: NeuralConfig) -> None:
         super().__init__()
         self._hidden, self._most = hidden, config.max_span_width
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.project = nn.Linear(width, 3 * hidden + 1)
         self.width = nn.Embedding(self._most, hidden) if config.span_width else None
         if self.width:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from hybridcoref.german.pronouns import FAMILIES
 from hybridcoref.neural.config import NeuralConfig
+from hybridcoref.neural.dropout import Dropout
 from hybridcoref.neural.features import BUCKETS, NO_QUOTE, POLITE, MentionTable, bucket
 from hybridcoref.neural.spans import Words
 
@@ -26,7 +27,7 @@ class SpeakerPointer(nn.Module):
     def __init__(self, width: int, config: NeuralConfig) -> None:
         super().__init__()
         hidden = config.hidden // 2
-        self.quote = nn.Sequential(nn.Dropout(config.dropout), nn.Linear(2 * width, 2 * hidden))
+        self.quote = nn.Sequential(Dropout(config.dropout), nn.Linear(2 * width, 2 * hidden))
         self.mention = nn.Linear(config.hidden, 2 * hidden)
         self.product = nn.Linear(hidden, hidden)
         sizes = [_BEFORE + _INSIDE + _AFTER, 3 * BUCKETS, 3 * BUCKETS, 9, 10]

@@ -1,6 +1,7 @@
 """Encoder states on disk, so that training pays for the frozen layers only once."""
 
 import hashlib
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,7 +23,8 @@ class StateCache:
         key = repr((self._encoder, part, segment.pieces, segment.first_pieces))
         path = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.safetensors"
         if not path.exists():
-            unfinished = path.with_suffix(".part")
+            # Two threads may meet the same segment.
+            unfinished = path.with_suffix(f".{threading.get_ident()}.part")
             save_file({"states": compute(segment).half().contiguous()}, unfinished)
             unfinished.replace(path)
         return load_file(path)["states"]

@@ -1,17 +1,20 @@
-"""A labelled document in training, with its latest word vectors."""
+"""Labelled documents in training, with their latest word vectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import torch
 from torch import Tensor
 
-from hybridcoref.core.resolution import Resolution
+from hybridcoref.core.progress import with_time_left
 from hybridcoref.neural.conventions import Conventions
-from hybridcoref.neural.losses import Targets
+from hybridcoref.neural.losses import Example, Targets
 from hybridcoref.neural.network import TrainableNetwork
 from hybridcoref.neural.reading import Reading
 from hybridcoref.neural.segments import Segment
 from hybridcoref.neural.state_cache import StateCache
+from hybridcoref.syntax.threads import workers
 
 
 @dataclass(frozen=True)
@@ -29,44 +32,86 @@ class _PartlyLive:
 
 
 class Text:
-    """Only one segment at a time runs through the encoder. Its antecedents in other segments
+    """Only a few segments at a time run through the encoder. Their antecedents in other segments
     use the vectors that those last had, so a step costs the same in a document of any length.
     """
 
-    def __init__(self, labels: Resolution, network: TrainableNetwork, cache: StateCache) -> None:
-        self.labels, self._network, self._cache = labels, network, cache
-        self.outline = network.outline(labels.document)
+    def __init__(self, example: Example, network: TrainableNetwork) -> None:
+        self.example, self.labels, self._network = example, example.labels, network
+        self.outline = network.outline(self.labels.document)
         self.segments = self.outline.segments
-        self.words = torch.empty(len(labels.document.tokens), network.encoder.width).half()
-        self.targets = Targets.of(labels, self.outline, None)
+        tokens = len(self.labels.document.tokens)
+        self.words = torch.zeros(tokens, network.encoder.width, dtype=torch.half)
+        self.targets = Targets.of(example, self.outline, None)
 
-    @torch.no_grad()
-    def encode(self, version: str | None) -> None:
-        """Renew all vectors. Those of an encoder with a lasting `version` are kept on disk."""
-        part = f"words-{self._network.config.layers}{version}"
-        for segment in self.segments:
-            self.words[segment.tokens.start : segment.tokens.stop] = (
-                self._encoded(segment)
-                if version is None
-                else self._cache.get(segment, part, self._encoded)
-            )
-
-    def refreshed(self, segment: Segment) -> _PartlyLive:
-        """All word vectors, those of `segment` newly computed and carrying gradients."""
-        live = self._encoded(segment)
-        self.words[segment.tokens.start : segment.tokens.stop] = live.detach()
-        return _PartlyLive(self.words, live, segment.tokens.start)
+    def windows(self) -> list["Stretch"]:
+        size = self._network.config.segments_per_window
+        starts = range(0, len(self.segments), size)
+        return [Stretch(self, tuple(self.segments[at : at + size])) for at in starts]
 
     def reading(self) -> Reading:
         return Reading(self.outline, self.words, self._network, Conventions())
 
     def aim(self, threshold: float | None) -> None:
         """Train on the labelled mentions and, with a threshold, on the spans found above it."""
-        found = None if threshold is None else self.reading().spans_above(threshold)
-        self.targets = Targets.of(self.labels, self.outline, found)
+        if threshold is not None or self.targets.found:
+            found = None if threshold is None else self.reading().spans_above(threshold)
+            self.targets = Targets.of(self.example, self.outline, found)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Neighbouring segments of a text, whose mentions are the anaphors of one window."""
+
+    text: Text
+    segments: tuple[Segment, ...]
+
+    @property
+    def tokens(self) -> range:
+        return range(self.segments[0].tokens.start, self.segments[-1].tokens.stop)
+
+    def among_stale(self, live: Tensor) -> _PartlyLive:
+        """The text's word vectors, with these in place of the stretch's own."""
+        return _PartlyLive(self.text.words, live, self.tokens.start)
+
+    def keep(self, vectors: Tensor) -> None:
+        self.text.words[self.tokens.start : self.tokens.stop] = vectors.detach()
+
+
+class TextEncoder:
+    """The network's encoder, with what it has computed before."""
+
+    def __init__(self, network: TrainableNetwork, cache: StateCache) -> None:
+        self._encoder, self._config, self._cache = network.encoder, network.config, cache
+
+    def live_vectors(self, stretches: Sequence[Stretch]) -> list[Tensor]:
+        """For each stretch [tokens, width], with gradients."""
+        segments = [segment for stretch in stretches for segment in stretch.segments]
+        # Several stretches are short texts. Each is read once, and they share one padded pass.
+        if len(stretches) > 1:
+            vectors = iter(self._encoder.padded_word_vectors(segments))
+        else:
+            vectors = map(self._encoded, segments)
+        return [torch.cat(list(islice(vectors, len(each.segments)))) for each in stretches]
+
+    def renew(self, texts: Sequence[Text], version: str | None) -> None:
+        """Renew all vectors. Those of an encoder with a lasting `version` are kept on disk."""
+        part = f"words-{self._config.layers}{version}"
+
+        @torch.no_grad()
+        def encode(stretch: Stretch) -> None:
+            (segment,) = stretch.segments
+            if version is None:
+                stretch.keep(self._encoded(segment))
+            else:
+                stretch.keep(self._cache.get(segment, part, self._encoded))
+
+        stretches = [Stretch(text, (segment,)) for text in texts for segment in text.segments]
+        with workers(self._encoder.most_threads) as pool:
+            for _ in with_time_left(pool.map(encode, stretches), len(stretches), "Encoding"):
+                pass
 
     def _encoded(self, segment: Segment) -> Tensor:
-        encoder = self._network.encoder
-        part = f"pieces-{self._network.config.frozen_layers}"
-        lower = self._cache.get(segment, part, encoder.lower_states)
-        return encoder.word_vectors(segment, lower.float())
+        part = f"pieces-{self._config.frozen_layers}"
+        lower = self._cache.get(segment, part, self._encoder.lower_states)
+        return self._encoder.word_vectors(segment, lower.float())

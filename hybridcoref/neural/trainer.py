@@ -5,22 +5,33 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from math import ceil, inf
+from operator import itemgetter
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from torch import Tensor
 
 from hybridcoref.core.errors import InputError, first_line
+from hybridcoref.core.progress import Progress, with_time_left
 from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.neural.courses import Course
-from hybridcoref.neural.segments import Segment
-from hybridcoref.neural.texts import Text
+from hybridcoref.neural.dropout import seeded
+from hybridcoref.neural.texts import Stretch, Text
+from hybridcoref.syntax.threads import Workers, workers
 
 logger = logging.getLogger(__name__)
 
 _CHECKPOINT_SECONDS = 120
-_WARM_UP_STEPS = 40
+_WARM_UP_STEPS, _MOST_WARM_UP_SHARE = 40, 0.25
+# However long the encoding took, this much of a time budget goes into learning.
+_LEAST_SHARE_FOR_STEPS = 0.25
+_LONGEST_GRADIENT = 100.0
+
+# What one thread learns from at a time: a window of a long text, or some short texts.
+Batch = list[Stretch]
 
 
 @dataclass
@@ -28,125 +39,200 @@ class _State:
     step: int = 0
     spent: float = 0.0  # the share of the time budget
     lesson_steps: dict[int, int] = field(default_factory=dict)
+    scored_at: int = 0
+    best_step: int = 0
     best_score: float = -1.0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Material:
+    """`train` is read in every epoch, and each of the `short` texts in one epoch only."""
+
+    train: Sequence[Text]
+    short: Sequence[Text] = ()
+    dev: Sequence[Text] = ()
 
 
 class Trainer:
     """Takes a network through one course. Run again, it goes on from its checkpoint.
 
     With a budget of `seconds`, the schedule follows the clock wherever that is ahead of the
-    steps, so that a short run still ends at a low learning rate.
+    steps, so that a short run still ends at a low learning rate. Where the weights at the start
+    have `learnt` already, they are kept unless an epoch beats them on dev.
     """
 
     def __init__(
         self,
         course: Course,
-        train: Sequence[Text],
-        dev: Sequence[Text],
+        material: Material,
         checkpoint: Path,
         seconds: float = inf,
+        learnt: bool = False,
     ) -> None:
-        self._course, self._train, self._dev = course, train, dev
+        self._course, self._material, self._learnt = course, material, learnt
         self._network, self._config = course.network, course.network.config
         self._checkpoint, self._seconds = checkpoint, seconds
+        self._weights = [weight for lesson in course.lessons for weight in lesson.weights]
         groups = [{"params": lesson.weights} for lesson in course.lessons]
-        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98))
-        segments = sum(len(text.segments) for text in train)
-        self._steps_per_epoch = ceil(segments / self._config.segments_per_step)
+        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        self._batches_per_step = ceil(
+            self._config.segments_per_step / self._config.segments_per_window
+        )
+        windows = sum(len(text.windows()) for text in material.train)
+        self._short_batches = self._packed(material.short)
+        batches = windows + ceil(len(self._short_batches) / course.epochs)
+        self._steps_per_epoch = ceil(batches / self._batches_per_step)
         self._state = _State()
-        self._clock = time.monotonic()
+        self._clock, self._shown = time.monotonic(), Progress(course.model)
 
     def run(self) -> float | None:
         """Leave the best epoch's weights in the network. Returns their CoNLL F1 on dev, if any."""
         self._resume()
-        state = self._state
-        while self._progress() < 1 or not state.best_weights:
+        state, dev = self._state, self._material.dev
+        if self._progress() < 1:
+            started = time.monotonic()
+            self._encode()
+            if dev and self._learnt and not state.best_weights:
+                self._keep_if_best(self._dev_score("at the start"))
+            self._clock = time.monotonic()
+            left = self._seconds - (self._clock - started)
+            self._seconds = max(left, _LEAST_SHARE_FOR_STEPS * self._seconds)
+        self._shown = Progress(f"Training {self._course.model}", self._progress())
+        while self._progress() < 1 or state.scored_at < state.step:
             epoch = min(state.step // self._steps_per_epoch, self._course.epochs - 1)
             self._run_epoch(epoch)
-            score = self._dev_score(epoch) if self._dev else 0.0
-            if score >= state.best_score:
-                weights = self._network.trained_weights()
-                state.best_weights = {name: weights[name].detach().clone() for name in weights}
-                state.best_score = score
+            if dev and self._course.tunes_encoder(self._progress()):
+                self._course.encoder.renew(dev, None)
+            self._keep_if_best(self._dev_score(f"epoch {epoch + 1}") if dev else 0.0)
             self._save()
         if state.step < self._course.epochs * self._steps_per_epoch:
             logger.info("The time is up after %.1f epochs", state.step / self._steps_per_epoch)
+        if not state.best_step:
+            logger.warning(
+                "%s: no epoch beat the start on dev, so that is kept", self._course.model
+            )
         self._network.load_state_dict(state.best_weights, strict=False)
         self._network.eval()
-        return state.best_score if self._dev else None
+        return state.best_score if dev else None
 
     def _progress(self) -> float:
         steps = self._course.epochs * self._steps_per_epoch
         return max(self._state.step / steps, self._state.spent)
 
+    def _encode(self) -> None:
+        """A course that tunes the encoder reads each text in order, and encodes it on the way."""
+        course, material = self._course, self._material
+        if not course.tunes_encoder(self._progress()):
+            texts = [*material.train, *material.short, *material.dev]
+            course.encoder.renew(texts, course.encoder_version())
+        elif self._state.step:
+            course.encoder.renew(material.train, None)
+        elif self._learnt:
+            course.encoder.renew(material.dev, None)
+
+    def _keep_if_best(self, score: float) -> None:
+        state = self._state
+        state.scored_at = state.step
+        # A model that has learnt is left as it is unless it gains.
+        if score > state.best_score or (score == state.best_score and state.best_step):
+            weights = self._network.trained_weights()
+            state.best_weights = {name: weights[name].detach().clone() for name in weights}
+            state.best_score, state.best_step = score, state.step
+
     def _run_epoch(self, epoch: int) -> None:
-        state, size = self._state, self._config.segments_per_step
+        state, size = self._state, self._batches_per_step
         order = self._order(epoch)
-        self._course.begin_epoch(epoch, self._train)
+        self._course.begin_epoch(epoch, self._material.train)
         losses: list[float] = []
         saved_at = time.monotonic()
-        for step in range(state.step % self._steps_per_epoch, self._steps_per_epoch):
-            if (progress := self._progress()) >= 1:
-                return
-            if losses and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
-                self._save()
-                place = (self._course.model, epoch + 1, step, self._steps_per_epoch)
-                logger.info(
-                    "%s, epoch %d, step %d of %d: loss %.1f", *place, sum(losses) / len(losses)
-                )
-                losses, saved_at = [], time.monotonic()
-            torch.manual_seed(self._config.seed + state.step)
-            self._set_learning_rates(progress)
-            for text, segment in order[step * size : (step + 1) * size]:
-                loss = self._course.loss(text, segment, progress)
-                loss.backward()
-                losses.append(loss.item())
-            weights = [weight for lesson in self._course.lessons for weight in lesson.weights]
-            torch.nn.utils.clip_grad_norm_(weights, 100.0)
-            self._optimizer.step()
-            self._network.zero_grad()
-            state.step += 1
-            before, self._clock = self._clock, time.monotonic()
-            state.spent += (self._clock - before) / self._seconds
+        with workers(self._course.most_threads) as pool:
+            for step in range(state.step % self._steps_per_epoch, self._steps_per_epoch):
+                if self._progress() >= 1:
+                    return
+                if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+                    self._save()
+                    saved_at = time.monotonic()
+                losses += self._step(order[step * size : (step + 1) * size], pool)
+                before, self._clock = self._clock, time.monotonic()
+                state.spent += (self._clock - before) / self._seconds
+                place = f"; epoch {epoch + 1}, step {step + 1} of {self._steps_per_epoch}"
+                if losses and self._shown.report(
+                    self._progress(), f"{place}, loss {fmean(losses):.1f}"
+                ):
+                    losses = []
 
-    def _order(self, epoch: int) -> list[tuple[Text, Segment]]:
+    def _step(self, batches: Sequence[Batch], pool: Workers) -> list[float]:
+        """Each batch has a thread of its own. Returns their losses."""
+        progress, first_seed = self._progress(), self._config.seed + self._state.step * len(batches)
+
+        def learn_from(number: int) -> tuple[float, Sequence[Tensor | None]]:
+            with seeded(first_seed + number):
+                loss = self._course.loss(batches[number], progress)
+            return loss.item(), torch.autograd.grad(loss, self._weights, allow_unused=True)
+
+        answers = list(pool.map(learn_from, range(len(batches))))
+        self._course.end_step()
+        for number, weight in enumerate(self._weights):
+            parts = [part for _, gradients in answers if (part := gradients[number]) is not None]
+            weight.grad = reduce(torch.add, parts).contiguous() if parts else None
+        self._set_learning_rates(progress)
+        torch.nn.utils.clip_grad_norm_(self._weights, _LONGEST_GRADIENT)
+        self._optimizer.step()
+        self._state.step += 1
+        return [loss for loss, _ in answers]
+
+    def _order(self, epoch: int) -> list[Batch]:
         """Documents interleave, but each is read in order, so that its antecedents are fresh."""
-        generator = random.Random(self._config.seed + epoch)
-        timed = []
-        for text in self._train:
+        generator, texts = random.Random(self._config.seed + epoch), self._material.train
+        timed: list[tuple[float, Batch]] = []
+        for windows in (text.windows() for text in texts):
             # A document takes up a stretch of the epoch that suits its length.
-            length = min(1.0, 1.75 * len(text.segments) / len(self._train))
-            start = generator.uniform(0, 1 - length)
-            moments = sorted(start + generator.random() * length for _ in text.segments)
-            timed += [(moment, text, at) for moment, at in zip(moments, text.segments, strict=True)]
-        timed.sort(key=lambda item: item[0])
-        return [(text, segment) for _, text, segment in timed]
+            length = min(1.0, 3.5 * len(windows) / len(texts))
+            start = generator.random()
+            moments = sorted((start + generator.random() * length) % 1 for _ in windows)
+            timed += [(moment, [each]) for moment, each in zip(moments, windows, strict=True)]
+        short = self._short_batches[epoch :: self._course.epochs]
+        timed += [(generator.random(), batch) for batch in short]
+        return [batch for _, batch in sorted(timed, key=itemgetter(0))]
+
+    def _packed(self, texts: Sequence[Text]) -> list[Batch]:
+        """Short texts of like length, in batches that take about as long as a window."""
+        room = 0.75 * self._config.segment_pieces * self._config.segments_per_window
+        batches: list[Batch] = []
+        sized = [(sum(len(each.pieces) for each in text.segments), text) for text in texts]
+        for pieces, text in sorted(sized, key=itemgetter(0)):
+            if not batches or (len(batches[-1]) + 1) * pieces > room:
+                batches.append([])
+            batches[-1] += text.windows()
+        random.Random(self._config.seed).shuffle(batches)
+        return batches
 
     def _set_learning_rates(self, progress: float) -> None:
         """Each lesson warms up from its own first step, and all reach zero together."""
         steps = self._state.lesson_steps
+        warm_up = min(
+            _WARM_UP_STEPS, _MOST_WARM_UP_SHARE * self._course.epochs * self._steps_per_epoch
+        )
         for number, lesson in enumerate(self._course.lessons):
             steps[number] = steps.get(number, 0) + (progress >= lesson.start)
-            warmth = min(1.0, steps[number] / _WARM_UP_STEPS)
+            warmth = min(1.0, steps[number] / warm_up)
             left = (1 - progress) / (1 - lesson.start)
             self._optimizer.param_groups[number]["lr"] = lesson.rate * warmth * left
 
-    def _dev_score(self, epoch: int) -> float:
+    def _dev_score(self, moment: str) -> float:
         self._network.eval()
-        model, singletons = self._course.model, self._config.singletons
+        model, singletons, dev = self._course.model, self._config.singletons, self._material.dev
         end_to_end, gold_mentions = [], []
-        for text in self._dev:
-            if self._course.has_changed_encoder(self._progress()):
-                text.encode(None)
+        for text in with_time_left(dev, len(dev), "Scoring on dev"):
             reading = text.reading()
             end_to_end.append((text.labels, reading.resolve(None, model)))
             gold_mentions.append((text.labels, reading.resolve(text.labels.mentions, model)))
         scores = score_pairs(end_to_end, singletons)
         logger.info(
-            "%s, epoch %d: dev CoNLL F1 %.1f end to end, %.1f with gold mentions; mention F1 %.1f",
+            "%s, %s: dev CoNLL F1 %.1f end to end, %.1f with gold mentions; mention F1 %.1f",
             model,
-            epoch + 1,
+            moment,
             scores.conll,
             score_pairs(gold_mentions, singletons).conll,
             scores.mentions.f1,
@@ -175,7 +261,3 @@ class Trainer:
         self._optimizer.load_state_dict(stored["optimizer"])
         self._state = _State(**stored["state"])
         logger.info("%s: going on from step %d", self._course.model, self._state.step)
-        if self._progress() < 1 and self._course.has_changed_encoder(self._progress()):
-            for text in self._train:
-                text.encode(None)
-        self._clock = time.monotonic()

@@ -45,6 +45,18 @@ def excerpt(document: Document, stretch: range) -> Document:
     )
 
 
+def labelled_excerpt(labels: Resolution, stretch: range) -> Resolution:
+    """The excerpt with its mentions and quotes, none of which may cross its ends."""
+    first = stretch.start
+    quotes = [
+        replace(quote, first=quote.first - first, last=quote.last - first)
+        for quote in labels.quotes
+        if quote.first in stretch
+    ]
+    own = moved(within(labels, stretch), excerpt(labels.document, stretch), -first)
+    return replace(own, quotes=quotes)
+
+
 def within(labels: Resolution, stretch: range) -> Resolution:
     """The entities with those of their mentions that start in the stretch."""
     entities = [

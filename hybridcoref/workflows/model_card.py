@@ -17,10 +17,12 @@ def model_card(
     label_account: Sequence[str],
 ) -> str:
     tokens = sum(len(labels.document.tokens) for labels in train)
+    encoder = Path(config.encoder).name if Path(config.encoder).is_dir() else config.encoder
     singletons = "with" if config.singletons else "without"
+    dev = _names(dev_corpora) or "the held-out documents"
     facts = [
         f"Marks {config.scheme}, {singletons} singletons.",
-        f"Uses the first {config.layers} layers of `{config.encoder}`, revision "
+        f"Uses the first {config.layers} layers of `{encoder}`, revision "
         f"`{config.revision}` (tuning: {config.tuning}). Its frozen weights are not included.",
         *([f"Started from the model `{Path(start).name}`."] if start else []),
         f"Trained on {len(train)} documents ({tokens:,} tokens) of {_names(corpora)}.",
@@ -28,7 +30,7 @@ def model_card(
         *(
             f"{model}: the last epoch was kept; there was no dev corpus."
             if score is None
-            else f"{model}: best epoch on {_names(dev_corpora)}, CoNLL F1 {score:.1f} end to end."
+            else f"{model}: best epoch on {dev}, CoNLL F1 {score:.1f} end to end."
             for model, score in dev_scores.items()
         ),
         "`model.json` holds every setting, and fingerprints of the training texts.",

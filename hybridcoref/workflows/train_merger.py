@@ -8,6 +8,7 @@ from typing import Any
 
 from hybridcoref.core.choices import CHARACTERS, PHRASES
 from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.progress import with_time_left
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.schemes import scheme_of
 from hybridcoref.domain import load_rules
@@ -19,7 +20,6 @@ from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.parts import Analysis, Parts
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.workflows.evaluation import read_corpora
-from hybridcoref.workflows.progress import with_progress
 
 logger = logging.getLogger(__name__)
 
@@ -66,9 +66,9 @@ def _cases(parts: Parts, corpora: list[list[Resolution]], rule_sets: list[Sieves
     cases: list[Case] = []
     for documents in corpora:
         read = []
-        for labels in with_progress(documents, "Reading"):
+        for labels in with_time_left(documents, len(documents), "Reading"):
             analysis = Analysis(parts, labels.document)
-            analysis.reading.proposals  # noqa: B018  (encodes now, while the bar shows)
+            analysis.reading.proposals  # noqa: B018  (encodes now, while progress shows)
             read.append((labels, analysis))
         scores = [
             score_pairs((labels, sieves.resolve(each.document)) for labels, each in read).conll
@@ -96,7 +96,10 @@ def tune_merger(merger: Merger, cases: Sequence[Case], singletons: bool) -> Merg
     """Both thresholds are chosen on CoNLL F1, which the fitted likelihood only approaches."""
 
     def conll(candidate: Merger, votes: list[tuple[Resolution, Votes]]) -> float:
-        pairs = ((labels, candidate.merge(told)) for labels, told in votes)
+        pairs = (
+            (labels, candidate.merge(told))
+            for labels, told in with_time_left(votes, len(votes), "Scoring on dev")
+        )
         return score_pairs(pairs, singletons).conll
 
     found = {
@@ -124,12 +127,12 @@ def _clearly_best(candidates: list[Merger], score: Callable[[Merger], float]) ->
 def _gold_votes(cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
     return [
         (labels, analysis.votes(sieves, analysis.own(labels.mentions)))
-        for labels, analysis, sieves in cases
+        for labels, analysis, sieves in with_time_left(cases, len(cases), "Asking the parts")
     ]
 
 
 def _found_votes(merger: Merger, cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
     return [
         (labels, analysis.votes(sieves, analysis.chosen_mentions(merger, sieves), found=True))
-        for labels, analysis, sieves in cases
+        for labels, analysis, sieves in with_time_left(cases, len(cases), "Asking the parts")
     ]

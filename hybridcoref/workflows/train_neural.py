@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from math import inf
@@ -17,23 +16,39 @@ from hybridcoref.core.resources import BUNDLED_MODELS
 from hybridcoref.core.schemes import scheme_of
 from hybridcoref.german.fingerprints import fingerprint
 from hybridcoref.neural.bundle import SHAPE, Bundle, save_bundle
-from hybridcoref.neural.config import NeuralConfig
+from hybridcoref.neural.config import ADAPTERS, NeuralConfig
 from hybridcoref.neural.config_file import read_config
 from hybridcoref.neural.courses import CoarseToFineCourse, Course, IncrementalCourse
 from hybridcoref.neural.hardware import Arithmetic, choose_device, is_fast_at_bf16
+from hybridcoref.neural.losses import Example
 from hybridcoref.neural.network import TrainableNetwork
 from hybridcoref.neural.state_cache import StateCache
-from hybridcoref.neural.texts import Text
-from hybridcoref.neural.trainer import Trainer
+from hybridcoref.neural.texts import Text, TextEncoder
+from hybridcoref.neural.trainer import Material, Trainer
 from hybridcoref.workflows.evaluation import read_corpora
 from hybridcoref.workflows.model_card import model_card
-from hybridcoref.workflows.progress import with_progress
-from hybridcoref.workflows.training_data import as_configured, label_account, training_documents
+from hybridcoref.workflows.training_data import (
+    as_configured,
+    examples_of,
+    label_account,
+    random_excerpts,
+    split_off_held_out,
+)
 
 logger = logging.getLogger(__name__)
 
-# What the first model leaves of a time budget must also pay for encoding the texts again.
-_FIRST_MODELS_SHARE = 0.65
+_SHARES_OF_THE_TIME = {C2F: 0.7, INCREMENTAL: 0.3}
+# Below this many tokens, a model that starts from nothing stays far behind the bundled ones.
+_SMALL_CORPUS = 100_000
+# A few texts should move a good model a little, and not make it forget all others.
+_FINE_TUNING = {
+    "head_epochs": 0,
+    "adapter_epochs": 4,
+    "incremental_epochs": 2,
+    "head_learning_rate": 1.5e-4,
+    "adapter_learning_rate": 1.5e-4,
+}
+NOTHING = "nothing"
 
 
 @dataclass(frozen=True)
@@ -43,6 +58,7 @@ class Training:
     corpora: Sequence[Path]
     output: Path
     dev: Sequence[Path] = ()
+    short: Sequence[Path] = ()
     models: Sequence[str] = (C2F, INCREMENTAL)
     start: str | Path | None = None
     config: str | Path | None = None
@@ -57,16 +73,24 @@ class Training:
 
 def train_neural(run: Training) -> dict[str, float | None]:
     """Write a model folder. Returns each trained model's CoNLL F1 on dev."""
-    deadline = time.monotonic() + 60 * (run.minutes or inf)
     device = choose_device(run.device)
-    start = (
-        Bundle.open(BUNDLED_MODELS.get(str(run.start)) or Path(run.start)) if run.start else None
-    )
     broken: list[str] = []
-    labelled = training_documents(run.corpora, run.hold_out, broken)
-    config = _settings(run, start, scheme_of(labelled))
+    corpora = [read_corpora([corpus], broken) for corpus in run.corpora]
+    documents = [labels for corpus in corpora for labels in corpus]
+    scheme = scheme_of(documents)
+    is_small = sum(len(labels.document.tokens) for labels in documents) < _SMALL_CORPUS
+    start = _start(run, scheme, is_small)
+    config = _settings(run, start, scheme, is_small)
     models = _models(run, config, start)
-    train, dev = as_configured(labelled, config), read_corpora(run.dev, [])
+    examples, held_out = split_off_held_out(corpora, run.hold_out, start)
+    if not any(example.labels.entities for example in examples):
+        raise HybridcorefError(
+            f"{', '.join(map(str, run.corpora))}: no labelled mention to train on"
+        )
+    examples = as_configured(examples, config)
+    dev = read_corpora(run.dev, []) or (held_out if start and is_small else [])
+    train = [each.labels for each in examples]
+    short = [each for path in run.short for each in examples_of(read_corpora([path], broken))]
     account = label_account(train, config, broken)
     for line in account:
         logger.warning("%s", line)
@@ -77,36 +101,34 @@ def train_neural(run: Training) -> dict[str, float | None]:
     network = TrainableNetwork(config, run.encoder)
     if start:
         start.copy_into(network)
-    network.encoder.to(device)
     precision = BF16 if is_fast_at_bf16(device) else FP32
-    network.encoder.arithmetic = Arithmetic(precision, device.type)
+    network.encoder.start_training(Arithmetic(precision, device.type))
     logger.info("Training on %s in %s", device, precision)
-    cache = StateCache(work / "cache", network.encoder.fingerprint)
-    texts = [Text(labels, network, cache) for labels in (*train, *dev)]
-    identity = _identity(run, config, start, [*train, *dev])
+    encoder = TextEncoder(network, StateCache(work / "cache", network.encoder.fingerprint))
+    texts = [Text(each, network) for each in (*examples, *map(Example, dev))]
+    identity = _identity(run, config, start, [*train, *dev, *(each.labels for each in short)])
 
     scores: dict[str, float | None] = {}
     for model in models:
-        course = _course(model, network, start, is_first=not scores)
-        logger.info("%s: encoding %d documents", model, len(texts))
-        version = course.encoder_version()
-        for text in with_progress(texts, "Encoding"):
-            text.encode(version)
-        seconds = (deadline - time.monotonic()) * (
-            1 if model == models[-1] else _FIRST_MODELS_SHARE
-        )
-        if seconds <= 0 and scores:
-            logger.warning("No time is left for the incremental model; run the command again")
-            network.drop_incremental()
-            break
-        if seconds <= 0:
-            cause = "the time ran out in encoding, which is kept; run the same command again"
-            raise InputError(work, cause)
+        course = _course(model, network, encoder, start, is_first=not scores)
+        excerpts = random_excerpts(examples, config.excerpts * course.epochs, config.seed)
+        once = [Text(each, network) for each in as_configured([*short, *excerpts], config)]
+        material = Material(texts[: len(train)], once, texts[len(train) :])
+        share = _SHARES_OF_THE_TIME[model] if len(models) > 1 else 1
+        seconds = share * 60 * (run.minutes or inf)
         checkpoint = work / f"{model}-{identity}.pt"
-        split = texts[: len(train)], texts[len(train) :]
-        scores[model] = Trainer(course, *split, checkpoint, seconds).run()
+        learnt = start is not None and start.config.scheme == config.scheme
+        scores[model] = Trainer(course, material, checkpoint, seconds, learnt).run()
 
-    card = model_card(network.config, train, run.corpora, run.dev, run.start, scores, account)
+    card = model_card(
+        network.config,
+        train,
+        run.corpora,
+        run.dev,
+        start.folder if start else None,
+        scores,
+        account,
+    )
     save_bundle(network, [labels.document for labels in train], start, card, run.output)
     logger.info("Wrote %s", run.output)
     if (run.output / "merger.json").exists():
@@ -114,7 +136,25 @@ def train_neural(run: Training) -> dict[str, float | None]:
     return scores
 
 
-def _settings(run: Training, start: Bundle | None, scheme: str) -> NeuralConfig:
+def _start(run: Training, scheme: str, is_small: bool) -> Bundle | None:
+    """The one that the user names or, for a small corpus, a bundled one that fits the settings."""
+    if run.start == NOTHING:
+        return None
+    if run.start is not None:
+        return Bundle.open(BUNDLED_MODELS.get(str(run.start)) or Path(run.start))
+    if not is_small or C2F not in run.models:
+        return None
+    bundled = Bundle.open(BUNDLED_MODELS[scheme])
+    wanted = read_config(run.config, bundled.config) if run.config else bundled.config
+    if any(getattr(wanted, key) != getattr(bundled.config, key) for key in ("scheme", *SHAPE)):
+        return None
+    if run.encoder and not bundled.has_its_encoder_in(run.encoder):
+        return None
+    logger.info("The corpus is small, so `%s` is fine-tuned; `--from nothing` starts anew", scheme)
+    return bundled
+
+
+def _settings(run: Training, start: Bundle | None, scheme: str, is_small: bool) -> NeuralConfig:
     """The start's settings, or those for the corpus's scheme, and then the user's."""
     config = start.config if start and start.config.scheme == scheme else None
     config = config or read_config(scheme, NeuralConfig())
@@ -122,6 +162,8 @@ def _settings(run: Training, start: Bundle | None, scheme: str) -> NeuralConfig:
         shape = {key: getattr(start.config, key) for key in SHAPE}
         epochs = config.incremental_epochs or NeuralConfig.incremental_epochs
         config = replace(config, incremental_epochs=epochs, **shape)
+        if is_small and start.config.scheme == scheme and config.tuning == ADAPTERS:
+            config = config.updated(_FINE_TUNING, "train")
     if run.config:
         config = read_config(run.config, config)
     if start:
@@ -137,6 +179,10 @@ def _settings(run: Training, start: Bundle | None, scheme: str) -> NeuralConfig:
             raise HybridcorefError(f"{run.start}: {cause}; start from a model without a gate")
     elif run.encoder is not None:
         config = replace(config, encoder=str(run.encoder.resolve()), revision="main")
+        if (bundled := Bundle.open(BUNDLED_MODELS[scheme])).has_its_encoder_in(run.encoder):
+            config = replace(
+                config, encoder=bundled.config.encoder, revision=bundled.config.revision
+            )
     if config.scheme != scheme:
         logger.warning("The corpus seems to mark %s, but the scheme is %s", scheme, config.scheme)
     flags = {"singletons": run.singletons, "seed": run.seed}
@@ -158,11 +204,17 @@ def _models(run: Training, config: NeuralConfig, start: Bundle | None) -> list[s
     return models
 
 
-def _course(model: str, network: TrainableNetwork, start: Bundle | None, is_first: bool) -> Course:
+def _course(
+    model: str,
+    network: TrainableNetwork,
+    encoder: TextEncoder,
+    start: Bundle | None,
+    is_first: bool,
+) -> Course:
     if model == C2F:
-        return CoarseToFineCourse(network)
+        return CoarseToFineCourse(network, encoder)
     has_learnt = start is not None and start.config.incremental_epochs > 0
-    return IncrementalCourse(network, starts_afresh=not (has_learnt and is_first))
+    return IncrementalCourse(network, encoder, starts_afresh=not (has_learnt and is_first))
 
 
 def _identity(

@@ -20,6 +20,7 @@ def test_the_student_gives_the_vectors_that_are_used(tiny_encoder):
         TrainableNetwork(CONFIG, tiny_encoder).eval(),
         Bert.if_plain(CONFIG, tiny_encoder),
     )
+    torch.manual_seed(1)
     trained = {name: torch.randn(shape) / 10 for name, shape in bert.trained_shapes().items()}
     student.encoder.load_state_dict(trained, strict=False)
     bert.prepare(trained, Arithmetic())

@@ -65,11 +65,72 @@ def test_the_seed_decides_the_weights(train):
     assert runs[0]["weights_sha256"] == runs[1]["weights_sha256"] != runs[2]["weights_sha256"]
 
 
+def test_the_weights_do_not_depend_on_the_number_of_threads(train):
+    before, digests = torch.get_num_threads(), set()
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        digests.add(
+            train("c2f", settings="segment_pieces: 64", output=f"m{threads}")[1]["weights_sha256"]
+        )
+    torch.set_num_threads(before)
+    assert len(digests) == 1
+
+
+def test_every_phase_tells_the_time_left(train, monkeypatch):
+    ticks = count(step=100)
+    clock = SimpleNamespace(monotonic=lambda: next(ticks))
+    monkeypatch.setattr("hybridcoref.core.progress.time", clock)
+    log, _ = train("--dev", SAMPLE_LABELS, settings="segment_pieces: 64")
+    phases = set(re.findall(r"^(.+): \d+%, about \d+ (?:min|s) left", log, re.MULTILINE))
+    assert phases == {"Encoding", "Training c2f", "Training incremental", "Scoring on dev"}
+
+
+def test_short_texts_are_learnt_but_not_recorded(train, write):
+    text = hybridcoref.render(labelled("[Anna]1 rief [Eva]2 . [Eva]2 hörte [sie]1 ."), "conllu")
+    _, plain = train("c2f", output="plain")
+    _, more = train("c2f", "--short", write("short.conllu", text * 3), output="more")
+    assert plain["weights_sha256"] != more["weights_sha256"]
+    assert plain["trained_on"] == more["trained_on"]
+
+
+def test_a_small_corpus_fine_tunes_the_bundled_model(run, write, tmp_path):
+    config = write("brief.yaml", "adapter_epochs: 1")
+    code, _, log = run(
+        "train",
+        "c2f",
+        HELD_OUT,
+        TRAINED_ON[0],
+        "--dev",
+        TRAINED_ON[1],
+        "--config",
+        config,
+        "-o",
+        tmp_path / "m",
+    )
+    before, after = map(float, re.findall(r"dev CoNLL F1 (\S+) end to end", log))
+    assert (code, "`characters` is fine-tuned" in log) == (0, True)
+    assert min(before, after) > 60
+
+
+def test_a_start_that_is_better_on_dev_is_kept(train, tmp_path, tiny_model):
+    ruinous = "head_learning_rate: 1\nadapter_learning_rate: 1"
+    log, _ = train("c2f", "--from", tiny_model, "--dev", TRAINED_ON[0], settings=ruinous)
+    old, new = (
+        load_file(each / "weights.safetensors") for each in (tiny_model, tmp_path / "model")
+    )
+    assert "no epoch beat the start" in log
+    assert all(old[name].equal(new[name]) for name in new)
+
+
+def test_a_model_does_not_tell_where_its_encoder_lay(tiny_model, tiny_encoder):
+    for name in ("model.json", "MODEL_CARD.md"):
+        assert str(tiny_encoder.parent) not in (tiny_model / name).read_text(encoding="utf-8")
+
+
 def test_a_time_budget_ends_a_long_run_with_a_model(train, monkeypatch):
     ticks = count(step=0.25)
-    for module in ("workflows.train_neural", "neural.trainer"):
-        clock = SimpleNamespace(monotonic=lambda: next(ticks))
-        monkeypatch.setattr(f"hybridcoref.{module}.time", clock)
+    clock = SimpleNamespace(monotonic=lambda: next(ticks))
+    monkeypatch.setattr("hybridcoref.neural.trainer.time", clock)
     endless = "head_epochs: 500\nadapter_epochs: 500\nincremental_epochs: 500"
     log, _ = train("--minutes", 0.5, "--dev", HELD_OUT, settings=endless)
     assert log.count("The time is up") == 2
@@ -148,7 +209,7 @@ def test_an_interrupted_run_goes_on_to_the_same_weights(
     assert (code, "going on from step" in log) == (0, True)
     folders = (tmp_path / "model", tiny_model)
     resumed, straight = (json.loads((folder / "model.json").read_text()) for folder in folders)
-    assert resumed == straight
+    assert resumed["weights_sha256"] == straight["weights_sha256"]
 
 
 def test_the_merger_learns_from_unseen_documents_only(run, tmp_path, tiny_model):

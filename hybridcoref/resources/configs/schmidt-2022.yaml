@@ -18,6 +18,8 @@ span_width: true
 same_speaker: true
 quote_roles: false
 recall_names: false
+name_features: false
+segments_per_window: 1
 refinements: 1
 decode_by_entity: false
 
@@ -26,3 +28,5 @@ head_epochs: 10
 adapter_epochs: 0
 incremental_epochs: 0
 head_learning_rate: 1e-3
+segments_per_step: 2
+excerpts: 0

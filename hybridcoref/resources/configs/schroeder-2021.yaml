@@ -21,6 +21,8 @@ span_width: true
 same_speaker: false
 quote_roles: false
 recall_names: false
+name_features: false
+segments_per_window: 1
 refinements: 0
 decode_by_entity: false
 
@@ -34,3 +36,5 @@ adapter_epochs: 30
 incremental_epochs: 40
 head_learning_rate: 3e-4
 encoder_learning_rate: 1e-5
+segments_per_step: 2
+excerpts: 0

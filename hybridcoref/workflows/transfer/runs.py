@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from hybridcoref.core.errors import HybridcorefError, InputError
+from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resources import RESOURCES
@@ -125,7 +125,7 @@ class NetworkRun(Run):
         return code_digest("network"), config, self.models, texts, start, self.minutes
 
     def _work(self, scratch: Path) -> dict[str, Any]:
-        from hybridcoref.workflows.train_neural import Training, train_neural
+        from hybridcoref.workflows.train_neural import NOTHING, Training, train_neural
 
         write_whole(scratch / "config.yaml", yaml.safe_dump(asdict(self.config)))
         self._share_cache(scratch / "cache")
@@ -134,7 +134,7 @@ class NetworkRun(Run):
             self.model,
             dev=write_texts(self.dev, scratch / "dev"),
             models=self.models,
-            start=self.start.model if self.start else None,
+            start=self.start.model if self.start else NOTHING,
             config=scratch / "config.yaml",
             encoder=self.lab.encoder,
             work=scratch,
@@ -142,10 +142,7 @@ class NetworkRun(Run):
             minutes=self.minutes,
             device=self.lab.device,
         )
-        scores = train_neural(training)
-        if len(scores) < len(self.models):
-            raise HybridcorefError(f"{self.label}: the time ran out; run the same command again")
-        return {"dev": scores}
+        return {"dev": train_neural(training)}
 
     def _share_cache(self, link: Path) -> None:
         """Only the cache is shared: a checkpoint's name knows less than this run's key."""
