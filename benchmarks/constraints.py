@@ -12,10 +12,10 @@ import click
 
 from hybridcoref.core.grouping import successive
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.parts import Analysis, Parts
+from hybridcoref.evaluation.evaluating import read_corpora
+from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.sieves.firm import firm_pairs, voice_of
 from hybridcoref.sieves.state import State
-from hybridcoref.workflows.evaluation import read_corpora
 
 
 def outcomes(labels: Resolution, parts: Parts) -> Iterator[tuple[str, bool]]:

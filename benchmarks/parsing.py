@@ -14,7 +14,7 @@ import click
 from hybridcoref.core.document import Document, Syntax
 from hybridcoref.formats.conllu_reader import read_conllu
 from hybridcoref.formats.decoding import read_text
-from hybridcoref.syntax.parser import Parser
+from hybridcoref.parsing.parser import Parser
 
 _SENTENCES_PER_PARAGRAPH = 5
 

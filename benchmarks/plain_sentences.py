@@ -18,7 +18,7 @@ from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.decoding import read_text
 from hybridcoref.formats.plain import read_plain
-from hybridcoref.parts import Analysis, Parts
+from hybridcoref.pipeline.parts import Analysis, Parts
 
 SUITE = Path(__file__).with_suffix(".txt")
 _MARK = re.compile(r"\[([^][]+)\](\d+)")

@@ -14,7 +14,7 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.assembly import DocumentAssembler
 from hybridcoref.formats.decoding import read_text
 from hybridcoref.formats.reading import read_labelled
-from hybridcoref.pipeline import Pipeline
+from hybridcoref.pipeline.resolving import Pipeline
 
 _corpus = click.argument("corpus", type=click.Path(exists=True, path_type=Path))
 _system = click.option("--system", default="sieves", show_default=True)

@@ -18,17 +18,17 @@ from hybridcoref.cli.main import main
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 _STAGES = {
     "load": [
-        "syntax.parser:load_tokenizer",
-        "syntax.parser:load_analyser",
+        "parsing.parser:load_tokenizer",
+        "parsing.parser:load_analyser",
         "neural.bundle:Bundle.load",
     ],
-    "tokenise": ["syntax.parser:Parser.tokenise"],
-    "parse": ["syntax.parser:Parser.parse"],
+    "tokenise": ["parsing.parser:Parser.tokenise"],
+    "parse": ["parsing.parser:Parser.parse"],
     "encode": ["neural.network:Network.outline", "neural.network:Network.word_vectors"],
     "heads": ["neural.reading:Reading.link"],
-    "mentions": ["parts:Analysis.chosen_mentions", "neural.reading:Reading.candidates"],
+    "mentions": ["pipeline.parts:Analysis.chosen_mentions", "neural.reading:Reading.candidates"],
     "sieves": ["sieves.engine:Sieves.run", "sieves.engine:resolution_of"],
-    "merger": ["parts:Analysis.votes", "ensemble.merger:Merger.merge"],
+    "merger": ["pipeline.parts:Analysis.votes", "ensemble.merger:Merger.merge"],
 }
 
 

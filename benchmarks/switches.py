@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 
 from hybridcoref.core.choices import C2F, INCREMENTAL
-from hybridcoref.workflows.train_neural import NOTHING, Training, train_neural
+from hybridcoref.training.networks import NOTHING, Training, train_neural
 
 Settings = dict[str, object]
 

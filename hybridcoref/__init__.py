@@ -8,14 +8,14 @@ if TYPE_CHECKING:
     from hybridcoref.core.document import Document
     from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
     from hybridcoref.core.resolution import Entity, Link, Mention, Quote, Resolution
+    from hybridcoref.evaluation.evaluating import evaluate
+    from hybridcoref.evaluation.scoring import score
+    from hybridcoref.export.rendering import render
     from hybridcoref.metrics.scores import Scores
-    from hybridcoref.pipeline import Pipeline
     from hybridcoref.pipeline.processor import register_stanza_processor
+    from hybridcoref.pipeline.resolving import Pipeline
     from hybridcoref.pipeline.results import read_results
-    from hybridcoref.report.rendering import render
     from hybridcoref.sieves.conditions import register_condition
-    from hybridcoref.workflows.evaluation import evaluate
-    from hybridcoref.workflows.scoring import score
 
 __all__ = [
     "Document",
@@ -46,13 +46,13 @@ _MODULES = {
     "core.errors": ["HybridcorefError", "InputError", "ModelError"],
     "core.resolution": ["Entity", "Link", "Mention", "Quote", "Resolution"],
     "metrics.scores": ["Scores"],
-    "pipeline": ["Pipeline"],
+    "pipeline.resolving": ["Pipeline"],
     "pipeline.processor": ["register_stanza_processor"],
     "pipeline.results": ["read_results"],
-    "report.rendering": ["render"],
+    "export.rendering": ["render"],
     "sieves.conditions": ["register_condition"],
-    "workflows.evaluation": ["evaluate"],
-    "workflows.scoring": ["score"],
+    "evaluation.evaluating": ["evaluate"],
+    "evaluation.scoring": ["score"],
 }
 
 

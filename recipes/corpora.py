@@ -15,12 +15,12 @@ from pathlib import Path
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.resolution import Resolution
+from hybridcoref.corpora import catalogue
+from hybridcoref.corpora.catalogue import Corpus, LabelledText, Source
+from hybridcoref.corpora.download import checksum, read_copy
+from hybridcoref.corpora.fetching import INDEX_FILE, OWN_INDEX_FILE
+from hybridcoref.corpora.offsets import Offsets, characters_of
 from hybridcoref.formats.reading import read_labelled
-from hybridcoref.workflows.corpora import catalogue
-from hybridcoref.workflows.corpora.catalogue import Corpus, LabelledText, Source
-from hybridcoref.workflows.corpora.download import checksum, read_copy
-from hybridcoref.workflows.corpora.fetching import INDEX_FILE, OWN_INDEX_FILE
-from hybridcoref.workflows.corpora.offsets import Offsets, characters_of
 
 _CORPORA = [
     Corpus(

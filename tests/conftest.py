@@ -7,8 +7,8 @@ import pytest
 from hypothesis import settings
 
 from hybridcoref.cli.main import main
-from hybridcoref.parts import Parts
-from hybridcoref.syntax.parser import Parser
+from hybridcoref.parsing.parser import Parser
+from hybridcoref.pipeline.parts import Parts
 from tests.helpers import SAMPLE_LABELS
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -109,7 +109,7 @@ def tiny_config(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory, tiny_encoder, tiny_config):
     """Trained on two of the three sample tales."""
-    from hybridcoref.workflows.train_neural import Training, train_neural
+    from hybridcoref.training.networks import Training, train_neural
 
     folder = tmp_path_factory.mktemp("trained") / "model"
     train_neural(Training([SAMPLE_LABELS], folder, config=tiny_config, encoder=tiny_encoder))

@@ -7,15 +7,15 @@ from dataclasses import asdict
 import pytest
 
 import hybridcoref
+from hybridcoref.batch.records import Records
 from hybridcoref.characters.cast_file import read_cast
 from hybridcoref.core.resources import RESOURCES
-from hybridcoref.domain import load_rules
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.german.pronouns import FEMININE, MASCULINE
 from hybridcoref.neural.bundle import Bundle
-from hybridcoref.workflows.runs.records import Records
-from hybridcoref.workflows.transfer.experiment import read_experiment
-from hybridcoref.workflows.transfer.runs import Lab, ScoresRun
+from hybridcoref.pipeline.domain import load_rules
+from hybridcoref.transfer.experiment import read_experiment
+from hybridcoref.transfer.runs import Lab, ScoresRun
 from tests.helpers import RELEASED, RELEASED_MODEL, SAMPLE_LABELS
 
 TALE = sorted(SAMPLE_LABELS.iterdir())[1]

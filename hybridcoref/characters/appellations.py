@@ -19,7 +19,7 @@ from hybridcoref.german.nouns import (
     noun_of,
 )
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL, pronoun_of
-from hybridcoref.syntax.turns import find_turns
+from hybridcoref.speech.turns import find_turns
 
 _NAME_ENDINGS = ("'s", "'", "s", "ns", "ens", "es", "n", "en")
 # A name that is rarer than this beside a noun, or mostly another's, is a wrong link.

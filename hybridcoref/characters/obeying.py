@@ -12,8 +12,8 @@ from hybridcoref.core.constraints import CAST, Character, cast_links
 from hybridcoref.core.resolution import Link, Mention, Resolution
 from hybridcoref.german.naming import named_entities
 from hybridcoref.german.pronouns import NEUTER, is_capital_midway, pronoun_of
-from hybridcoref.syntax.quotes import find_quotes
-from hybridcoref.syntax.turns import find_turns
+from hybridcoref.speech.quotes import find_quotes
+from hybridcoref.speech.turns import find_turns
 
 
 def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:

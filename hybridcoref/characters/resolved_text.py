@@ -19,7 +19,7 @@ from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.possessives import Possessives
 from hybridcoref.german.pronouns import FEMININE, is_capital_midway, pronoun_of
 from hybridcoref.german.spelling import normalise_word
-from hybridcoref.syntax.quotes import innermost_quotes
+from hybridcoref.speech.quotes import innermost_quotes
 
 _CASES = {
     "er": [NOMINATIVE],

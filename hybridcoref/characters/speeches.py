@@ -9,9 +9,9 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.core.turns import STAGE
 from hybridcoref.formats.by_offsets import tokens_in
-from hybridcoref.german.marks import OPENING
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
-from hybridcoref.syntax.turns import Turn, find_turns
+from hybridcoref.speech.turns import Turn, find_turns
+from hybridcoref.text.marks import OPENING
 
 _BRACKETS = {"(": ")", "[": "]"}
 

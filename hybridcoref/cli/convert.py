@@ -20,6 +20,6 @@ def convert(inputs: tuple[Path, ...], output: str | None, **choices: Any) -> Non
 
     What the new format cannot hold is named on standard error.
     """
-    from hybridcoref.workflows.converting import convert_files
+    from hybridcoref.batch.converting import convert_files
 
     convert_files(inputs, output, **choices)

@@ -24,8 +24,8 @@ def stats(corpora: tuple[Path, ...], as_json: bool, **parsing: Any) -> None:
 
     Names, nouns and pronouns are shares of the mentions, and singletons a share of the entities.
     """
-    from hybridcoref.report.corpus_table import corpus_table
-    from hybridcoref.workflows.corpora.stats import corpus_stats
+    from hybridcoref.corpora.stats import corpus_stats
+    from hybridcoref.export.corpus_table import corpus_table
 
     rows = corpus_stats(corpora, **parsing)
     if as_json:
@@ -58,6 +58,6 @@ def fetch(names: tuple[str, ...], output: Path, base_url: str) -> None:
     Every download is checked against its checksum, and a busy server is waited for. Run it again
     to go on after an interruption.
     """
-    from hybridcoref.workflows.corpora import fetching
+    from hybridcoref.corpora import fetching
 
     fetching.fetch(names, output, base_url, show=click.echo)

@@ -60,8 +60,8 @@ def evaluate(
     **choices: Any,
 ) -> None:
     """Score the systems on labelled corpora, or without any on a small bundled sample."""
-    from hybridcoref.workflows.comparing import Setting, check_target, compare
-    from hybridcoref.workflows.runs.replacing import write_output
+    from hybridcoref.batch.replacing import write_output
+    from hybridcoref.evaluation.comparing import Setting, check_target, compare
 
     if per_sieve and match != EXACT:
         raise click.UsageError("--per-sieve matches mentions exactly; leave out --match")

@@ -25,6 +25,6 @@ def explain(file: Path, word: str, other: str | None, mode: str, **choices: Any)
     Name a word as it is spelt in the text: Hexe is the first one, Hexe#3 the third, and @120 the
     word at that offset. With --system hybrid, each link shows the parts for and against it.
     """
-    from hybridcoref.workflows import explaining
+    from hybridcoref.evaluation import explaining
 
     echo(explaining.explain(file, [word, other] if other else [word], mode, **choices))

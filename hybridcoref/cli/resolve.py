@@ -38,7 +38,7 @@ def resolve(
     They may be plain text, TEI, XMI, CoNLL or JSON. A run into a folder takes up where the last
     one stopped.
     """
-    from hybridcoref.workflows.resolving import resolve_files
+    from hybridcoref.batch.resolving import resolve_files
 
     per_file = {key: choices.pop(key) for key in ("mode", "cast", "split", "gold_speakers")}
     style = {key: choices.pop(key) for key in ("format", "network", "unit", "threshold")}

@@ -21,8 +21,8 @@ def rules() -> None:
 @options.rules
 def list_rules(domain: str | None, rules: Path | None) -> None:
     """Show the passes in their order, and the vetoes."""
-    from hybridcoref.domain import load_rules
-    from hybridcoref.report.tables import rules_table
+    from hybridcoref.export.tables import rules_table
+    from hybridcoref.pipeline.domain import load_rules
 
     echo(rules_table(load_rules(domain, rules)), nl=False)
 
@@ -33,8 +33,8 @@ def list_rules(domain: str | None, rules: Path | None) -> None:
 @options.parsing
 def check(file: str, domain: str | None, parser: str, cache: bool) -> None:
     """Validate a rule file or built-in domain and run its examples. Exits with 1 if one fails."""
-    from hybridcoref.parts import Parts
-    from hybridcoref.workflows.rule_checks import check_rules
+    from hybridcoref.evaluation.rule_checks import check_rules
+    from hybridcoref.pipeline.parts import Parts
 
     lines, passed = check_rules(file, domain, Parts(parser=parser, cache=cache).parser)
     echo("\n".join(lines))
@@ -50,8 +50,8 @@ def check(file: str, domain: str | None, parser: str, cache: bool) -> None:
 @options.parsing
 def diff(file: Path, corpora: tuple[Path, ...], mode: str, **choices: Any) -> None:
     """Show the links that FILE adds and removes in labelled or plain texts."""
-    from hybridcoref.parts import Parts
-    from hybridcoref.workflows.rule_effects import diff_rules
+    from hybridcoref.evaluation.rule_effects import diff_rules
+    from hybridcoref.pipeline.parts import Parts
 
     for line in diff_rules(Parts(rules=file, **choices), corpora, mode):
         echo(line)

@@ -34,10 +34,10 @@ def score(
     as_json: bool,
 ) -> None:
     """Score a response against its key: two files, or two folders, in any format with labels."""
+    from hybridcoref.evaluation.details import details
+    from hybridcoref.evaluation.scoring import align_files
+    from hybridcoref.export.tables import score_table, systems_table
     from hybridcoref.metrics.scores import score_alignments
-    from hybridcoref.report.tables import score_table, systems_table
-    from hybridcoref.workflows.details import details
-    from hybridcoref.workflows.scoring import align_files
 
     files = {"baseline": baseline, "response": response}
     answers = {

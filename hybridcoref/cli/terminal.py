@@ -4,7 +4,7 @@ import logging
 
 import click
 
-from hybridcoref.report.terminal import printable
+from hybridcoref.export.terminal import printable
 
 
 def echo(text: str, *, nl: bool = True, err: bool = False) -> None:

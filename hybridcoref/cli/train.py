@@ -63,7 +63,7 @@ def _add_neural_command(name: str, models: Sequence[str], summary: str) -> None:
         help="Leave every fifth document unseen, for `train merger`.",
     )
     def command(**settings: Any) -> None:
-        from hybridcoref.workflows.train_neural import Training, train_neural
+        from hybridcoref.training.networks import Training, train_neural
 
         train_neural(Training(models=models, **settings))
 
@@ -80,6 +80,6 @@ _add_neural_command(INCREMENTAL, [INCREMENTAL], "Add the incremental model to on
 @options.parts
 def merger(corpora: tuple[Path, ...], dev: tuple[Path, ...], output: Path, **parts: Any) -> None:
     """Fit the merger on those documents that the neural model has not seen."""
-    from hybridcoref.workflows.train_merger import train_merger
+    from hybridcoref.training.merger import train_merger
 
     train_merger(corpora, dev, output, **parts)

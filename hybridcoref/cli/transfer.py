@@ -49,9 +49,9 @@ def transfer(
     EXPERIMENT is a YAML file, or one of sample, novels-to-tales and schmidt-2022.
     Run it again to go on after an interruption.
     """
-    from hybridcoref.workflows.transfer.experiment import read_experiment
-    from hybridcoref.workflows.transfer.running import run_experiment
-    from hybridcoref.workflows.transfer.runs import Lab
+    from hybridcoref.transfer.experiment import read_experiment
+    from hybridcoref.transfer.running import run_experiment
+    from hybridcoref.transfer.runs import Lab
 
     folder = output or Path(f"transfer-{Path(experiment).stem}")
     lab = Lab(folder, encoder_cache or folder / "cache", **choices)

@@ -8,7 +8,7 @@ from hybridcoref.core.constraints import BAN, CAST, Character, Traits
 from hybridcoref.core.resolution import Mention
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.german.pronouns import ANY, pronoun_of, tagged_agreement
-from hybridcoref.syntax.main_names import Name
+from hybridcoref.mentions.main_names import Name
 
 RIVALS = "rival-names"
 

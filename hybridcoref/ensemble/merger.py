@@ -19,8 +19,8 @@ from hybridcoref.ensemble.linear import Features, Weights, logit_of, probabiliti
 from hybridcoref.ensemble.links import Options, link_options
 from hybridcoref.ensemble.opinions import Opinions, antecedent_in, opinions
 from hybridcoref.ensemble.votes import Candidates, Votes
-from hybridcoref.german.fingerprints import TrainingTexts
 from hybridcoref.german.naming import named_entities
+from hybridcoref.text.fingerprints import TrainingTexts
 
 FORMAT_VERSION = 3
 SOURCE = "merger"

@@ -8,8 +8,8 @@ from hybridcoref.core.constraints import Constraints, Demands
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
 from hybridcoref.german.names import PARTICLES, stem
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
-from hybridcoref.syntax.main_names import MainNames
-from hybridcoref.syntax.quotes import innermost_quotes
+from hybridcoref.mentions.main_names import MainNames
+from hybridcoref.speech.quotes import innermost_quotes
 
 Candidates = Mapping[Mention | None, float]
 NOMINAL = ("name", "noun")

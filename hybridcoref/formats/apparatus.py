@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from hybridcoref.core.document import Passage
-from hybridcoref.german.lines import Line, paragraphs_in
-from hybridcoref.german.markup import FOOTNOTE_MARK
+from hybridcoref.text.lines import Line, paragraphs_in
+from hybridcoref.text.markup import FOOTNOTE_MARK
 
 _FRONT_MATTER = re.compile(
     r"\s*(?P<passage>(?P<fence>---|\+\+\+)[ \t]*[\r\n]+"

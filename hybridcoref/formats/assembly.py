@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hybridcoref.core.document import Document, ranges_between
-from hybridcoref.german.tokens import tokens_at
+from hybridcoref.text.tokens import tokens_at
 
 
 def speaker_named(name: object) -> str | None:

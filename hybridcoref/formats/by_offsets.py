@@ -11,8 +11,8 @@ from hybridcoref.core.document import Document, Syntax
 from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
 from hybridcoref.core.turns import speakers_of
 from hybridcoref.german.naming import named_entities
-from hybridcoref.german.segmentation import segmented
-from hybridcoref.german.tokens import tokens_at
+from hybridcoref.text.segmentation import segmented
+from hybridcoref.text.tokens import tokens_at
 
 logger = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from hybridcoref.formats.as_read import LabelledSource
 from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
 from hybridcoref.formats.brackets import BracketReader
 from hybridcoref.formats.trees import first_in_circle, is_universal
-from hybridcoref.german.quotes import quote_ends
+from hybridcoref.text.quotes import quote_ends
 
 _ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
 _BRACKET = re.compile(r"(\()?([^-()\[\]]+)(?:\[(\d+)/(\d+)\])?(-[^()]*)?(\))?")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from hybridcoref.core.document import Passage
-from hybridcoref.german.lines import Line
+from hybridcoref.text.lines import Line
 
 HEADER, LICENCE = "Project Gutenberg's header", "Project Gutenberg's licence"
 

@@ -16,7 +16,7 @@ from hybridcoref.formats.conllu_reader import ConlluSource
 from hybridcoref.formats.jsonlines_reader import JsonlinesSource
 from hybridcoref.formats.tei.source import TeiSource
 from hybridcoref.german.naming import best_name
-from hybridcoref.german.quotes import quote_ends
+from hybridcoref.text.quotes import quote_ends
 
 # The others are views on a result, and nobody expects them to hold it.
 _READ_BACK = ("json", "conllu", "conll", "semeval", "jsonlines", "tei", "xmi")

@@ -12,10 +12,10 @@ from hybridcoref.core.limits import check_length
 from hybridcoref.formats.apparatus import apparatus_passages
 from hybridcoref.formats.gutenberg import gutenberg_passages
 from hybridcoref.formats.titles import Title, find_titles
-from hybridcoref.german.headings import find_headings
-from hybridcoref.german.language import find_damage
-from hybridcoref.german.lines import closed_up, lines_of
 from hybridcoref.german.umlauts import with_umlauts
+from hybridcoref.text.headings import find_headings
+from hybridcoref.text.language import find_damage
+from hybridcoref.text.lines import closed_up, lines_of
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.decoding import decode, read_data
 from hybridcoref.formats.plain import read_plain
-from hybridcoref.german.lines import blanked
+from hybridcoref.text.lines import blanked
 
 logger = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from hybridcoref.core.limits import check_length
 from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
 from hybridcoref.formats.trees import is_universal
-from hybridcoref.german.segmentation import segmented
-from hybridcoref.german.tokens import tokens_at
+from hybridcoref.text.segmentation import segmented
+from hybridcoref.text.tokens import tokens_at
 
 
 @runtime_checkable

@@ -10,9 +10,9 @@ from operator import attrgetter
 from statistics import median_low
 
 from hybridcoref.core.document import Passage
-from hybridcoref.german.headings import is_chapter, is_division, is_untitled, is_volume, number_of
-from hybridcoref.german.lines import Line, blanked, lines_of
 from hybridcoref.german.spelling import is_in_capitals
+from hybridcoref.text.headings import is_chapter, is_division, is_untitled, is_volume, number_of
+from hybridcoref.text.lines import Line, blanked, lines_of
 
 _NO_TALE = re.compile(
     r"(?:(?:Vor|Nach|Geleit|Schlu(?:ß|ss))(?:wort|rede|bemerkung)|Einleitung|Widmung|Anhang|Inhalt"

@@ -15,7 +15,6 @@ from torch import Tensor
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_bytes, read_model_json, write_whole
-from hybridcoref.german.fingerprints import TrainingTexts
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.config import FULL, NeuralConfig
 from hybridcoref.neural.encoder import Encoder
@@ -23,7 +22,8 @@ from hybridcoref.neural.hardware import Arithmetic
 from hybridcoref.neural.network import Network
 from hybridcoref.neural.pretrained import encoder_folder
 from hybridcoref.neural.relations import pair_features
-from hybridcoref.syntax.threads import workers
+from hybridcoref.parsing.threads import workers
+from hybridcoref.text.fingerprints import TrainingTexts
 
 FORMAT_VERSION = 3
 _ENCODER = "encoder."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hybridcoref.core.resolution import Mention
-from hybridcoref.syntax.boundaries import is_bound_pronoun, with_preposition, without_preposition
+from hybridcoref.mentions.boundaries import is_bound_pronoun, with_preposition, without_preposition
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from hybridcoref.core.grouping import likeliest, pooled
 from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
 from hybridcoref.german.naming import named_entities
 from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.mentions.main_names import Homes, MainNames
 from hybridcoref.neural.features import Outline
-from hybridcoref.syntax.main_names import Homes, MainNames
-from hybridcoref.syntax.turns import Turn
+from hybridcoref.speech.turns import Turn
 
 Candidates = dict[Mention | None, float]
 # A candidate that is less likely than this is not recorded.

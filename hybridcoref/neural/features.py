@@ -15,8 +15,8 @@ from hybridcoref.german.determiners import BARE, KINDS, POSSESSIVE, determiner_k
 from hybridcoref.german.names import stem
 from hybridcoref.german.pronouns import FAMILIES, is_capital_midway, pronoun_of
 from hybridcoref.neural.segments import Segment
-from hybridcoref.syntax.quotes import find_quotes, innermost_quotes
-from hybridcoref.syntax.turns import Turn, find_turns, find_voices
+from hybridcoref.speech.quotes import find_quotes, innermost_quotes
+from hybridcoref.speech.turns import Turn, find_turns, find_voices
 
 NO_QUOTE = NO_SPEAKER = NO_MODIFIER = -1
 NOUN, OTHER_WORD, POLITE = range(len(FAMILIES), len(FAMILIES) + 3)

@@ -19,7 +19,7 @@ from hybridcoref.neural.quick_walk import QuickWalk
 from hybridcoref.neural.segments import Segment
 from hybridcoref.neural.spans import Words
 from hybridcoref.neural.walk import Walk
-from hybridcoref.syntax.threads import workers
+from hybridcoref.parsing.threads import workers
 
 
 class WordEncoder(Protocol):

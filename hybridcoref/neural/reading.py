@@ -12,6 +12,7 @@ from hybridcoref.core.choices import C2F, INCREMENTAL, PHRASES
 from hybridcoref.core.document import ranges_between
 from hybridcoref.core.grouping import best_spans, without_singletons
 from hybridcoref.core.resolution import Evidence, Mention, Resolution
+from hybridcoref.mentions.main_names import Homes, MainNames
 from hybridcoref.neural.conventions import Conventions
 from hybridcoref.neural.decoding import LEAST_PROBABILITY, Candidates, decode
 from hybridcoref.neural.features import MentionTable, Outline
@@ -21,8 +22,7 @@ from hybridcoref.neural.memory import Memory, Remembered
 from hybridcoref.neural.segments import Segment
 from hybridcoref.neural.speakers import ADDRESSEE, SPEAKER
 from hybridcoref.neural.walk import Walk
-from hybridcoref.syntax.main_names import Homes, MainNames
-from hybridcoref.syntax.threads import workers
+from hybridcoref.parsing.threads import workers
 
 if TYPE_CHECKING:
     from hybridcoref.neural.network import Network

@@ -14,7 +14,7 @@ from hybridcoref.neural.network import TrainableNetwork
 from hybridcoref.neural.reading import Reading
 from hybridcoref.neural.segments import Segment
 from hybridcoref.neural.state_cache import StateCache
-from hybridcoref.syntax.threads import workers
+from hybridcoref.parsing.threads import workers
 
 
 @dataclass(frozen=True)

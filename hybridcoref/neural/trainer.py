@@ -20,7 +20,7 @@ from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.neural.courses import Course
 from hybridcoref.neural.dropout import seeded
 from hybridcoref.neural.texts import Stretch, Text
-from hybridcoref.syntax.threads import Workers, workers
+from hybridcoref.parsing.threads import Workers, workers
 
 logger = logging.getLogger(__name__)
 

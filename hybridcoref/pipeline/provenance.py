@@ -9,7 +9,7 @@ from hybridcoref.core.choices import HYBRID, SIEVES
 from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resources import RESOURCES
 from hybridcoref.core.source_code import package_digest
-from hybridcoref.parts import Parts
+from hybridcoref.pipeline.parts import Parts
 
 _MODEL_FILES = ("model.json", "weights.safetensors")
 _NEURAL_OPTIONS = ("model", "fast", "precision", "device")

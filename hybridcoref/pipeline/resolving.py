@@ -26,7 +26,7 @@ from hybridcoref.formats.reading import read_file, read_labelled
 from hybridcoref.formats.speakers import has_speakers, with_gold_speakers
 from hybridcoref.formats.stanza_document import StanzaDocument, from_stanza
 from hybridcoref.formats.tei.source import is_play
-from hybridcoref.parts import Analysis, Parts
+from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.pipeline.provenance import provenance_of, with_cast
 from hybridcoref.pipeline.results import as_result
 from hybridcoref.pipeline.turns import own_turn

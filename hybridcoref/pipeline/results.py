@@ -12,7 +12,7 @@ class Result(Resolution):
     """A resolution that shows itself in a notebook, which `core` is too low a layer to do."""
 
     def _repr_html_(self) -> str:
-        from hybridcoref.report.page.notebook import notebook_html
+        from hybridcoref.export.page.notebook import notebook_html
 
         return notebook_html(self)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from hybridcoref.parsing.clauses import subject_of
 from hybridcoref.sieves.profile import (
     OBJECT,
     PERSONAL,
@@ -14,7 +15,6 @@ from hybridcoref.sieves.profile import (
     VOCATIVE,
     Profile,
 )
-from hybridcoref.syntax.clauses import subject_of
 
 _ARGUMENTS = ("nsubj", "obj", "iobj", "obl")
 

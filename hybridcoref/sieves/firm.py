@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from hybridcoref.german.determiners import DEFINITE, determiner_kind
-from hybridcoref.german.marks import CLOSING, OPENING
 from hybridcoref.sieves.profile import (
     NAME,
     PERSONAL,
@@ -21,6 +20,7 @@ from hybridcoref.sieves.profile import (
 )
 from hybridcoref.sieves.speech import Speech
 from hybridcoref.sieves.words import Lexicon
+from hybridcoref.text.marks import CLOSING, OPENING
 
 # *Er heißt Hans* and *sie blieb die Herrin* have two nominatives for one person.
 _EQUATING = ("sein", "werden", "bleiben", "heißen", "scheinen", "nennen", "spielen", "machen")

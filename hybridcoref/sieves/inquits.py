@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from hybridcoref.core.resolution import Quote
-from hybridcoref.german.marks import CLOSING, OPENING
+from hybridcoref.parsing.clauses import is_finite, subject_of
 from hybridcoref.sieves.profile import OBJECT, POSSESSOR, PRONOUN, REFLEXIVE, SUBJECT, Profile
 from hybridcoref.sieves.speech import Speech, is_speech_verb
 from hybridcoref.sieves.state import State
 from hybridcoref.sieves.words import word_keys
-from hybridcoref.syntax.clauses import is_finite, subject_of
+from hybridcoref.text.marks import CLOSING, OPENING
 
 _SENTENCE_ENDS = (".", "!", "?", "...", CLOSING, OPENING)
 _OBLIQUE_FORMS = ("ihm", "ihn", "ihr", "ihnen", "mir", "mich", "dir", "dich", "uns", "euch")

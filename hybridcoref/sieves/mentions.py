@@ -12,13 +12,13 @@ from hybridcoref.german.pronouns import (
     pronoun_of,
     tagged_agreement,
 )
+from hybridcoref.mentions.boundaries import is_bound_pronoun
+from hybridcoref.parsing.clauses import NOMINAL, predicate_above, subject_of
 from hybridcoref.sieves.nominals import CharacterNouns
 from hybridcoref.sieves.phrases import NounPhrases
 from hybridcoref.sieves.pronouns import opens_relative_clause, relative_head
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.words import REMOVED, word_keys
-from hybridcoref.syntax.boundaries import is_bound_pronoun
-from hybridcoref.syntax.clauses import NOMINAL, predicate_above, subject_of
 
 # Tokens from a noun to an *ihn*, and from a neuter character to an *es*, that may take it up.
 _THING_REACH, _NEUTER_REACH = 25, 40

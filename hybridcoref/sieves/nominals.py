@@ -5,13 +5,13 @@ from collections import Counter
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.marks import CLOSING, OPENING
 from hybridcoref.german.names import PARTICLES, stem
 from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.parsing.clauses import NOMINAL
 from hybridcoref.sieves.nouns import is_name
 from hybridcoref.sieves.speech import is_speech_verb
 from hybridcoref.sieves.words import REMOVED, Lexicon, word_keys
-from hybridcoref.syntax.clauses import NOMINAL
+from hybridcoref.text.marks import CLOSING, OPENING
 
 _PLACE_PREPOSITIONS = ("in", "im", "nach", "aus", "ins", "am")
 _LEAST_ACTS = 3

@@ -12,9 +12,9 @@ from hybridcoref.german.pronouns import (
     SINGULAR,
     tagged_agreement,
 )
+from hybridcoref.parsing.clauses import NOMINAL
 from hybridcoref.sieves.profile import HEADING, NAME, NOUN, VOCATIVE, Profile
 from hybridcoref.sieves.words import Lexicon, word_keys
-from hybridcoref.syntax.clauses import NOMINAL
 
 _BETWEEN_DETERMINER_AND_NOUN = ("ADJ", "ADV", "NUM")
 _MAY_PRECEDE_A_CALL = ("o", "oh", "ach", "ei", "du", "ihr", "sie", "ja", "nein", "he")

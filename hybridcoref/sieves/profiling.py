@@ -24,7 +24,7 @@ from hybridcoref.sieves.pronouns import PronounReader
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.speech import Speech
 from hybridcoref.sieves.words import word_keys
-from hybridcoref.syntax.quotes import innermost_quotes
+from hybridcoref.speech.quotes import innermost_quotes
 
 _ROLE_OF = {"nsubj": SUBJECT, "obj": OBJECT, "iobj": OBJECT, "det": POSSESSOR}
 _COORDINATION_REACH = 2  # sentences

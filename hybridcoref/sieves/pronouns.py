@@ -13,6 +13,7 @@ from hybridcoref.german.pronouns import (
     pronoun_of,
     tagged_agreement,
 )
+from hybridcoref.parsing.clauses import NOMINAL, finite_verb, is_finite, predicate_above
 from hybridcoref.sieves.profile import (
     DEMONSTRATIVE,
     POSSESSIVE,
@@ -22,7 +23,6 @@ from hybridcoref.sieves.profile import (
     SUBJECT,
     Profile,
 )
-from hybridcoref.syntax.clauses import NOMINAL, finite_verb, is_finite, predicate_above
 
 _MAY_BE_POLITE = ("sie", "ihr", "ihre", "ihnen")
 

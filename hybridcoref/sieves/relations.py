@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
+from hybridcoref.parsing.clauses import is_coordinated, predicate_above, subject_of
 from hybridcoref.sieves.profile import PREDICATE, PRONOUN, Profile
 from hybridcoref.sieves.pronouns import relative_head
 from hybridcoref.sieves.speakers import Turn, attribute_speech
 from hybridcoref.sieves.state import State
-from hybridcoref.syntax.clauses import is_coordinated, predicate_above, subject_of
 
 # Made once for each pass, so that it can work out what it needs from the entities so far.
 Finder = Callable[[Profile], Iterable[Profile | None]]

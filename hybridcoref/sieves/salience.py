@@ -13,6 +13,7 @@ from itertools import pairwise
 
 from hybridcoref.core.resources import RESOURCES
 from hybridcoref.german.pronouns import NEUTER, PLURAL, pronoun_of
+from hybridcoref.parsing.clauses import finite_verb, predicate_above, subject_of
 from hybridcoref.sieves.profile import (
     DEMONSTRATIVE,
     POSSESSIVE,
@@ -23,7 +24,6 @@ from hybridcoref.sieves.profile import (
 )
 from hybridcoref.sieves.speakers import turns_of
 from hybridcoref.sieves.state import State
-from hybridcoref.syntax.clauses import finite_verb, predicate_above, subject_of
 
 FACTORS_FILE = RESOURCES / "salience.json"
 # The character scheme has no things to fit this on. It is a guess: people outweigh things.

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
-from hybridcoref.german.marks import CLOSING, OPENING
 from hybridcoref.sieves.inquits import Inquit, inquit_after, inquit_before, label_inquit
 from hybridcoref.sieves.profile import POSSESSOR, REFLEXIVE, SUBJECT, VOCATIVE, Profile
 from hybridcoref.sieves.state import State
+from hybridcoref.text.marks import CLOSING, OPENING
 
 _LONGEST_PAUSE = 60  # tokens of narration after which a conversation is over
 _ONLOOKERS = 25  # mentions in the narration among which a listener is sought

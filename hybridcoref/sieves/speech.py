@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
-from hybridcoref.german.marks import CLOSING, OPENING
 from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.parsing.clauses import is_finite
 from hybridcoref.sieves.words import Lexicon, word_keys
-from hybridcoref.syntax.clauses import is_finite
-from hybridcoref.syntax.quotes import find_quotes
-from hybridcoref.syntax.turns import find_turns, find_voices
+from hybridcoref.speech.quotes import find_quotes
+from hybridcoref.speech.turns import find_turns, find_voices
+from hybridcoref.text.marks import CLOSING, OPENING
 
 _DASHES = ("–", "-", "--")
 _LONGEST_FORMULA, _LONGEST_LETTER = 10, 40  # tokens of a greeting, paragraphs of a letter

@@ -6,7 +6,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.german.names import stem
 from hybridcoref.german.pronouns import is_capital_midway
 from hybridcoref.german.spelling import normalise_word
-from hybridcoref.syntax.clauses import NOMINAL
+from hybridcoref.parsing.clauses import NOMINAL
 
 # Shorter parts turn up by chance: a *Kaffee* is no *Fee*.
 _SHORTEST_HEAD, _SHORTEST_FIRST_PART = 4, 3

@@ -18,7 +18,7 @@ from hybridcoref.neural.config_file import read_config
 from hybridcoref.neural.gate import Gate
 from hybridcoref.neural.heads import Heads
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.syntax.threads import workers
+from hybridcoref.parsing.threads import workers
 from recipes.fast.lessons import Lesson
 from recipes.fast.student import gate_loss, losses
 

@@ -22,8 +22,8 @@ from hybridcoref.neural.features import MentionTable
 from hybridcoref.neural.hardware import Arithmetic
 from hybridcoref.neural.network import Network
 from hybridcoref.neural.reading import Reading
-from hybridcoref.syntax.parser import Parser
-from hybridcoref.syntax.threads import workers
+from hybridcoref.parsing.parser import Parser
+from hybridcoref.parsing.threads import workers
 from recipes.parser.corpora import source_paragraphs
 
 # Many authors teach more than whole novels do.

@@ -15,8 +15,8 @@ import numpy as np
 import spacy
 from spacy.tokens import Doc
 
-from hybridcoref.german.marks import CLOSING, OPENING, normalise_marks
 from hybridcoref.german.spelling import normalise_word
+from hybridcoref.text.marks import CLOSING, OPENING, normalise_marks
 from recipes.parser import corpora, tiger
 from recipes.parser.corpora import DEPREL, FEATS, FORM, XPOS, Sentence
 

@@ -13,8 +13,8 @@ from stanza.models import tokenizer
 from hybridcoref.core.document import Document
 from hybridcoref.formats.conllu_reader import read_conllu
 from hybridcoref.german.contractions import expand_contraction
-from hybridcoref.german.marks import normalise_marks
-from hybridcoref.syntax.parser import Parser
+from hybridcoref.parsing.parser import Parser
+from hybridcoref.text.marks import normalise_marks
 from recipes.parser import corpora
 from recipes.parser.packing import pack
 

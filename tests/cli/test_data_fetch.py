@@ -16,9 +16,9 @@ from urllib.parse import unquote
 import pytest
 
 from hybridcoref.core.errors import InputError
+from hybridcoref.corpora import catalogue
+from hybridcoref.corpora.download import read_copy
 from hybridcoref.formats.reading import read_file
-from hybridcoref.workflows.corpora import catalogue
-from hybridcoref.workflows.corpora.download import read_copy
 from recipes.corpora import content_of, write_resources
 
 NAMES = ("droc", "grimm", "tales", "novels", "books", "gerdracor", "pcc")

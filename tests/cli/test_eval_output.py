@@ -6,7 +6,7 @@ from lxml import html
 
 from hybridcoref import evaluate, render
 from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.parts import Parts
+from hybridcoref.pipeline.parts import Parts
 from tests.helpers import SAMPLE_LABELS, labelled
 
 SIEVES = ("--system", "sieves")
@@ -68,7 +68,7 @@ def test_every_choice_of_parts_is_handed_on(run, corpus, monkeypatch):
         handed.append({"domain": domain, **others})
         raise HybridcorefError("far enough")
 
-    monkeypatch.setattr("hybridcoref.workflows.evaluation.Parts", record)
+    monkeypatch.setattr("hybridcoref.evaluation.evaluating.Parts", record)
     run("eval", corpus, "--fast", "--precision", "fp32", "--device", "cpu")
     with pytest.raises(HybridcorefError):
         evaluate(corpus, **{name: name for name in choices})

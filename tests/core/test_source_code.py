@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core import source_code
-from hybridcoref.workflows.transfer import keys
+from hybridcoref.transfer import keys
 
 package_digest = source_code.package_digest.__wrapped__
 modules_digest = source_code.modules_digest.__wrapped__

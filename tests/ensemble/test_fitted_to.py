@@ -10,8 +10,8 @@ from hybridcoref import ModelError, Pipeline
 from hybridcoref.core.resources import BUNDLED_MODELS
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.neural.bundle import Bundle
-from hybridcoref.parts import Parts
-from hybridcoref.workflows.train_merger import train_merger
+from hybridcoref.pipeline.parts import Parts
+from hybridcoref.training.merger import train_merger
 from tests.helpers import RELEASED, SAMPLE_LABELS, TALE
 
 ENCODER = RELEASED / "encoder"

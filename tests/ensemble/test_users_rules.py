@@ -3,8 +3,8 @@
 import pytest
 
 from hybridcoref.core.document import Document
-from hybridcoref.domain import load_rules
-from hybridcoref.parts import Analysis
+from hybridcoref.pipeline.domain import load_rules
+from hybridcoref.pipeline.parts import Analysis
 from hybridcoref.sieves.engine import Sieves
 from tests.helpers import TALE
 

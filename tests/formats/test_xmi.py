@@ -15,7 +15,7 @@ from hybridcoref.formats.reading import read_file
 from hybridcoref.formats.xmi.reader import read_xmi
 from hybridcoref.formats.xmi.writer import write_xmi
 from hybridcoref.german.naming import named_entities
-from hybridcoref.german.tokens import tokens_at
+from hybridcoref.text.tokens import tokens_at
 from tests.helpers import chains, labelled
 from tests.xmi_files import DROC, DROC_TEXT, xmi
 

@@ -10,7 +10,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.pretrained import locate_encoder
-from hybridcoref.parts import Parts
+from hybridcoref.pipeline.parts import Parts
 from tests.helpers import SAMPLE_LABELS, SAMPLE_TEXTS
 
 

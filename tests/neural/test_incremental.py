@@ -9,7 +9,7 @@ from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY
 from hybridcoref.neural.memory import Memory, Remembered
 from hybridcoref.neural.quick_walk import QuickWalk
 from hybridcoref.neural.walk import Walk
-from hybridcoref.parts import Analysis
+from hybridcoref.pipeline.parts import Analysis
 from tests.helpers import SAMPLE_LABELS, labelled
 
 

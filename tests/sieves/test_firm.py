@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from hybridcoref.formats.reading import read_file
-from hybridcoref.parts import Analysis, Parts
+from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.sieves.firm import firm_pairs
 from hybridcoref.sieves.state import State
 from tests.helpers import chains, labelled

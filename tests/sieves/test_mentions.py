@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core.document import Document
-from hybridcoref.domain import load_rules
+from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.sieves.engine import Sieves
 
 

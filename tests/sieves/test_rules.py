@@ -3,7 +3,7 @@
 import pytest
 
 from hybridcoref import HybridcorefError, register_condition
-from hybridcoref.domain import BUILT_IN, load_rules
+from hybridcoref.pipeline.domain import BUILT_IN, load_rules
 from hybridcoref.sieves.conditions import PROPERTIES
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.sieves.examples import run_example

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from hybridcoref.core.document import Document
-from hybridcoref.domain import load_rules
 from hybridcoref.formats.conll_reader import read_conll
 from hybridcoref.formats.speakers import with_gold_speakers
+from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.sieves.engine import Sieves
 
 

@@ -21,7 +21,7 @@ from hybridcoref.formats.tei.tags import (
 )
 from hybridcoref.formats.tei.vocabulary import NAMESPACE
 from hybridcoref.formats.xml_file import xml_safe
-from hybridcoref.german.segmentation import segmented
+from hybridcoref.text.segmentation import segmented
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _LINE_END = re.compile(r"\r\n?|\n")

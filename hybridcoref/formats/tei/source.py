@@ -9,8 +9,8 @@ from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.formats.by_offsets import Span, tokens_in
-from hybridcoref.german.marks import OPENING
 from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.text.marks import OPENING
 
 _FIRST = attrgetter("first")
 

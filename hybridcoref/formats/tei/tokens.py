@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from hybridcoref.formats.tei.markup import Element
-from hybridcoref.german.marks import CLOSING, OPENING, normalise_marks
+from hybridcoref.text.marks import CLOSING, OPENING, normalise_marks
 
 _CLINGS_LEFT = re.compile(rf"[.,;:!?)\]{CLOSING}](?!\.\.)")
 _CLINGS_RIGHT = f"([{OPENING}"

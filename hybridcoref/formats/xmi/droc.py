@@ -6,7 +6,7 @@ from dataclasses import replace
 from hybridcoref.core.resolution import Quote, Resolution
 from hybridcoref.formats.by_offsets import Chain, Span, Speech
 from hybridcoref.formats.xmi.cas import DROC, XMI_ID, Cas, Element
-from hybridcoref.german.marks import CLOSING, OPENING
+from hybridcoref.text.marks import CLOSING, OPENING
 
 # A `name` in marks is never speech. These are, if someone is said to utter them.
 _SPEECH_IF_SPOKEN = ("citation", "other")

@@ -13,8 +13,8 @@ from hybridcoref.formats.xmi.cas import DROC, SEGMENTATION, Cas
 from hybridcoref.formats.xmi.droc import droc_chains, droc_speeches, with_marks
 from hybridcoref.formats.xmi.markup import Markup
 from hybridcoref.formats.xml_file import parse_xml
-from hybridcoref.german.segmentation import segmented
-from hybridcoref.german.tokens import tokens_at
+from hybridcoref.text.segmentation import segmented
+from hybridcoref.text.tokens import tokens_at
 
 
 def read_xmi(

@@ -11,7 +11,7 @@ from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.plain import read_plain, split_collection
 from hybridcoref.formats.tei.writer import write_tei
 from hybridcoref.german.naming import named_entities
-from hybridcoref.german.segmentation import segmented
+from hybridcoref.text.segmentation import segmented
 from tests.helpers import TALE, chains, labelled
 from tests.tei_files import CAST, NAMESPACE, marked, read, read_all, tei, without_ours
 

@@ -1,0 +1,1 @@
+"""Resolving and converting many files, in processes or on a cluster."""

@@ -1,0 +1,86 @@
+"""Files from one format into another."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hybridcoref.batch.outputs import write_outputs
+from hybridcoref.core.choices import format_of
+from hybridcoref.core.document import ranges_between
+from hybridcoref.core.resolution import Resolution
+from hybridcoref.formats.by_offsets import as_text, moved_to
+from hybridcoref.formats.losses import format_read, losses
+from hybridcoref.formats.reading import read_file
+from hybridcoref.parsing.cache import default_folder
+from hybridcoref.parsing.parser import Parser
+
+logger = logging.getLogger(__name__)
+
+# Every later step takes their tokens as given, so makeshift ones must not get into them.
+_OF_TOKENS = ("conllu", "conll", "semeval", "jsonlines")
+
+
+def convert_files(
+    inputs: Sequence[Path],
+    output: str | None,
+    format: str | None,
+    parse: bool,
+    parser: str,
+    cache: bool,
+    **style: Any,
+) -> None:
+    """`style` holds further arguments of `render`. The parser is loaded only if it is needed."""
+    place = output or "-"
+    format = format or format_of(Path(place), place.endswith(("/", "\\")) or Path(place).is_dir())
+    models = Parser(parser, default_folder() if cache else None)
+    write_outputs(inputs, partial(_converted, format, models, parse), output, format, **style)
+
+
+def _converted(format: str, parser: Parser, parse: bool, file: Path) -> list[Resolution]:
+    documents = read_file(file)
+    if not any(labels.entities or labels.quotes for labels in documents):
+        logger.warning("%s has no labels; `hybridcoref resolve` finds them", file)
+    prepared = [_prepared(labels, format, parser, parse) for labels in documents]
+    if lost := dict.fromkeys(what for _, own in prepared for what in own):
+        logger.warning("%s: not kept in %s: %s", file, format, ", ".join(lost))
+    return [labels for labels, _ in prepared]
+
+
+def _prepared(
+    labels: Resolution, format: str, parser: Parser, parse: bool
+) -> tuple[Resolution, list[str]]:
+    """The document as the format needs it, and what will be lost of it."""
+    document = labels.document
+    lacks_parse = parse and not document.parse
+    # A writer hands back the file's own lines, which would lack the new trees.
+    keeps_file = format_read(document) == format and not (lacks_parse and format == "conllu")
+    if (parse or format in _OF_TOKENS) and (document.makeshift or not document.tokens):
+        labels = _in_whole_sentences(moved_to(parser.tokenise(as_text(document)), labels))
+    if lacks_parse:
+        labels = moved_to(parser.parse(labels.document), labels)
+    if keeps_file:
+        return labels, []
+    lost = losses(labels, format)
+    # Else `conll` would be written in SemEval's columns, and `conllu` without the trees.
+    is_in_the_way = format in ("conll", "conllu") and format_read(document)
+    return _without_source(labels) if is_in_the_way else labels, lost
+
+
+def _in_whole_sentences(labels: Resolution) -> Resolution:
+    """The tokenizer has ended a sentence wrongly where a mention runs over that end."""
+    document = labels.document
+    inside = {at for each in labels.mentions for at in range(each.first + 1, each.last + 1)}
+    if inside.isdisjoint(sentence.start for sentence in document.sentences):
+        return labels
+    sentences, paragraphs = (
+        ranges_between([unit.start for unit in units if unit.start not in inside], units[-1].stop)
+        for units in (document.sentences, document.paragraphs)
+    )
+    return moved_to(replace(document, sentences=sentences, paragraphs=paragraphs), labels)
+
+
+def _without_source(labels: Resolution) -> Resolution:
+    return replace(labels, document=replace(labels.document, source=None))

@@ -1,0 +1,56 @@
+"""Filling the templates of `resources/page`, with their styles and scripts inlined."""
+
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from hybridcoref.core.resources import RESOURCES
+from hybridcoref.export.terminal import printable
+
+_FOLDER = RESOURCES / "page"
+
+
+def page(name: str, **values: object) -> str:
+    """The template NAME.html, with NAME*.css and NAME*.js after those that all pages share."""
+    style, script = _inlined(name, "css"), _inlined(name, "js")
+    # Only these two may apply or run, whatever else should get into the page.
+    policy = (
+        f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    return filled(name, style=style, script=script, policy=policy, **values)
+
+
+def filled(name: str, **values: object) -> str:
+    return printable(_environment().get_template(f"{name}.html").render(values)) + "\n"
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 mention`, `1,200 mentions`."""
+    plural = "es" if noun.endswith("ch") else "s"
+    return f"{count:,} {noun}{'' if count == 1 else plural}"
+
+
+def _inlined(name: str, suffix: str) -> str:
+    files = [_FOLDER / f"page.{suffix}", *sorted(_FOLDER.glob(f"{name}*.{suffix}"))]
+    return "\n".join(file.read_text(encoding="utf-8") for file in files)
+
+
+def _digest(source: str) -> str:
+    return f"sha256-{b64encode(sha256(source.encode()).digest()).decode()}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["counted"] = counted
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment

@@ -1,0 +1,144 @@
+"""What `eval` and `score` show beyond the totals, each part both for JSON and as text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations
+
+from hybridcoref.export.passages import located, passage
+from hybridcoref.export.tables import LABELS, aligned, metric_cell, metric_headers
+from hybridcoref.export.terminal import printable
+from hybridcoref.metrics import kinds
+from hybridcoref.metrics.matching import Alignment, Part
+from hybridcoref.metrics.mistakes import Mistake, fusions, splits
+from hybridcoref.metrics.scores import Scores, score_alignments
+from hybridcoref.metrics.significance import CONFIDENCE, intervals, paired_test
+
+_MOST_PARTS = 4  # of one mistake in the text; JSON has them all
+
+Answers = Mapping[str, Sequence[Alignment]]
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    data: object
+    text: str
+
+
+def intervals_section(systems: Mapping[str, Sequence[Scores]]) -> Section:
+    found = {system: intervals(documents) for system, documents in systems.items()}
+    rows = [
+        [system, *("{:.1f} to {:.1f}".format(*bounds[key]) for key in LABELS)]
+        for system, bounds in found.items()
+    ]
+    title = f"{CONFIDENCE}% intervals of F1, by a bootstrap over documents\n"
+    return Section("intervals", found, title + aligned([["System", *LABELS.values()], *rows]))
+
+
+def comparisons_section(systems: Mapping[str, Sequence[Scores]]) -> Section:
+    data, rows = [], [["Systems", "Difference", f"{CONFIDENCE}% interval", "p"]]
+    for b, a in combinations(systems, 2):
+        found = paired_test(systems[a], systems[b])
+        data.append({"system": a, "baseline": b} | {key: asdict(found[key]) for key in found})
+        conll = found["conll"]
+        interval = "{:+.1f} to {:+.1f}".format(*conll.interval)
+        rows.append([f"{a} - {b}", f"{conll.difference:+.1f}", interval, f"{conll.p:.4f}"])
+    title = "CoNLL F1 compared, by a paired permutation test over documents\n"
+    return Section("comparisons", data, title + aligned(rows))
+
+
+def documents_section(answers: Answers, systems: Mapping[str, Sequence[Scores]]) -> Section:
+    documents = [alignment.document for alignment in next(iter(answers.values()))]
+    data = {
+        system: [
+            {"name": document.name, "tokens": len(document.tokens)} | scores.as_dict()
+            for document, scores in zip(documents, found, strict=True)
+        ]
+        for system, found in systems.items()
+    }
+    rows = [
+        [printable(document.name), system, f"{len(document.tokens):,}", *_f1(found[at])]
+        for at, document in enumerate(documents)
+        for system, found in systems.items()
+    ]
+    header = ["Document", "System", "Tokens", *LABELS.values()]
+    return Section("documents", data, "F1 by document\n" + aligned([header, *rows], labels=2))
+
+
+def kinds_section(answers: Answers) -> Section:
+    data: dict[str, dict[str, object]] = {system: {} for system in answers}
+    names, figures = metric_headers(kinds.METRICS)
+    rows = []
+    for system, alignments in answers.items():
+        for kind, metrics in kinds.scores_by_kind(alignments).items():
+            count = round(metrics["mentions"].recall_denominator)
+            values = {key: counts.as_dict() for key, counts in metrics.items()}
+            data[system][kind] = {"in_key": count} | values
+            rows.append([kind, system, f"{count:,}", *map(metric_cell, values.values())])
+    rows.sort(key=lambda row: kinds.KINDS.index(row[0]))
+    table = aligned([["", "", "", *names], ["Kind", "System", "In key", *figures], *rows], labels=2)
+    return Section("kinds", data, "By kind of mention\n" + table)
+
+
+def lengths_section(by_length: Mapping[int | None, Answers]) -> Section:
+    """The length None stands for the documents as they are."""
+    data: dict[str, list[object]] = {}
+    rows = [["At most", "System", "Pieces", *LABELS.values()]]
+    for length, answers in by_length.items():
+        for system, pieces in answers.items():
+            scores = score_alignments(pieces)
+            size = {"max_tokens": length, "pieces": len(pieces)}
+            data.setdefault(system, []).append(size | scores.as_dict())
+            label = f"{length:,} tokens" if length else "whole"
+            rows.append([label, system, f"{len(pieces):,}", *_f1(scores)])
+    title = "F1 by length, with the documents cut at sentence ends and resolved again\n"
+    return Section("lengths", data, title + aligned(rows, labels=2))
+
+
+def errors_section(answers: Answers, most: int) -> Section:
+    data: dict[str, dict[str, object]] = {system: {} for system in answers}
+    blocks = []
+    for system, alignments in answers.items():
+        for key, find, meaning in (
+            ("splits", splits, "an entity of the key, and those that its mentions went to"),
+            ("fusions", fusions, "one of its entities, and those of the key that are in it"),
+        ):
+            worst = find(alignments)[:most]
+            data[system][key] = [_mistake_data(mistake) for mistake in worst]
+            lines = [line for mistake in worst for line in _mistake_lines(mistake)] or ["  none"]
+            blocks.append("\n".join([f"Worst {key} of {system}: {meaning}", *lines, ""]))
+    return Section("errors", data, "\n".join(blocks))
+
+
+def _f1(scores: Scores) -> list[str]:
+    values = scores.as_dict()
+    return [f"{values[key]['f1']:.1f}" for key in LABELS]
+
+
+def _mistake_data(mistake: Mistake) -> dict[str, object]:
+    def part_data(part: Part) -> dict[str, object]:
+        first = part.mentions[0]
+        place = {"start": first.start, "end": first.end, "passage": passage(first)}
+        return {"entity": part.other.name, "mentions": len(part.mentions)} | place
+
+    return {
+        "document": mistake.document.name,
+        "entity": mistake.entity.name,
+        "mentions": len(mistake.entity.mentions),
+        "misplaced": mistake.misplaced,
+        "parts": [part_data(part) for part in mistake.parts],
+    }
+
+
+def _mistake_lines(mistake: Mistake) -> list[str]:
+    shown, rest = mistake.parts[:_MOST_PARTS], mistake.parts[_MOST_PARTS:]
+    width = max(len(part.other.name) for part in shown)
+    share = f"{mistake.misplaced} of {len(mistake.entity.mentions)} mentions misplaced"
+    lines = [f"  {mistake.entity.name} in {mistake.document.name}: {share}"]
+    lines += [
+        f"  {len(part.mentions):>6}  {part.other.name:<{width}}  {located(part.mentions[0])}"
+        for part in shown
+    ]
+    if rest:
+        lines.append(f"  {sum(len(part.mentions) for part in rest):>6}  in {len(rest)} more")
+    return [printable(line) for line in lines]

@@ -1,0 +1,130 @@
+"""Characters, mentions and quotes as CSV for German Excel: semicolons, and decimal commas."""
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from hybridcoref.characters.roster import labels_of, numbered, roster_of
+from hybridcoref.characters.speeches import chapter_of, directions_in, speeches_of, spoken_in
+from hybridcoref.core.document import Document
+from hybridcoref.core.resolution import Link, Resolution
+from hybridcoref.export.cells import inert
+from hybridcoref.german.spelling import on_one_line
+
+logger = logging.getLogger(__name__)
+
+Row = Sequence[object]
+
+_PLACE = "start end chapter paragraph sentence"
+_CONTEXT = 6  # tokens on either side of a mention
+_LONGEST_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units, and the rest spills into new rows
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f]+")
+
+
+def write_characters(resolutions: Sequence[Resolution]) -> str:
+    return _table("entity name aliases kind gender mentions speeches", _characters, resolutions)
+
+
+def write_mentions(resolutions: Sequence[Resolution]) -> str:
+    return _table(f"entity name kind before text after {_PLACE} rule score", _mentions, resolutions)
+
+
+def write_quotes(resolutions: Sequence[Resolution]) -> str:
+    columns = f"speaker speaker_name addressee addressee_name text words {_PLACE}"
+    return _table(columns, _quotes, resolutions)
+
+
+def _characters(resolution: Resolution) -> Iterator[Row]:
+    for figure in roster_of(resolution):
+        names = figure.entity.id, figure.label, " | ".join(figure.aliases)
+        yield *names, figure.kind, figure.gender, len(figure.entity.mentions), figure.speeches
+
+
+def _mentions(resolution: Resolution) -> Iterator[Row]:
+    document, figures = resolution.document, roster_of(resolution)
+    labels = labels_of(resolution, figures)
+    kinds = {figure.entity.id: figure.kind for figure in figures}
+    links = {link.mention: link for link in reversed(resolution.links)}
+    tokens = range(len(document.tokens))
+    for mention in resolution.mentions:
+        entity, first, last = resolution.entity_of[mention].id, mention.first, mention.last
+        before = tokens[max(0, first - _CONTEXT) : first]
+        after = tokens[last + 1 : last + 1 + _CONTEXT]
+        yield (
+            *(entity, labels[entity], kinds.get(entity, "other")),
+            *(_wording(document, part) for part in (before, mention.indices, after)),
+            *_place(document, first, last),
+            *_reason(links.get(mention)),
+        )
+
+
+def _quotes(resolution: Resolution) -> Iterator[Row]:
+    document = resolution.document
+    labels = labels_of(resolution, roster_of(resolution))
+
+    def party(entity: int | None) -> Row:
+        return (None, None) if entity is None else (entity, labels.get(entity))
+
+    directions = directions_in(document)
+    for quote in speeches_of(resolution):
+        tokens = spoken_in(quote, directions)
+        yield (
+            *party(quote.speaker),
+            *party(quote.addressee),
+            _wording(document, tokens),
+            sum(document.tokens[at].norm[:1].isalnum() for at in tokens),
+            *_place(document, quote.first, quote.last),
+        )
+
+
+def _wording(document: Document, indices: Sequence[int]) -> str:
+    """On one line, with `…` for a gap. Token by token, so that *Haus- und Hof* keeps its hyphen."""
+    tokens = document.tokens
+    pieces = [on_one_line(tokens[at].text) for at in indices[:1]]
+    for before, at in pairwise(indices):
+        space = " " * (tokens[before].end < tokens[at].start)
+        pieces += [" … " if at > before + 1 else space, on_one_line(tokens[at].text)]
+    return "".join(pieces)
+
+
+def _place(document: Document, first: int, last: int) -> Row:
+    """Offsets count from the start of the user's text, also for a tale of a collection."""
+    return (
+        document.offset + document.tokens[first].start,
+        document.offset + document.tokens[last].end,
+        chapter_of(document, first),
+        document.paragraph_of[first] + 1,
+        document.sentence_of[first] + 1,
+    )
+
+
+def _reason(link: Link | None) -> Row:
+    """German Excel would take 1.05 for the first of May."""
+    return (link.source, f"{link.score:.3f}".replace(".", ",")) if link else (None, None)
+
+
+def _table(
+    columns: str, rows_of: Callable[[Resolution], Iterable[Row]], resolutions: Sequence[Resolution]
+) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output, delimiter=";")
+    writer.writerow(["document", *columns.split()])
+    keys = numbered([resolution.document.name for resolution in resolutions])
+    for key, resolution in zip(keys, resolutions, strict=True):
+        writer.writerows(
+            [_cell(value, key) for value in (key, *row)] for row in rows_of(resolution)
+        )
+    return output.getvalue()
+
+
+def _cell(value: object, document: str) -> object:
+    if not isinstance(value, str):
+        return value
+    text = _BLANKS.sub(" ", value).strip()
+    if len(text) > _LONGEST_CELL:
+        logger.warning("%s: shortened a text that is too long for a cell: %.40s…", document, text)
+        text = text[:_LONGEST_CELL] + "…"
+    return inert(text)

@@ -1,0 +1,1 @@
+"""What a mention is: its boundaries, its names and its profile."""

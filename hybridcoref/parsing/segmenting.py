@@ -1,0 +1,90 @@
+"""Tokens and sentences of a clean paragraph: the tokenizer proposes cuts, and rules mend them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from hybridcoref.core.edits import Edited
+from hybridcoref.text.abbreviations import WITH_STOP, ends_sentence
+from hybridcoref.text.marks import CLOSING, OPENING
+
+Span = tuple[int, int]
+
+# Stanza's time grows with the square of a paragraph's length.
+_LONGEST_PIECE = 20_000
+_ODD_SPACING = re.compile(
+    rf" (?=[{CLOSING},;:!?])|(?<={OPENING}) "
+    r"|(?<=\w)(?=–)|(?<=–)(?=\w)"
+)
+# Stanza fails on tokens longer than its window, so it sees a space in place of a character.
+_OVERLONG = re.compile(r"(\S{100})\S(?=\S)")
+_WORD = re.compile(r"\w+(?:-\w+)*")
+_SIGN = re.compile(r"[?!]+|[^\w.,:'/-]")
+_TOKEN = re.compile(rb"\x01\x00*")
+_NEVER_FIRST = frozenset(f"{CLOSING},;:!?)")
+
+
+class Segmenter:
+    """`pieces` go to the tokenizer, and its answers for them to `sentences`."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._seen = Edited(text, _ODD_SPACING, lambda match: "" if match[0] == " " else " ")
+        self._seen.text = _OVERLONG.sub(r"\1 ", self._seen.text)
+        self._spans = list(_pieces(self._seen.text))
+
+    @property
+    def pieces(self) -> list[str]:
+        return [self._seen.text[start:end] for start, end in self._spans]
+
+    def sentences(self, answers: Iterator[Sequence[Sequence[Span]]]) -> list[list[Span]]:
+        """Takes one answer for each piece. Every character but the spaces is in a token."""
+        token_starts, sentence_starts = [], set()
+        for (offset, _), answer in zip(self._spans, answers, strict=False):
+            for sentence in answer:
+                starts = [self._seen.start_of(offset + start) for start, _ in sentence]
+                token_starts += starts
+                sentence_starts.update(starts[:1])
+        abbreviations = {
+            match.span(match.lastindex or 0) for match in WITH_STOP.finditer(self._text)
+        }
+        tokens = self._tokens(token_starts, abbreviations)
+        sentences = [tokens[:1]]
+        for last, token in pairwise(tokens):
+            before, word = self._text[slice(*last)], self._text[slice(*token)]
+            is_proposed = token[0] in sentence_starts and last not in abbreviations
+            if (is_proposed and _may_part(before, word)) or (
+                last[0] > 0 and ends_sentence(before, word)
+            ):
+                sentences.append([])
+            sentences[-1].append(token)
+        return sentences
+
+    def _tokens(self, proposed: Iterable[int], abbreviations: Iterable[Span]) -> list[Span]:
+        text = self._text
+        starts = bytearray(len(text) + 1)
+        for start in (0, *proposed):
+            starts[start] = 1
+        for word in _WORD.finditer(text):
+            start, end = word.span()
+            starts[start + 1 : end] = bytes(end - start - 1)
+        for start, end in (*(sign.span() for sign in _SIGN.finditer(text)), *abbreviations):
+            starts[start : end + 1] = b"\x01" + bytes(end - start - 1) + b"\x01"
+        spans = (token.span() for token in _TOKEN.finditer(starts, 0, len(text)))
+        return [span for span in spans if text[span[0]] != " "]
+
+
+def _may_part(before: str, word: str) -> bool:
+    is_inquit = before == CLOSING and word[0].islower()
+    return not (is_inquit or before == OPENING or word[0] in _NEVER_FIRST)
+
+
+def _pieces(text: str) -> Iterator[Span]:
+    """The text whole or, if it is very long, cut after a sentence or at least after a word."""
+    start = 0
+    while (limit := start + _LONGEST_PIECE) < len(text):
+        stops = list(re.finditer(r"(?<=[a-zäöüß]{5}[.!?]) (?=[A-ZÄÖÜ„])", text[start:limit]))
+        end = start + stops[-1].start() if stops else text.rindex(" ", start, limit)
+        yield start, end
+        start = end + 1
+    yield start, len(text)

@@ -1,0 +1,100 @@
+"""Loads Stanza models: the bundled ones, the official ones, or those in a user's folder."""
+
+import logging
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from hybridcoref.core.errors import ModelError, first_line
+from hybridcoref.core.hashes import digest, files_digest
+from hybridcoref.core.resources import RESOURCES
+
+BUNDLED, OFFICIAL = "bundled", "official"
+_BUNDLED_FOLDER = RESOURCES / "parser"
+_EMPTY_INDEX = _BUNDLED_FOLDER / "resources.json"
+_OPTIONAL_FILES = ("pretrain", "forward_charlm", "backward_charlm")
+_CHOICES = (
+    f"--parser takes '{BUNDLED}', '{OFFICIAL}', or a folder with tokenize.pt, pos.pt, lemma.pt "
+    "and depparse.pt"
+)
+
+
+def check_models(models: str | Path) -> None:
+    if models != OFFICIAL and not _folder(models).is_dir():
+        raise ModelError(f"{models}: no such folder; {_CHOICES}")
+
+
+def models_digest(models: str | Path) -> str:
+    """Of the models' contents. The official ones go by the release of Stanza, which has its own."""
+    if models == OFFICIAL:
+        return digest(OFFICIAL, version("stanza"))
+    return _bundled_digest() if models == BUNDLED else files_digest(Path(models))
+
+
+@cache
+def _bundled_digest() -> str:
+    return files_digest(_BUNDLED_FOLDER)
+
+
+def load_tokenizer(models: str | Path) -> Any:
+    from hybridcoref.parsing.bundled import tokenizer_in
+    from hybridcoref.parsing.tokenising import Tokenizer
+
+    if models == BUNDLED:
+        return tokenizer_in(_BUNDLED_FOLDER)
+    return Tokenizer(_pipeline(models, ["tokenize"], tokenize_max_seqlen=1000))
+
+
+def load_analyser(models: str | Path) -> Any:
+    """Tagger, lemmatiser and parser, for sentences that are already cut into words."""
+    from hybridcoref.parsing.bundled import analyser_in
+    from hybridcoref.parsing.running import Analyser
+
+    if models == BUNDLED:
+        return analyser_in(_BUNDLED_FOLDER)
+    options = {"tokenize_pretokenized": True, "depparse_resolve_head_constraints": False}
+    return Analyser(_pipeline(models, ["tokenize", "pos", "lemma", "depparse"], **options))
+
+
+def _folder(models: str | Path) -> Path:
+    return _BUNDLED_FOLDER if models == BUNDLED else Path(models)
+
+
+def _pipeline(models: str | Path, processors: list[str], **options: Any) -> Any:
+    import stanza
+
+    folder = _folder(models)
+    if models == OFFICIAL:
+        options["download_method"] = "reuse_resources"
+    elif (folder / "de").is_dir():  # as `stanza.download` lays it out
+        options |= {"dir": str(folder), "download_method": None}
+    else:
+        options |= _model_paths(folder, processors)
+        options |= {"resources_filepath": str(_EMPTY_INDEX), "download_method": None}
+    # Stanza would take a GPU unasked, and two of our threads call it at once.
+    options["use_gpu"] = False
+    logger = logging.getLogger("stanza")
+    level = logger.level
+    try:
+        return stanza.Pipeline("de", processors=processors, logging_level="CRITICAL", **options)
+    except Exception as error:  # Stanza passes on the errors of torch and of its downloads
+        hint = "; they need the network once" if models == OFFICIAL else ""
+        cause = f"cannot load the Stanza models '{models}'{hint}: {first_line(error)}"
+        raise ModelError(cause) from error
+    finally:
+        logger.setLevel(level)
+
+
+def _model_paths(folder: Path, processors: list[str]) -> dict[str, str]:
+    paths = {}
+    for processor in processors:
+        file = folder / f"{processor}.pt"
+        # Stanza would report a missing file as an unsupported processor.
+        if not file.is_file():
+            raise ModelError(f"{file}: no such file; {_CHOICES}")
+        paths[f"{processor}_model_path"] = str(file)
+        for name in _OPTIONAL_FILES:
+            if (folder / f"{name}.pt").is_file():
+                paths[f"{processor}_{name}_path"] = str(folder / f"{name}.pt")
+    return paths

@@ -1,0 +1,1 @@
+"""Quotes, turns, and who speaks to whom."""

@@ -1,1 +1,0 @@
-"""Stanza's parse, and what is read off tokens and trees."""

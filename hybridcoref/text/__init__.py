@@ -1,0 +1,1 @@
+"""Lines, headings, marks and tokens, and what is no part of the work."""

@@ -1,0 +1,1 @@
+"""Training the networks and the merger on labelled corpora."""

@@ -1,0 +1,138 @@
+"""Fitting the merger on documents that the neural models have not seen."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hybridcoref.core.choices import CHARACTERS, PHRASES
+from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.progress import with_time_left
+from hybridcoref.core.resolution import Resolution
+from hybridcoref.core.schemes import scheme_of
+from hybridcoref.ensemble.fitting import fit_links, fit_spans
+from hybridcoref.ensemble.merger import FittedTo, Merger
+from hybridcoref.ensemble.votes import Votes
+from hybridcoref.evaluation.evaluating import read_corpora
+from hybridcoref.metrics.scores import score_pairs
+from hybridcoref.pipeline.domain import load_rules
+from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.sieves.engine import Sieves
+from hybridcoref.text.fingerprints import TrainingTexts
+
+logger = logging.getLogger(__name__)
+
+_DOMAINS = {CHARACTERS: ("novel", "fairy-tale"), PHRASES: ("drama",)}
+# Without singletons a doubtful span costs nothing unless it is linked, so more are worth a try.
+_MENTION_THRESHOLDS = {True: (0.5, 0.4, 0.6), False: (0.2, 0.3, 0.4)}
+_NEW_ENTITY_ODDS = (1.0, 0.6, 1.6)
+_LEAST_GAIN = 0.3
+
+Case = tuple[Resolution, Analysis, Sieves]
+
+
+def train_merger(
+    corpora: Sequence[Path], dev: Sequence[Path], output: Path, **choices: Any
+) -> None:
+    """`choices` are those of `Parts`. Unless they name rules, the corpus's scheme chooses them."""
+    labelled = [read_corpora([corpus], []) for corpus in corpora]
+    dev_labelled = [read_corpora([corpus], []) for corpus in dev]
+    documents = [labels for corpus in labelled for labels in corpus]
+    domains = _DOMAINS[scheme_of(documents)]
+    parts = Parts(**choices, default_domain=domains[0])
+    # On its own training texts the network is hardly ever wrong, and the merger would learn that.
+    unseen = [[x for x in corpus if not parts.bundle.has_seen(x.document)] for corpus in labelled]
+    if not (count := sum(map(len, unseen))):
+        raise HybridcorefError(
+            f"{', '.join(map(str, corpora))}: the neural model was trained on every document here; "
+            "the merger needs some that it has not seen"
+        )
+    logger.info("Learning from the %d of %d documents that are unseen", count, len(documents))
+    named = choices.get("domain") or choices.get("rules")
+    rule_sets = [parts.sieves] if named else [Sieves(load_rules(name)) for name in domains]
+    singletons = parts.sieves.rules.mentions.singletons
+    merger = fit_merger(_cases(parts, unseen, rule_sets), singletons)
+    if dev:
+        merger = tune_merger(merger, _cases(parts, dev_labelled, rule_sets), singletons)
+    texts = TrainingTexts().including(labels.document for corpus in unseen for labels in corpus)
+    fitted_to = FittedTo(parts.bundle.weights_sha256, parts.bundle.config.scheme, texts)
+    replace(merger, fitted_to=fitted_to).save(output)
+    logger.info("Wrote %s", output)
+
+
+def _cases(parts: Parts, corpora: list[list[Resolution]], rule_sets: list[Sieves]) -> list[Case]:
+    """Each corpus with the rules that suit it best."""
+    cases: list[Case] = []
+    for documents in corpora:
+        read = []
+        for labels in with_time_left(documents, len(documents), "Reading"):
+            analysis = Analysis(parts, labels.document)
+            analysis.reading.proposals  # noqa: B018  (encodes now, while progress shows)
+            read.append((labels, analysis))
+        scores = [
+            score_pairs((labels, sieves.resolve(each.document)) for labels, each in read).conll
+            for sieves in rule_sets
+        ]
+        cases += [(*pair, rule_sets[scores.index(max(scores))]) for pair in read]
+    return cases
+
+
+def fit_merger(cases: Sequence[Case], singletons: bool) -> Merger:
+    merger = fit_spans(
+        [
+            (labels, analysis.reading.proposals, sieves.find_mentions(analysis.document))
+            for labels, analysis, sieves in cases
+        ]
+    )
+    merger = replace(merger, mention_threshold=_MENTION_THRESHOLDS[singletons][0])
+    if singletons:
+        return fit_links(merger, _gold_votes(cases))
+    # Here the merger also has to leave alone the many spans that are no mention.
+    return fit_links(merger, [*_gold_votes(cases[::2]), *_found_votes(merger, cases[1::2])])
+
+
+def tune_merger(merger: Merger, cases: Sequence[Case], singletons: bool) -> Merger:
+    """Both thresholds are chosen on CoNLL F1, which the fitted likelihood only approaches."""
+
+    def conll(candidate: Merger, votes: list[tuple[Resolution, Votes]]) -> float:
+        pairs = (
+            (labels, candidate.merge(told))
+            for labels, told in with_time_left(votes, len(votes), "Scoring on dev")
+        )
+        return score_pairs(pairs, singletons).conll
+
+    found = {
+        value: _found_votes(replace(merger, mention_threshold=value), cases)
+        for value in _MENTION_THRESHOLDS[singletons]
+    }
+    merger = _clearly_best(
+        [replace(merger, mention_threshold=value) for value in found],
+        lambda candidate: conll(candidate, found[candidate.mention_threshold]),
+    )
+    return _clearly_best(
+        [replace(merger, new_entity_odds=odds) for odds in _NEW_ENTITY_ODDS],
+        lambda candidate: conll(candidate, found[candidate.mention_threshold]),
+    )
+
+
+def _clearly_best(candidates: list[Merger], score: Callable[[Merger], float]) -> Merger:
+    """The first is the default, and stays unless another beats it by more than noise."""
+    scores = [score(candidate) for candidate in candidates]
+    best = scores.index(max(scores)) if max(scores) > scores[0] + _LEAST_GAIN else 0
+    logger.info("Dev CoNLL F1 by threshold: %s", ", ".join(f"{value:.1f}" for value in scores))
+    return candidates[best]
+
+
+def _gold_votes(cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
+    return [
+        (labels, analysis.votes(sieves, analysis.own(labels.mentions)))
+        for labels, analysis, sieves in with_time_left(cases, len(cases), "Asking the parts")
+    ]
+
+
+def _found_votes(merger: Merger, cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
+    return [
+        (labels, analysis.votes(sieves, analysis.chosen_mentions(merger, sieves), found=True))
+        for labels, analysis, sieves in with_time_left(cases, len(cases), "Asking the parts")
+    ]

@@ -1,0 +1,156 @@
+"""From finished runs to results: folds added up, rows named, and what each has seen."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+
+from hybridcoref.core.choices import HYBRID, MODES, SIEVES, SYSTEMS
+from hybridcoref.export.terminal import printable
+from hybridcoref.metrics.counts import Counts
+from hybridcoref.metrics.scores import METRICS, Scores
+from hybridcoref.transfer.experiment import BOTH, GOLD, SOURCE_THEN_TARGET, TRAININGS
+from hybridcoref.transfer.measuring import KINDS
+from hybridcoref.transfer.plan import Line, Plan
+from hybridcoref.transfer.report.results import (
+    IN_PART,
+    NO,
+    SIDES,
+    SOURCE,
+    TARGET,
+    YES,
+    Curve,
+    Results,
+    Row,
+    Sample,
+    Trial,
+    documents,
+)
+from hybridcoref.transfer.runs import ScoresRun
+
+_TRAINED_ON = {
+    SOURCE: "{source}",
+    TARGET: "{target}",
+    SOURCE_THEN_TARGET: "{source}, then {target}",
+    BOTH: "{source} and {target} at once",
+}
+_SIEVES_CAVEAT = (
+    "† Uses the sieves, which know both novels and tales: their salience factors were fitted on "
+    "the train splits of the corpora novels and grimm, and their parser learnt from those texts."
+)
+
+
+def collect(plan: Plan) -> Results:
+    experiment = plan.experiment
+    variants = ["", *(variant.label for variant in experiment.variants)]
+
+    def order(line: Line) -> tuple[int, ...]:
+        places = SYSTEMS.index(line.system), TRAININGS.index(line.training)
+        return variants.index(line.variant), *places
+
+    rows = {line: _row(plan, line) for line in sorted(plan.cells, key=order)}
+    return Results(
+        experiment.title,
+        _names(plan),
+        experiment.metric,
+        experiment.singletons,
+        experiment.seeds,
+        [row for line, row in rows.items() if line.documents is None],
+        _curves(rows),
+        [*filter(None, [experiment.note]), _SIEVES_CAVEAT, *_overlaps(plan)],
+        " ".join(_protocol(plan)),
+    )
+
+
+def _row(plan: Plan, line: Line) -> Row:
+    cells, is_sieves = plan.cells[line], line.system == SIEVES
+    trials = {
+        side: [_trial(None if is_sieves else seed, runs, line.system) for seed, runs in by.items()]
+        for side, by in cells.items()
+    }
+    networks = [[run.network for run in runs if run.network] for runs in cells[TARGET].values()]
+    dev = [[run.record()["dev"].get(line.system) for run in runs] for runs in networks]
+    return Row(
+        _label(plan, line),
+        line.system,
+        line.training,
+        line.variant,
+        {side: _has_seen(line, side, cells.get(side, {})) for side in SIDES},
+        trials,
+        0 if is_sieves else round(fmean(len(run.train) for run in networks[0]), 1),
+        None if is_sieves or None in dev[0] else Sample([*map(fmean, dev)]),
+    )
+
+
+def _trial(seed: int | None, runs: Sequence[ScoresRun], system: str) -> Trial:
+    folds = [run.record()["systems"][system] for run in runs]
+    scores = {
+        mode: Scores(
+            *(sum((Counts(**fold[mode][key]) for fold in folds), Counts()) for key in METRICS)
+        )
+        for mode in MODES
+    }
+    found = {kind: _sums([fold["found"][kind] for fold in folds]) for kind in KINDS}
+    return Trial(seed, scores, found)
+
+
+def _sums(pairs: Sequence[Sequence[int]]) -> tuple[int, int]:
+    return sum(first for first, _ in pairs), sum(second for _, second in pairs)
+
+
+def _label(plan: Plan, line: Line) -> str:
+    if line.system == SIEVES:
+        name = "sieves, unadapted" if line.training == SOURCE else "sieves, adapted"
+    else:
+        name = f"{line.system}, trained on {_TRAINED_ON[line.training].format(**_names(plan))}"
+    settings = f" ({line.variant})" if line.variant else ""
+    overlaps = any(_seen(cell) for cell in plan.cells[line].values())
+    return name + settings + " †" * (line.system in (SIEVES, HYBRID)) + " ‡" * overlaps
+
+
+def _has_seen(line: Line, side: str, cell: Mapping[int, Sequence[ScoresRun]]) -> str:
+    if line.training in (side, SOURCE_THEN_TARGET, BOTH):
+        return YES
+    return IN_PART if line.system in (SIEVES, HYBRID) or _seen(cell) else NO
+
+
+def _seen(cell: Mapping[int, Sequence[ScoresRun]]) -> set[str]:
+    return {name for runs in cell.values() for run in runs for name in run.record()["seen"]}
+
+
+def _overlaps(plan: Plan) -> Iterator[str]:
+    cells = (cell for sides in plan.cells.values() for cell in sides.values())
+    if names := printable(", ".join(sorted(set[str]().union(*map(_seen, cells))))):
+        yield f"‡ Its training texts share many passages with a test document among these: {names}."
+
+
+def _curves(rows: Mapping[Line, Row]) -> list[Curve]:
+    """A curve takes in the table's row of the same training, unless it has a point of that size."""
+    points: dict[Line, dict[float, Row]] = defaultdict(dict)
+    for line, row in rows.items():
+        if line.documents:
+            points[Line(line.system, line.training, line.variant)][line.documents] = row
+    for line, sizes in points.items():
+        if line in rows:
+            sizes.setdefault(rows[line].documents, rows[line])
+    ordered = ([sizes[size] for size in sorted(sizes)] for sizes in points.values())
+    return [Curve(each[-1].label, each) for each in ordered]
+
+
+def _protocol(plan: Plan) -> Iterator[str]:
+    experiment = plan.experiment
+    for side, corpus in experiment.corpora.items():
+        splits = plan.splits[side]
+        tested = documents(sum(len(split.test) for split in splits))
+        folds = f" in {len(splits)} folds" if corpus.folds else ""
+        speakers = ", with gold speakers" if corpus.speakers == GOLD else ""
+        yield f"The {side} is {corpus.name}, tested on {tested}{folds}{speakers}."
+    if experiment.hybrids:
+        yield "The table's networks leave out every fifth train document; the mergers learn there."
+    if experiment.curve_sizes and plan.splits[TARGET][0].dev:
+        yield "Only the table's networks choose their epoch on dev, not those for the curve."
+    if experiment.minutes:
+        yield f"Each network had a budget of {experiment.minutes:g} min."
+
+
+def _names(plan: Plan) -> dict[str, str]:
+    return {side: corpus.name for side, corpus in plan.experiment.corpora.items()}

@@ -1,0 +1,207 @@
+"""The three kinds of run. Each keeps its result in a folder that is named by its key."""
+
+import json
+import logging
+import shutil
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hybridcoref.core.errors import InputError
+from hybridcoref.core.files import write_whole
+from hybridcoref.core.hashes import digest, files_digest
+from hybridcoref.core.resources import RESOURCES
+from hybridcoref.neural.config import NeuralConfig
+from hybridcoref.parsing.stanza_models import BUNDLED
+from hybridcoref.pipeline.domain import load_rules
+from hybridcoref.pipeline.parts import Parts
+from hybridcoref.transfer.corpora import Texts, write_texts
+from hybridcoref.transfer.experiment import Corpus
+from hybridcoref.transfer.keys import code_digest
+from hybridcoref.transfer.measuring import measure
+
+logger = logging.getLogger(__name__)
+
+# Part of every key: raise it when this package changes what a run does or stores.
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Lab:
+    """Where an experiment's runs are kept, and what they run with."""
+
+    folder: Path
+    encoder_cache: Path
+    encoder: Path | None = None
+    parser: str = BUNDLED
+    cache: bool = True
+    device: str = "auto"
+    _encoder_keys: dict[str, str] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def sieves_key(self) -> str:
+        parser = RESOURCES / "parser" if self.parser == BUNDLED else Path(self.parser)
+        return digest(
+            code_digest("sieves"), files_digest(parser) if parser.is_dir() else self.parser
+        )
+
+    def encoder_key(self, name: str) -> str:
+        if name not in self._encoder_keys:
+            self._encoder_keys[name] = files_digest(Path(name)) if Path(name).is_dir() else name
+        return self._encoder_keys[name]
+
+    def choices(self, corpus: Corpus, network: "NetworkRun | None") -> dict[str, Any]:
+        """For `Parts`. The bundled models have seen both novels and tales, and are never used."""
+        if digest(load_rules(corpus.domain)) != digest(corpus.rules):
+            raise InputError(corpus.domain, "has changed during the experiment; run it again")
+        return {
+            "domain": corpus.domain,
+            "model": network.model if network else None,
+            "encoder": self.encoder,
+            "parser": self.parser,
+            "cache": self.cache,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Run(ABC):
+    lab: Lab
+    label: str
+
+    @abstractmethod
+    def _inputs(self) -> object: ...
+
+    @abstractmethod
+    def _work(self, scratch: Path) -> dict[str, Any]: ...
+
+    @cached_property
+    def folder(self) -> Path:
+        kind = type(self).__name__.removesuffix("Run").lower()
+        return self.lab.folder / "runs" / f"{kind}-{digest(FORMAT_VERSION, self._inputs())}"
+
+    @property
+    def key(self) -> str:
+        return self.folder.name
+
+    def record(self) -> dict[str, Any]:
+        """What the finished run found. It is empty if there is none, or if it is damaged."""
+        try:
+            stored = json.loads((self.folder / "run.json").read_bytes())
+            return dict(stored["result"]) if digest(stored["result"]) == stored["checksum"] else {}
+        except (OSError, ValueError, KeyError, TypeError):
+            return {}
+
+    def finish(self) -> None:
+        """The record is written last, so a run that is killed is never taken for finished."""
+        scratch, began = self.folder / "unfinished", time.monotonic()
+        result = self._work(scratch) | {"seconds": time.monotonic() - began}
+        stored = {"format_version": FORMAT_VERSION, "label": self.label, "result": result}
+        write_whole(self.folder / "run.json", json.dumps(stored | {"checksum": digest(result)}))
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkRun(Run):
+    config: NeuralConfig
+    models: Sequence[str]
+    train: Texts
+    dev: Texts
+    start: "NetworkRun | None"
+    minutes: float | None
+
+    @property
+    def model(self) -> Path:
+        return self.folder / "model"
+
+    def _inputs(self) -> object:
+        config = replace(self.config, encoder=self.lab.encoder_key(self.config.encoder))
+        texts, start = (_keys(self.train), _keys(self.dev)), self.start and self.start.key
+        return code_digest("network"), config, self.models, texts, start, self.minutes
+
+    def _work(self, scratch: Path) -> dict[str, Any]:
+        from hybridcoref.training.networks import NOTHING, Training, train_neural
+
+        write_whole(scratch / "config.yaml", yaml.safe_dump(asdict(self.config)))
+        self._share_cache(scratch / "cache")
+        training = Training(
+            write_texts(self.train, scratch / "train"),
+            self.model,
+            dev=write_texts(self.dev, scratch / "dev"),
+            models=self.models,
+            start=self.start.model if self.start else NOTHING,
+            config=scratch / "config.yaml",
+            encoder=self.lab.encoder,
+            work=scratch,
+            hold_out=False,
+            minutes=self.minutes,
+            device=self.lab.device,
+        )
+        return {"dev": train_neural(training)}
+
+    def _share_cache(self, link: Path) -> None:
+        """Only the cache is shared: a checkpoint's name knows less than this run's key."""
+        self.lab.encoder_cache.mkdir(parents=True, exist_ok=True)
+        if link.is_symlink():
+            link.unlink()
+        try:
+            link.symlink_to(self.lab.encoder_cache.resolve(), target_is_directory=True)
+        except OSError as error:
+            logger.warning("No link to the encoder cache (%s); encoding anew", error.strerror)
+
+
+@dataclass(frozen=True, eq=False)
+class MergerRun(Run):
+    rules_of: Corpus
+    network: NetworkRun
+    texts: Texts
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "merger.json"
+
+    def _inputs(self) -> object:
+        sieves = self.lab.sieves_key, self.rules_of.rules
+        return code_digest("merger"), sieves, self.network.key, _keys(self.texts)
+
+    def _work(self, scratch: Path) -> dict[str, Any]:
+        from hybridcoref.training.merger import train_merger
+
+        corpora = write_texts(self.texts, scratch / "held-out")
+        train_merger(corpora, [], self.file, **self.lab.choices(self.rules_of, self.network))
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class ScoresRun(Run):
+    """All systems that share a network, in both modes, on one test set."""
+
+    rules_of: Corpus
+    network: NetworkRun | None
+    merger: MergerRun | None
+    systems: Sequence[str]
+    texts: Texts
+    singletons: bool
+
+    def _inputs(self) -> object:
+        sieves = self.lab.sieves_key, self.rules_of.rules
+        needs = [run and run.key for run in (self.network, self.merger)]
+        scoring = code_digest("scores"), self.systems, self.singletons
+        return sieves, needs, scoring, _keys(self.texts)
+
+    def _work(self, scratch: Path) -> dict[str, Any]:
+        merger = self.merger.file if self.merger else None
+        parts = Parts(merger=merger, **self.lab.choices(self.rules_of, self.network))
+        labelled = [text.labels for text in self.texts]
+        documents = [labels.document for labels in labelled] if self.network else []
+        seen = [document.name for document in documents if parts.bundle.has_seen(document)]
+        return {"systems": measure(parts, labelled, self.systems, self.singletons), "seen": seen}
+
+
+def _keys(texts: Texts) -> list[str]:
+    return [text.key for text in texts]

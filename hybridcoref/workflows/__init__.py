@@ -1,1 +1,0 @@
-"""Jobs over whole corpora: resolving files, evaluating, training."""
