@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from hybridcoref.characters.phrases import Phrase
 from hybridcoref.core.document import Document
-from hybridcoref.german.declension import NOMINATIVE, article, weak_adjective
-from hybridcoref.german.names import stem
+from hybridcoref.german.declension import NOMINATIVE, article, stem, weak_adjective
 from hybridcoref.german.nouns import (
     gender_by_suffix,
     is_adjectival,

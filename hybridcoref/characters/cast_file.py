@@ -10,8 +10,7 @@ from hybridcoref.core.constraints import Character
 from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, pronoun_of
-from hybridcoref.german.spelling import normalise_word
-from hybridcoref.german.umlauts import respelt
+from hybridcoref.german.spelling import normalise_word, respelt
 
 FORMAT_VERSION = 1
 _GENDERS = dict.fromkeys(("female", FEMININE, "f", "weiblich", "w"), FEMININE)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hybridcoref.characters.cast_file import alias_words, write_cast
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.resolution import Entity, Resolution
-from hybridcoref.german.names import stem
+from hybridcoref.german.declension import stem
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, pronoun_of
 from hybridcoref.german.spelling import legible
 

@@ -6,10 +6,17 @@ from dataclasses import dataclass
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.german.attributes import PREPOSITIONS, Attributes, adjective_stem, attributes_of
-from hybridcoref.german.contractions import expand_contraction
-from hybridcoref.german.determiners import INDEFINITE, adjectival_agreement, determiner_kind
-from hybridcoref.german.names import PARTICLES
+from hybridcoref.german.declension import PARTICLES
+from hybridcoref.german.determiners import (
+    INDEFINITE,
+    PREPOSITIONS,
+    Attributes,
+    adjectival_agreement,
+    adjective_stem,
+    attributes_of,
+    determiner_kind,
+    expand_contraction,
+)
 from hybridcoref.german.nouns import (
     gender_by_suffix,
     is_adjectival,

@@ -11,8 +11,8 @@ from hybridcoref.ensemble.clusters import RIVALS, Cluster, Clusters, agreement_o
 from hybridcoref.ensemble.entities import Ties, entity_features, ties_of
 from hybridcoref.ensemble.linear import Features, log_of, logit_of
 from hybridcoref.ensemble.votes import Votes
+from hybridcoref.german.declension import share_compound_head
 from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.names import share_compound_head
 
 # With these weights the merger decides as c2f does.
 PRIOR = {"network": 1.0}

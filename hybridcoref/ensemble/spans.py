@@ -6,7 +6,7 @@ from statistics import fmean
 
 from hybridcoref.core.resolution import Mention
 from hybridcoref.ensemble.linear import Features, logit_of
-from hybridcoref.german.names import stem
+from hybridcoref.german.declension import stem
 from hybridcoref.german.pronouns import pronoun_of
 
 PRIOR = {"network": 1.0}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from hybridcoref.core.choices import C2F, INCREMENTAL, SIEVES
 from hybridcoref.core.constraints import Constraints, Demands
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
-from hybridcoref.german.names import PARTICLES, stem
+from hybridcoref.german.declension import PARTICLES, stem
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
 from hybridcoref.mentions.main_names import MainNames
 from hybridcoref.speech.quotes import innermost_quotes

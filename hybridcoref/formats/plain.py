@@ -12,7 +12,7 @@ from hybridcoref.core.limits import check_length
 from hybridcoref.formats.apparatus import apparatus_passages
 from hybridcoref.formats.gutenberg import gutenberg_passages
 from hybridcoref.formats.titles import Title, find_titles
-from hybridcoref.german.umlauts import with_umlauts
+from hybridcoref.german.spelling import with_umlauts
 from hybridcoref.text.headings import find_headings
 from hybridcoref.text.language import find_damage
 from hybridcoref.text.lines import closed_up, lines_of

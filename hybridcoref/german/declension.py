@@ -1,7 +1,8 @@
-"""Names, and nouns with the definite article, in the four cases."""
+"""Case endings: putting them on names and nouns, and taking them off to compare words."""
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
 
@@ -20,6 +21,10 @@ _WEAK = re.compile(
     r"|narr|hirt|bauer|nachbar|bub|bursch|kamerad|husar|lakai|poet|prophet|tyrann|ochs|spatz|mohr"
     r"|oberst|pfaff|bandit|pilot|patriot|gesell|vagabund|fink|zar|^tor)$"
 )
+
+PARTICLES = ("von", "v.", "van", "de", "zu")
+_UMLAUTS = str.maketrans("äöü", "aou")
+_ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +93,27 @@ def declined_name(name: str, case: str) -> str:
         return "Gottes"
     name, numeral = re.sub(_NUMERAL, "", name), "".join(re.findall(_NUMERAL, name))
     return name + ("'" if name.endswith(("s", "ß", "x", "z", "ce")) else "s") + numeral
+
+
+@lru_cache(maxsize=200_000)
+def stem(norm: str) -> str:
+    """A key that is equal for *Hänsel* and *Hänsels*, and for *Grethel* and *Gretheln*."""
+    word = norm.lower()
+    # *Hanses* has two endings to lose, but the *en* of *Helenes* belongs to the name.
+    has_two = word.endswith("s") and not word.endswith("enes")
+    return _ENDING.sub("", _ENDING.sub("", word) if has_two else word)
+
+
+def without_diminutive(name_stem: str) -> str:
+    """The stem of *Hans* for that of *Hänschen*, and of *Grete* for that of *Gretlein*."""
+    plain = re.sub(r"(?<=\w{3})(?:(?<![ai])ch|lein)$", "", name_stem)
+    return name_stem if plain == name_stem else stem(plain.translate(_UMLAUTS))
+
+
+@lru_cache(maxsize=200_000)
+def share_compound_head(first: str, second: str) -> bool:
+    """Whether one stem is a compound or diminutive of the other: *Königstochter*, *Männlein*."""
+    short, long = sorted((first.translate(_UMLAUTS), second.translate(_UMLAUTS)), key=len)
+    if len(short) < 3 or first == second:
+        return False
+    return long.endswith(short) or long.removeprefix(short) in ("lein", "ch", "erl", "el")

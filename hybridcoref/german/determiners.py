@@ -1,6 +1,21 @@
-"""What a determiner says about its noun."""
+"""The determiner and adjectives before a noun, found without a parse, and what they say of it."""
 
+import re
+from dataclasses import dataclass
+
+from hybridcoref.core.document import Document
 from hybridcoref.german.pronouns import ANY, FEMININE, MASCULINE, NEUTER, PLURAL, pronoun_of
+
+_CONTRACTIONS = {
+    preposition + ending: (preposition, article)
+    for prepositions, endings, article in (
+        ("an auf durch für hinter in über um unter vor", ("s", "'s"), "das"),
+        ("außer bei hinter über unter vor zu", ("m", "'m"), "dem"),
+        ("zu", ("r",), "der"),
+    )
+    for preposition in prepositions.split()
+    for ending in endings
+} | {"am": ("an", "dem"), "im": ("in", "dem"), "vom": ("von", "dem")}
 
 DEFINITE, INDEFINITE, POSSESSIVE, NEGATIVE, BARE = KINDS = (
     "definite",
@@ -21,6 +36,39 @@ _KIND_OF = {
     for stem in stems.split()
     for ending in _ENDINGS
 } | dict.fromkeys("der die das dem den des zum zur vom beim am im ans ins".split(), DEFINITE)
+
+PREPOSITIONS = frozenset(
+    """an auf aus außer bei durch für gegen gegenüber hinter in mit nach neben ohne samt seit über
+    um unter von vor wider zu zwischen""".split()
+)
+GENITIVE_PREPOSITIONS = frozenset(
+    "angesichts anstatt außerhalb infolge inmitten innerhalb statt trotz während wegen".split()
+)
+_COUNTS = re.compile(
+    r"zwei|drei|vier|fünf|sechs|sieben|acht|neun|\w*zehn|elf|zwölf|"
+    r"zwanzig|dreißig|hundert|tausend|paar"
+)
+_DEGREES = frozenset("sehr gar so ganz recht ziemlich allzu noch schon längst".split())
+_ADJECTIVE_ENDING = re.compile(r"(?<=\w\w)e[mnrs]?$|(?<=nder)n$")
+_NO_ADJECTIVES = frozenset(
+    "aber oder wieder immer eben selten heute gerade hier daher ohne wie wäre hatte wurde".split()
+)
+_BY_ENDING = {
+    "e": {FEMININE, PLURAL},
+    "r": {MASCULINE, FEMININE, PLURAL},
+    "n": {MASCULINE, PLURAL},
+    "m": {MASCULINE, NEUTER},
+    "s": {MASCULINE, NEUTER},
+}
+_MOST_WORDS = 6
+
+
+def expand_contraction(norm: str) -> tuple[str, ...]:
+    """*Zum* as *Zu dem*; any other token as itself."""
+    if norm.lower() not in _CONTRACTIONS:
+        return (norm,)
+    preposition, article = _CONTRACTIONS[norm.lower()]
+    return (norm[0] + preposition[1:], article)
 
 
 def determiner_kind(norm: str) -> str | None:
@@ -49,3 +97,84 @@ def adjectival_agreement(determiner: str, word: str) -> frozenset[str]:
         "r": {FEMININE, PLURAL},
     }
     return frozenset(by_ending.get(determiner[-1:], ANY))
+
+
+@dataclass(frozen=True, slots=True)
+class Attributes:
+    """`first` is the phrase's first token. The determiner is in lower case, or empty."""
+
+    first: int
+    determiner: str = ""
+    adjectives: tuple[str, ...] = ()
+    is_counted: bool = False
+
+    @property
+    def agreement(self) -> frozenset[str]:
+        """What the noun can be after these words."""
+        word = expand_contraction(self.determiner)[-1]
+        if self.is_counted or word in ("alle", "allen", "beide", "beiden", "viele", "mehrere"):
+            return frozenset({PLURAL})
+        if word == "das":
+            return frozenset({NEUTER})
+        if is_endingless(word):
+            return frozenset({MASCULINE, NEUTER})
+        possible = frozenset(_BY_ENDING.get(word[-1:], ANY))
+        return possible - {PLURAL} if re.fullmatch("(ein|jed)e.?", word) else possible
+
+
+def attributes_of(document: Document, noun: int) -> Attributes:
+    start = max(document.sentences[document.sentence_of[noun]].start, noun - _MOST_WORDS)
+    found = Attributes(noun)
+    adjectives: tuple[str, ...] = ()
+    is_counted = False
+    for at in range(noun - 1, start - 1, -1):
+        word = document.tokens[at].norm.lower()
+        is_counted |= is_number(word) or word in ("beide", "beiden")
+        if word != "beiden" and _is_determiner(document, at):
+            return Attributes(at, word, adjectives, is_counted)
+        if is_number(word) or word == "beiden":
+            found = Attributes(at, "", adjectives, is_counted)
+        elif stem := adjective_stem(document, at):
+            adjectives = (stem, *adjectives)
+        elif not (adjectives and joins_adjectives(document, at)):
+            break
+    # With no determiner before it, *sagte* in *sagte Anna* only looks like an adjective.
+    return found
+
+
+def adjective_stem(document: Document, index: int) -> str | None:
+    """*alt* for *alten*, if the token can be an adjective before a noun."""
+    word = document.tokens[index].norm
+    if document.parse:
+        fits = document.parse[index].upos == "ADJ" or _looks_like_adjective(word)
+        fits &= document.parse[index].xpos[:5] not in ("VVFIN", "VAFIN", "VMFIN")
+    else:
+        fits = _looks_like_adjective(word)
+    stem, endings = _ADJECTIVE_ENDING.subn("", word.lower())
+    return stem if fits and endings and not is_number(word) else None
+
+
+def joins_adjectives(document: Document, index: int) -> bool:
+    """*ein sehr alter, grauer Mann*"""
+    word = document.tokens[index].norm
+    if word in (",", "und"):
+        return index > 0 and bool(adjective_stem(document, index - 1))
+    return word in _DEGREES
+
+
+def is_number(word: str) -> bool:
+    return bool(_COUNTS.fullmatch(word.lower()))
+
+
+def is_endingless(determiner: str) -> bool:
+    return determiner in ("ein", "kein", "mein", "dein", "sein", "ihr", "unser", "euer")
+
+
+def _looks_like_adjective(word: str) -> bool:
+    is_other = word in _NO_ADJECTIVES or word in PREPOSITIONS or word in GENITIVE_PREPOSITIONS
+    return word.islower() and not (is_other or pronoun_of(word) or determiner_kind(word))
+
+
+def _is_determiner(document: Document, index: int) -> bool:
+    word = document.tokens[index].norm.lower()
+    return bool(determiner_kind(word)) or word in ("alle", "allen", "aller")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from hybridcoref.core.resolution import Entity, Mention
-from hybridcoref.german.names import stem
+from hybridcoref.german.declension import stem
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.german.spelling import legible
 

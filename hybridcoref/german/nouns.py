@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 import yaml
 
 from hybridcoref.core.resources import RESOURCES
-from hybridcoref.german.attributes import is_number
 from hybridcoref.german.declension import is_weak
+from hybridcoref.german.determiners import is_number
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER
 
 # The rules' lists say what a word means. These add what only its grammar needs.

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hybridcoref.core.document import Document
-from hybridcoref.german.attributes import (
+from hybridcoref.german.declension import GENITIVE, NOMINATIVE, Designation, article
+from hybridcoref.german.determiners import (
     GENITIVE_PREPOSITIONS,
     adjective_stem,
     is_number,
     joins_adjectives,
 )
-from hybridcoref.german.declension import GENITIVE, NOMINATIVE, Designation, article
 from hybridcoref.german.nouns import gender_by_suffix, is_adjectival, is_first_name, noun_of
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, pronoun_of, tagged_agreement
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.contractions import expand_contraction
+from hybridcoref.german.determiners import expand_contraction
 
 
 def with_preposition(phrase: Mention) -> Mention:

@@ -10,7 +10,7 @@ from itertools import groupby, permutations
 from typing import Generic, TypeVar
 
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.names import PARTICLES
+from hybridcoref.german.declension import PARTICLES
 
 Group = TypeVar("Group", bound=Hashable)
 Name = frozenset[str]

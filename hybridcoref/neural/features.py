@@ -11,8 +11,8 @@ from torch import Tensor
 from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
+from hybridcoref.german.declension import stem
 from hybridcoref.german.determiners import BARE, KINDS, POSSESSIVE, determiner_kind
-from hybridcoref.german.names import stem
 from hybridcoref.german.pronouns import FAMILIES, is_capital_midway, pronoun_of
 from hybridcoref.neural.segments import Segment
 from hybridcoref.speech.quotes import find_quotes, innermost_quotes

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.edits import Edited
-from hybridcoref.german.umlauts import with_umlauts
+from hybridcoref.german.spelling import with_umlauts
 from hybridcoref.text.cleaning import cleaned
 from hybridcoref.text.lines import closed_up, lines_of, paragraphs_in
 from hybridcoref.text.marks import normalise_marks

@@ -16,7 +16,7 @@ from hybridcoref.core.limits import check_length
 from hybridcoref.core.source_code import modules_digest
 from hybridcoref.core.turns import speakers_of
 from hybridcoref.core.words import collapse_words, parse_features
-from hybridcoref.german.contractions import expand_contraction
+from hybridcoref.german.determiners import expand_contraction
 from hybridcoref.parsing.cache import cached
 from hybridcoref.parsing.layout import paragraphs_of
 from hybridcoref.parsing.portions import in_portions

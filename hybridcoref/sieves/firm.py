@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from hybridcoref.german.determiners import DEFINITE, determiner_kind
+from hybridcoref.german.lexicon import Lexicon
 from hybridcoref.sieves.profile import (
     NAME,
     PERSONAL,
@@ -19,7 +20,6 @@ from hybridcoref.sieves.profile import (
     Profile,
 )
 from hybridcoref.sieves.speech import Speech
-from hybridcoref.sieves.words import Lexicon
 from hybridcoref.text.marks import CLOSING, OPENING
 
 # *Er heißt Hans* and *sie blieb die Herrin* have two nominatives for one person.

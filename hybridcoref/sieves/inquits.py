@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from hybridcoref.core.resolution import Quote
+from hybridcoref.german.lexicon import word_keys
 from hybridcoref.parsing.clauses import is_finite, subject_of
 from hybridcoref.sieves.profile import OBJECT, POSSESSOR, PRONOUN, REFLEXIVE, SUBJECT, Profile
 from hybridcoref.sieves.speech import Speech, is_speech_verb
 from hybridcoref.sieves.state import State
-from hybridcoref.sieves.words import word_keys
 from hybridcoref.text.marks import CLOSING, OPENING
 
 _SENTENCE_ENDS = (".", "!", "?", "...", CLOSING, OPENING)

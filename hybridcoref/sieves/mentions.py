@@ -3,6 +3,7 @@
 from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
+from hybridcoref.german.lexicon import REMOVED, word_keys
 from hybridcoref.german.pronouns import (
     FEMININE,
     MASCULINE,
@@ -18,7 +19,6 @@ from hybridcoref.sieves.nominals import CharacterNouns
 from hybridcoref.sieves.phrases import NounPhrases
 from hybridcoref.sieves.pronouns import opens_relative_clause, relative_head
 from hybridcoref.sieves.rules import RuleSet
-from hybridcoref.sieves.words import REMOVED, word_keys
 
 # Tokens from a noun to an *ihn*, and from a neuter character to an *es*, that may take it up.
 _THING_REACH, _NEUTER_REACH = 25, 40

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from hybridcoref.german.lexicon import Lexicon
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER
 from hybridcoref.sieves.profile import NAME, PERSONAL, POSSESSIVE, SUBJECT, Profile
-from hybridcoref.sieves.words import Lexicon
 
 _BOTH = frozenset({MASCULINE, FEMININE})
 _LISTED_VOTES, _TITLE_VOTES, _LEAST_LEAD = 5, 2, 2

@@ -4,13 +4,13 @@ from collections import Counter
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
+from hybridcoref.german.declension import PARTICLES, stem
 from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.names import PARTICLES, stem
+from hybridcoref.german.lexicon import REMOVED, Lexicon, word_keys
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.parsing.clauses import NOMINAL
 from hybridcoref.sieves.nouns import is_name
 from hybridcoref.sieves.speech import is_speech_verb
-from hybridcoref.sieves.words import REMOVED, Lexicon, word_keys
 from hybridcoref.text.marks import CLOSING, OPENING
 
 _PLACE_PREPOSITIONS = ("in", "im", "nach", "aus", "ins", "am")

@@ -2,7 +2,8 @@
 
 from hybridcoref.core.document import Document
 from hybridcoref.german import determiners
-from hybridcoref.german.names import PARTICLES, stem, without_diminutive
+from hybridcoref.german.declension import PARTICLES, stem, without_diminutive
+from hybridcoref.german.lexicon import Lexicon, word_keys
 from hybridcoref.german.pronouns import (
     ANY,
     FEMININE,
@@ -14,7 +15,6 @@ from hybridcoref.german.pronouns import (
 )
 from hybridcoref.parsing.clauses import NOMINAL
 from hybridcoref.sieves.profile import HEADING, NAME, NOUN, VOCATIVE, Profile
-from hybridcoref.sieves.words import Lexicon, word_keys
 
 _BETWEEN_DETERMINER_AND_NOUN = ("ADJ", "ADV", "NUM")
 _MAY_PRECEDE_A_CALL = ("o", "oh", "ach", "ei", "du", "ihr", "sie", "ja", "nein", "he")

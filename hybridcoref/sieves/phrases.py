@@ -2,11 +2,11 @@
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.contractions import expand_contraction
+from hybridcoref.german.determiners import expand_contraction
+from hybridcoref.german.lexicon import REMOVED, Lexicon
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.parsing.clauses import NOMINAL
 from hybridcoref.sieves.speech import find_speech
-from hybridcoref.sieves.words import REMOVED, Lexicon
 
 _BEFORE_THE_HEAD = ("det", "amod", "nummod", "nmod", "compound", "flat")
 _AFTER_THE_HEAD = ("flat", "nmod", "appos")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
+from hybridcoref.german.lexicon import word_keys
 from hybridcoref.german.pronouns import ANY, FEMININE, PLURAL
 from hybridcoref.sieves.names import guess_name_genders
 from hybridcoref.sieves.nouns import describe_noun
@@ -23,7 +24,6 @@ from hybridcoref.sieves.profile import (
 from hybridcoref.sieves.pronouns import PronounReader
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.speech import Speech
-from hybridcoref.sieves.words import word_keys
 from hybridcoref.speech.quotes import innermost_quotes
 
 _ROLE_OF = {"nsubj": SUBJECT, "obj": OBJECT, "iobj": OBJECT, "det": POSSESSOR}

@@ -9,6 +9,7 @@ from typing import Any
 from hybridcoref.core.choices import SCHEMES
 from hybridcoref.core.resources import is_bundled
 from hybridcoref.formats.yaml_file import Value
+from hybridcoref.german.lexicon import key_of
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
 from hybridcoref.sieves.conditions import PROPERTIES, SHARED, TRUTH
 from hybridcoref.sieves.relations import RELATIONS
@@ -21,7 +22,6 @@ from hybridcoref.sieves.rules import (
     Words,
 )
 from hybridcoref.sieves.vetoes import VETOES
-from hybridcoref.sieves.words import key_of
 
 FORMAT_VERSION = 1
 FILE_KEYS = ("format_version", "extends", "mentions", "lists", "words", "disable", "rules")

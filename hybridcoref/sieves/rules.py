@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from hybridcoref.core.choices import CHARACTERS
+from hybridcoref.german.lexicon import Lexicon, WordList
 from hybridcoref.sieves.conditions import PROPERTIES
 from hybridcoref.sieves.profile import Profile
-from hybridcoref.sieves.words import Lexicon, WordList
 
 NEAREST, SALIENT = PREFERENCES = ("nearest", "salient")
 

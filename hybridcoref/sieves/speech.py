@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
+from hybridcoref.german.lexicon import Lexicon, word_keys
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.parsing.clauses import is_finite
-from hybridcoref.sieves.words import Lexicon, word_keys
 from hybridcoref.speech.quotes import find_quotes
 from hybridcoref.speech.turns import find_turns, find_voices
 from hybridcoref.text.marks import CLOSING, OPENING

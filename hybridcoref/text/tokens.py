@@ -5,8 +5,7 @@ from sys import intern
 
 from hybridcoref.core.document import Token
 from hybridcoref.core.edits import Edited
-from hybridcoref.german.spelling import normalise_word
-from hybridcoref.german.umlauts import with_umlauts
+from hybridcoref.german.spelling import normalise_word, with_umlauts
 from hybridcoref.text.marks import normalise_marks
 
 # The parser pads all the words of a batch to the longest.

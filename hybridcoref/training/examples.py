@@ -12,7 +12,7 @@ from operator import attrgetter
 from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.evaluation.excerpts import labelled_excerpt
-from hybridcoref.german.names import stem
+from hybridcoref.german.declension import stem
 from hybridcoref.german.nouns import listed
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
 from hybridcoref.neural.bundle import Bundle

@@ -7,11 +7,11 @@ from typing import Any
 from hybridcoref.batch.progress import with_progress
 from hybridcoref.core.choices import END_TO_END, GOLD_MENTIONS
 from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.german.lexicon import WordList, word_keys
 from hybridcoref.metrics.kinds import NAME, NOUN, PRONOUN, kind_of
 from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.pipeline.parts import Analysis, Parts
-from hybridcoref.sieves.words import WordList, word_keys
 
 ANIMAL = "animal"
 KINDS = (NAME, ANIMAL, NOUN, PRONOUN)

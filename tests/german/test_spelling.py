@@ -1,6 +1,6 @@
 import pytest
 
-from hybridcoref.german.names import share_compound_head, stem
+from hybridcoref.german.declension import share_compound_head, stem
 from hybridcoref.german.spelling import legible, normalise_word
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from hybridcoref.core.document import Document
-from hybridcoref.german.names import stem
+from hybridcoref.german.declension import stem
 from hybridcoref.german.pronouns import is_capital_midway
 from hybridcoref.german.spelling import normalise_word
-from hybridcoref.parsing.clauses import NOMINAL
 
 # Shorter parts turn up by chance: a *Kaffee* is no *Fee*.
 _SHORTEST_HEAD, _SHORTEST_FIRST_PART = 4, 3
@@ -81,7 +80,7 @@ def _may_be(document: Document, index: int, listed: str) -> bool:
     """Whether a token that has the stem of a listed word also has its part of speech."""
     norm, word = document.tokens[index].norm, document.parse[index]
     is_attribute = word.upos == "ADJ" and word.relation == "amod"
-    if word.upos in NOMINAL or (is_capital_midway(document, index) and not is_attribute):
+    if word.upos in ("NOUN", "PROPN") or (is_capital_midway(document, index) and not is_attribute):
         return True
     if is_attribute:
         return False
