@@ -14,7 +14,7 @@ from hybridcoref.batch.progress import with_logged_progress
 from hybridcoref.batch.records import Records
 from hybridcoref.batch.replacing import withdraw_if_stale, write_output
 from hybridcoref.batch.tasks import Runner, Task, in_turn
-from hybridcoref.characters.cast_lookup import casts_beside
+from hybridcoref.characters.cast_file import casts_beside
 from hybridcoref.core.choices import SINGLE_DOCUMENT, TABLES, format_of
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.resolution import Resolution

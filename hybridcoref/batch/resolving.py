@@ -8,7 +8,7 @@ from typing import Any
 from hybridcoref.batch.outputs import write_outputs
 from hybridcoref.batch.tasks import Runner, in_turn
 from hybridcoref.batch.workers import kept_log
-from hybridcoref.characters.cast_lookup import casts_beside, warn_of_stray_casts
+from hybridcoref.characters.cast_file import casts_beside, warn_of_stray_casts
 from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
 from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resolution import Resolution

@@ -1,1 +1,1 @@
-"""A user's cast: its file, its mentions in a text, and a result that obeys it."""
+"""A text's characters: their list, names and networks, and a user's cast."""

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from hybridcoref.characters.phrases import Phrase
+from hybridcoref.characters.noun_phrases import Phrase
 from hybridcoref.core.document import Document
 from hybridcoref.german.declension import NOMINATIVE, article, stem, weak_adjective
 from hybridcoref.german.nouns import (

@@ -1,14 +1,22 @@
-"""A cast file as it applies to one document."""
+"""A cast applied to a document: any system's result, changed as little as it takes to obey it."""
 
 import logging
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from hybridcoref.characters.aliases import find_aliases, named_mentions
 from hybridcoref.characters.cast_file import alias_words, read_cast
-from hybridcoref.core.constraints import Character
+from hybridcoref.core.constraints import CAST, Character, cast_links
 from hybridcoref.core.document import Document
-from hybridcoref.core.resolution import Mention
+from hybridcoref.core.resolution import Link, Mention, Resolution
+from hybridcoref.german.naming import named_entities
+from hybridcoref.german.pronouns import NEUTER, is_capital_midway, pronoun_of
+from hybridcoref.speech.quotes import find_quotes
+from hybridcoref.speech.turns import find_turns
 
 logger = logging.getLogger(__name__)
 
@@ -37,3 +45,84 @@ class Cast:
             cause = f"the entry {character.name} joins what the ban {ban} keeps apart"
             place = (self._file, character.line, document.name, cause)
             logger.warning("%s, line %d: in %s, %s; the cast wins", *place)
+
+
+def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
+    """One entity for each character, under its name, and with no pronoun of the other gender."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and most texts have no cast
+
+    links = [*cast_links(cast), *sorted(result.links, key=lambda link: -link.score)]
+    mentions = sorted({*result.mentions, *cast})
+    who = _spread(cast, mentions, links)
+    document = result.document
+    spoken = {at for quote in find_quotes(document) for at in range(quote.first, quote.last)}
+    spoken.update(at for turn in find_turns(document) for at in turn.tokens)
+    # Pronouns that do not fit are set aside, but stay with each other.
+    misfits = {m for m in who if not _fits(m, who[m].gender, m.first in spoken)}
+    side = {mention: (who.get(mention), mention in misfits) for mention in mentions}
+    sets, kept = DisjointSet(mentions), []
+    members = defaultdict(list)
+    for mention in mentions:
+        if mention in who and mention not in misfits:
+            members[who[mention]].append(mention)
+    bridges = [Link(b, a, CAST, 1.0) for group in members.values() for a, b in pairwise(group)]
+    for link in (*links, *bridges):
+        if side[link.mention] == side[link.antecedent] and sets.merge(
+            link.mention, link.antecedent
+        ):
+            kept.append(link)
+
+    names = {group[0]: character.name for character, group in members.items()}
+    entities = [
+        replace(entity, name=names.get(entity.mentions[0], entity.name))
+        for entity in named_entities(sets.subsets())
+    ]
+    id_of = {mention: entity.id for entity in entities for mention in entity.mentions}
+    old = {entity.id: entity.mentions for entity in result.entities}
+
+    def successor(entity: int | None, token: int) -> int | None:
+        """An entity that was split goes on as that part of it which is nearest."""
+        if entity is None:
+            return None
+        after = bisect_left(old[entity], token, key=lambda mention: mention.first)
+        near = old[entity][max(0, after - 1) : after + 1]
+        return id_of[min(near, key=lambda mention: abs(mention.first - token))]
+
+    quotes = [
+        replace(q, speaker=successor(q.speaker, q.first), addressee=successor(q.addressee, q.first))
+        for q in result.quotes
+    ]
+    return replace(result, entities=entities, quotes=quotes, links=kept)
+
+
+def with_genders(result: Resolution, named: Mapping[Mention, Character]) -> Resolution:
+    genders = {result.entity_of[mention].id: who.gender for mention, who in named.items()}
+    entities = [replace(each, gender=genders.get(each.id)) for each in result.entities]
+    return replace(result, entities=entities)
+
+
+def _spread(
+    cast: Mapping[Mention, Character], mentions: list[Mention], links: Iterable[Link]
+) -> dict[Mention, Character]:
+    """Who each mention is. Between two characters, the weakest link gives way."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    sets, character_of = DisjointSet(mentions), dict(cast)
+    for link in links:
+        one, other = (character_of.get(sets[end]) for end in (link.mention, link.antecedent))
+        if not one or not other or one == other:
+            sets.merge(link.mention, link.antecedent)
+            if character := one or other:
+                character_of[sets[link.mention]] = character
+    return {m: character_of[sets[m]] for m in mentions if sets[m] in character_of}
+
+
+def _fits(mention: Mention, gender: str | None, is_spoken: bool) -> bool:
+    """Neuter forms fit both, as in *das Mädchen … es*, and in speech *Sie* may be polite."""
+    pronoun = pronoun_of(mention.norm)
+    if gender is None or pronoun is None or pronoun.person < 3:
+        return True
+    may_be_polite = is_spoken or is_capital_midway(mention.document, mention.first)
+    if may_be_polite and pronoun.family in ("sie", "ihr", "ihre", "ihnen"):
+        return True
+    return not pronoun.agreement.isdisjoint({gender, NEUTER})

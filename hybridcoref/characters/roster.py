@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from hybridcoref.characters import traits
 from hybridcoref.characters.appellations import Appellation, Usage
-from hybridcoref.characters.couples import couples_of
-from hybridcoref.characters.phrases import Phrase, phrases_of
+from hybridcoref.characters.noun_phrases import Phrase, couples_of, phrases_of
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.constraints import CAST
 from hybridcoref.core.resolution import Entity, Mention, Resolution

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hybridcoref.characters.appellations import Appellation
-from hybridcoref.characters.phrases import Phrase, pronoun_in
+from hybridcoref.characters.noun_phrases import Phrase, pronoun_in
 from hybridcoref.core.resolution import Entity
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.nouns import is_adjectival, is_anyone, listed, noun_of

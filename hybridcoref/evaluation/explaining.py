@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.characters.cast import Cast
-from hybridcoref.characters.cast_lookup import cast_beside
+from hybridcoref.characters.cast_file import cast_beside
 from hybridcoref.core.choices import END_TO_END, SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import networkx as nx
 
-from hybridcoref.characters.network import Edges, conversations, cooccurrence, smaller_unit
 from hybridcoref.characters.roster import Figure, numbered, roster_of
+from hybridcoref.characters.social_network import Edges, conversations, cooccurrence, smaller_unit
 from hybridcoref.core.choices import CHAPTER, PARAGRAPH, SPEECH
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.limits import MOST_TIES

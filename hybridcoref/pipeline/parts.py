@@ -205,7 +205,7 @@ class Analysis:
             named = self._named(cast, result.mentions, found)
         if not named:
             return result
-        from hybridcoref.characters.obeying import obey, with_genders
+        from hybridcoref.characters.cast import obey, with_genders
 
         result = with_genders(obey(result, named), named)
         if cast and system in (SIEVES, HYBRID):

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from hybridcoref.characters.aliases import find_aliases, named_mentions
+from hybridcoref.characters.cast import obey
 from hybridcoref.characters.cast_file import read_cast
-from hybridcoref.characters.obeying import obey
 from hybridcoref.core.choices import SYSTEMS
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from hybridcoref.characters.network import conversations, cooccurrence
 from hybridcoref.characters.roster import Figure, others_of, roster_of
+from hybridcoref.characters.social_network import conversations, cooccurrence
 from hybridcoref.characters.speeches import directions_in, speeches_of
 from hybridcoref.core.choices import PARAGRAPH, SENTENCE
 from hybridcoref.core.resolution import Resolution

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from math import cos, pi, sin, sqrt
 from textwrap import wrap
 
-from hybridcoref.characters.network import Edges
 from hybridcoref.characters.roster import Figure
+from hybridcoref.characters.social_network import Edges
 
 _RADIUS = 92
 _LONGEST_LINE, _LINE_HEIGHT = 15, 14
