@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from hybridcoref.pipeline.processor import register_stanza_processor
     from hybridcoref.pipeline.resolving import Pipeline
     from hybridcoref.pipeline.results import read_results
-    from hybridcoref.sieves.conditions import register_condition
+    from hybridcoref.sieves.rules import register_condition
 
 __all__ = [
     "Document",
@@ -50,7 +50,7 @@ _MODULES = {
     "pipeline.processor": ["register_stanza_processor"],
     "pipeline.results": ["read_results"],
     "export.rendering": ["render"],
-    "sieves.conditions": ["register_condition"],
+    "sieves.rules": ["register_condition"],
     "evaluation.evaluating": ["evaluate"],
     "evaluation.scoring": ["score"],
 }

@@ -14,10 +14,10 @@ from sklearn.feature_extraction import DictVectorizer
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.reading import read_labelled
 from hybridcoref.german.naming import named_entities
+from hybridcoref.mentions.profile import Profile
 from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.sieves.passes import Pass
-from hybridcoref.sieves.profile import Profile
 from hybridcoref.sieves.salience import FACTORS_FILE, Cues
 from hybridcoref.training.examples import HELD_OUT_EVERY
 

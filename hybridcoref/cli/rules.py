@@ -60,6 +60,6 @@ def diff(file: Path, corpora: tuple[Path, ...], mode: str, **choices: Any) -> No
 @rules.command()
 def schema() -> None:
     """Print the JSON Schema of rule files, for your editor."""
-    from hybridcoref.sieves.schema import rule_file_schema
+    from hybridcoref.sieves.rule_file import rule_file_schema
 
     echo(json.dumps(rule_file_schema(), indent=1))

@@ -6,18 +6,19 @@ from dataclasses import replace
 
 from hybridcoref.core.progress import with_time_left
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.ensemble import links, spans, speech
-from hybridcoref.ensemble.clusters import Cluster, Clusters
-from hybridcoref.ensemble.linear import Choice, fit_ranker
-from hybridcoref.ensemble.links import Options
-from hybridcoref.ensemble.merger import (
-    SOURCE,
-    UNCALIBRATED,
-    UNRANKED,
-    Merger,
-    calibration_features,
+from hybridcoref.ensemble.cues import (
+    ADDRESSEE,
+    LINK_PRIOR,
+    ROLE_PRIOR,
+    SPAN_PRIOR,
+    SPEAKER,
+    Options,
+    role_options,
+    span_features,
 )
-from hybridcoref.ensemble.votes import Votes
+from hybridcoref.ensemble.merger import SOURCE, UNCALIBRATED, UNRANKED, Merger, calibration_features
+from hybridcoref.ensemble.ranker import Choice, fit_ranker
+from hybridcoref.ensemble.votes import Cluster, Clusters, Votes
 
 # The L2 penalties, chosen by cross-validation between the held-out fifth and the dev splits.
 _SPAN_PENALTY, _LINK_PENALTY, _ROLE_PENALTY, _CALIBRATION_PENALTY = 5.0, 20.0, 5.0, 5.0
@@ -34,9 +35,9 @@ def fit_spans(
     choices = [
         Choice([features, {}], [0 if span in labels.entity_of else 1])
         for labels, proposals, by_rules in examples
-        for span, features in spans.span_features(proposals, by_rules).items()
+        for span, features in span_features(proposals, by_rules).items()
     ]
-    return Merger(span_weights=fit_ranker(choices, spans.PRIOR, _SPAN_PENALTY))
+    return Merger(span_weights=fit_ranker(choices, SPAN_PRIOR, _SPAN_PENALTY))
 
 
 def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> Merger:
@@ -46,7 +47,7 @@ def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> M
     for number in range(1, _PASSES + 1):
         shown = with_time_left(teachers, len(teachers), f"Links, pass {number} of {_PASSES}")
         choices = [choice for teacher in shown for choice in teacher.links(merger)]
-        merger = replace(merger, link_weights=fit_ranker(choices, links.PRIOR, _LINK_PENALTY))
+        merger = replace(merger, link_weights=fit_ranker(choices, LINK_PRIOR, _LINK_PENALTY))
     roles: list[Choice] = []
     outcomes: list[Choice] = []
     for teacher in with_time_left(teachers, len(teachers), "Speakers and calibration"):
@@ -61,7 +62,7 @@ def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> M
                 outcomes.append(Choice([cues, {}], [0 if is_right else 1]))
     return replace(
         merger,
-        role_weights=fit_ranker(roles, speech.PRIOR, _ROLE_PENALTY),
+        role_weights=fit_ranker(roles, ROLE_PRIOR, _ROLE_PENALTY),
         calibration=fit_ranker(outcomes, UNCALIBRATED, _CALIBRATION_PENALTY),
     )
 
@@ -97,11 +98,11 @@ class _Teacher:
         has_addressees = any(quote.addressee for quote in self._labels.quotes)
         for quote in self.votes.sieves.quotes:
             if truth := labelled.get(quote.first):
-                roles = {speech.SPEAKER: truth.speaker}
+                roles = {SPEAKER: truth.speaker}
                 if has_addressees:
-                    roles[speech.ADDRESSEE] = truth.addressee
+                    roles[ADDRESSEE] = truth.addressee
                 for role, who in roles.items():
-                    yield self._choice(speech.role_options(self.votes, clusters, quote, role), who)
+                    yield self._choice(role_options(self.votes, clusters, quote, role), who)
 
     def _choice(self, options: Options, entity: int | None) -> Choice:
         right = [

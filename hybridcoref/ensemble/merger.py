@@ -1,4 +1,4 @@
-"""The merger's weights, its file, and its decisions."""
+"""The merger's weights, its file, its decisions, and the reasons that it gives for a link."""
 
 import json
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
@@ -6,19 +6,28 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from hybridcoref.core.choices import SCHEMES
+from hybridcoref.core.choices import SCHEMES, SIEVES
 from hybridcoref.core.constraints import CAST, cast_links
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_model_json, write_whole
-from hybridcoref.core.grouping import best_spans, successive
+from hybridcoref.core.grouping import best_spans, pooled, successive
 from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
-from hybridcoref.ensemble import links, spans, speech
-from hybridcoref.ensemble.clusters import Cluster, Clusters
-from hybridcoref.ensemble.linear import Features, Weights, logit_of, probabilities
-from hybridcoref.ensemble.links import Options, link_options
-from hybridcoref.ensemble.opinions import Opinions, antecedent_in, opinions
-from hybridcoref.ensemble.votes import Candidates, Votes
+from hybridcoref.ensemble.cues import (
+    ADDRESSEE,
+    LINK_PRIOR,
+    ROLE_PRIOR,
+    SPAN_PRIOR,
+    SPEAKER,
+    STATED,
+    Options,
+    link_options,
+    own_ich,
+    role_options,
+    span_features,
+)
+from hybridcoref.ensemble.ranker import Features, Weights, logit_of, probabilities
+from hybridcoref.ensemble.votes import Candidates, Cluster, Clusters, Votes
 from hybridcoref.german.naming import named_entities
 from hybridcoref.text.fingerprints import TrainingTexts
 
@@ -31,6 +40,8 @@ MAIN_NAME, ONE_VOICE = UNRANKED = ("a main name", "one speaker's ich")
 _LIKELY = 0.95
 
 Watcher = Callable[[Cluster, Options], None]
+
+Opinions = tuple[tuple[str, ...], tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -59,9 +70,9 @@ class FittedTo:
 class Merger:
     """With the defaults, it decides as c2f does."""
 
-    span_weights: Weights = field(default_factory=lambda: spans.PRIOR)
-    link_weights: Weights = field(default_factory=lambda: links.PRIOR)
-    role_weights: Weights = field(default_factory=lambda: speech.PRIOR)
+    span_weights: Weights = field(default_factory=lambda: SPAN_PRIOR)
+    link_weights: Weights = field(default_factory=lambda: LINK_PRIOR)
+    role_weights: Weights = field(default_factory=lambda: ROLE_PRIOR)
     mention_threshold: float = 0.5
     # The odds of a new entity are multiplied by this.
     new_entity_odds: float = 1.0
@@ -104,7 +115,7 @@ class Merger:
         """A span with a verdict is a mention or none, whatever the evidence."""
         likelihoods = {
             span: probabilities(self.span_weights, [features, {}])[0]
-            for span, features in spans.span_features(proposals, by_rules).items()
+            for span, features in span_features(proposals, by_rules).items()
         }
         likelihoods |= {span: 2.0 * is_mention for span, is_mention in (verdicts or {}).items()}
         return best_spans(likelihoods, self.mention_threshold, nested)
@@ -115,10 +126,10 @@ class Merger:
         id_of = {clusters.of[entity.mentions[0]]: entity.id for entity in entities}
         quotes = []
         for quote in votes.sieves.quotes:
-            speaker = speech.own_ich(votes, clusters, quote) or self._likeliest(
-                speech.role_options(votes, clusters, quote, speech.SPEAKER)
+            speaker = own_ich(votes, clusters, quote) or self._likeliest(
+                role_options(votes, clusters, quote, SPEAKER)
             )
-            listeners = speech.role_options(votes, clusters, quote, speech.ADDRESSEE)
+            listeners = role_options(votes, clusters, quote, ADDRESSEE)
             if speaker is not None:
                 listeners.pop(speaker, None)
             ids = (id_of[who] if who else None for who in (speaker, self._likeliest(listeners)))
@@ -136,7 +147,7 @@ class Merger:
         unknown = (
             name for name in votes.demands.weighed if f"rule={name}" not in self.link_weights
         )
-        weights = {f"{links.STATED}={name}": 1.0 for name in unknown} | dict(self.link_weights)
+        weights = {f"{STATED}={name}": 1.0 for name in unknown} | dict(self.link_weights)
         clusters = Clusters(votes)
         made = _join_as_demanded(votes, clusters)
         made += self._join_unranked(votes, clusters, votes.main_names.of, MAIN_NAME)
@@ -214,3 +225,41 @@ def _is_like(value: Any, default: object) -> bool:
         return isinstance(value, int | float)
     items = value.values() if isinstance(value, dict) else value
     return type(value) is type(default) and all(isinstance(item, int | float) for item in items)
+
+
+def antecedent_in(votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster) -> Mention:
+    """The earlier member that a part pointed at, or else the latest one."""
+    pointed = dict(votes.network.evidence.antecedents[mention])
+    pointed.update((other, link.score) for other, link in votes.sieve_links[mention].items())
+    if members := [m for m in pointed if m and clusters.of[m] is cluster and m < mention]:
+        return max(members, key=pointed.__getitem__)
+    return cluster.mentions[cluster.before(mention) - 1]
+
+
+def opinions(votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster) -> Opinions:
+    """Those for and those against. A model is for the entity that it finds likeliest."""
+    said: list[tuple[bool, str]] = []
+    for name, part in votes.parts.items():
+        if name == SIEVES:
+            said.append(_sieves(votes, clusters, mention, cluster))
+        elif chances := pooled(part.evidence.antecedents.get(mention, {}), clusters.of):
+            chance = chances.get(cluster, 0.0)
+            said.append((chance == max(chances.values()), f"{name} {chance:.2f}"))
+        else:
+            said.append((False, f"{name} (no mention)"))
+    if veto := cluster.veto(clusters.of[mention]):
+        said.append((False, f"veto {veto}"))
+    return tuple(w for is_for, w in said if is_for), tuple(w for is_for, w in said if not is_for)
+
+
+def _sieves(
+    votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster
+) -> tuple[bool, str]:
+    links = votes.sieve_links[mention]
+    for other, link in links.items():
+        if clusters.of[other] is cluster:
+            return True, f"{SIEVES} ({link.source})"
+    if any(clusters.of[mate] is cluster for mate in votes.sieve_mates(mention)):
+        return True, f"{SIEVES} (through other mentions)"
+    elsewhere = [link.source for other, link in links.items() if other < mention]
+    return False, f"{SIEVES} ({elsewhere[0]} chose another)" if elsewhere else f"{SIEVES} (no rule)"

@@ -18,8 +18,8 @@ from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
 from hybridcoref.export.passages import chain_of_links, located
 from hybridcoref.formats.reading import read_file, read_labelled
 from hybridcoref.pipeline.parts import Analysis, Parts
-from hybridcoref.sieves.mentions import MentionFinder
-from hybridcoref.sieves.reasons import why_apart
+from hybridcoref.sieves.detection import MentionFinder
+from hybridcoref.sieves.diagnostics import why_apart
 
 logger = logging.getLogger(__name__)
 

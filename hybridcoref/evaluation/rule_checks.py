@@ -2,8 +2,8 @@
 
 from hybridcoref.parsing.parser import Parser
 from hybridcoref.pipeline.domain import load_rules
+from hybridcoref.sieves.diagnostics import Outcome, run_example
 from hybridcoref.sieves.engine import Sieves
-from hybridcoref.sieves.examples import Outcome, run_example
 from hybridcoref.sieves.rules import Rule
 
 

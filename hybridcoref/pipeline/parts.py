@@ -33,8 +33,7 @@ from hybridcoref.parsing.cache import default_folder
 from hybridcoref.parsing.parser import Parser
 from hybridcoref.parsing.stanza_models import BUNDLED
 from hybridcoref.pipeline.domain import domain_in_use, load_rules
-from hybridcoref.sieves.demands import broken_bans, demands_of, mention_verdicts
-from hybridcoref.sieves.engine import Sieves
+from hybridcoref.sieves.engine import Sieves, broken_bans, demands_of, mention_verdicts
 
 if TYPE_CHECKING:
     from hybridcoref.neural.bundle import Bundle

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hybridcoref.german.determiners import DEFINITE, determiner_kind
 from hybridcoref.german.lexicon import Lexicon
-from hybridcoref.sieves.profile import (
+from hybridcoref.mentions.profile import (
     NAME,
     PERSONAL,
     POSSESSIVE,
@@ -19,7 +19,7 @@ from hybridcoref.sieves.profile import (
     VOCATIVE,
     Profile,
 )
-from hybridcoref.sieves.speech import Speech
+from hybridcoref.speech.quotes import Speech
 from hybridcoref.text.marks import CLOSING, OPENING
 
 # *Er heißt Hans* and *sie blieb die Herrin* have two nominatives for one person.

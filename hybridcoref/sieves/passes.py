@@ -1,24 +1,124 @@
-"""One rule's pass over a document."""
+"""One rule's pass over a document, with the values of `same` and `relation` that it can use."""
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cached_property
 from heapq import merge
 from itertools import groupby, islice, takewhile
 
-from hybridcoref.sieves.conditions import INDEXED, SHARED
-from hybridcoref.sieves.profile import Profile
-from hybridcoref.sieves.relations import RELATIONS
+from hybridcoref.mentions.profile import PREDICATE, PRONOUN, Profile
+from hybridcoref.mentions.profiling import relative_head
+from hybridcoref.parsing.clauses import is_coordinated, predicate_above, subject_of
+from hybridcoref.sieves.attribution import Attribution, attribute_speech
 from hybridcoref.sieves.rules import SALIENT, Rule
 from hybridcoref.sieves.salience import Salience
 from hybridcoref.sieves.state import State
 from hybridcoref.sieves.vetoes import describe_veto
 
+# Made once for each pass, so that it can work out what it needs from the entities so far.
+Finder = Callable[[Profile], Iterable[Profile | None]]
+Relation = Callable[[State], Finder]
+
 # Bounds a search that finds nothing, so that a novel takes linear time.
 _MOST_CANDIDATES = 1000
 
 Watcher = Callable[["Pass", Profile], None]
+
+
+def _owner(state: State, profile: Profile) -> list[int]:
+    owner = state.at(profile.owner)
+    return [id(state.entity(owner))] if owner else []
+
+
+def _synonyms(state: State, profile: Profile) -> list[str]:
+    return [entry for entry, _ in state.lexicon["synonyms"].sets_of(profile.keys)]
+
+
+# The keys of `same`. Two mentions are the same in one if they share any of its values.
+SHARED: dict[str, Callable[[State, Profile], Collection[Hashable]]] = {
+    "full-name": lambda _, profile: [profile.names] if profile.names else [],
+    "name": lambda _, profile: profile.names,
+    "nickname": lambda _, profile: profile.plain_names,
+    "head": lambda _, profile: profile.keys,
+    "compound-head": lambda _, profile: [profile.compound_head or profile.keys[1]],
+    "synonym": _synonyms,
+    "modifier": lambda _, profile: profile.contrasts,
+    "conjuncts": lambda _, profile: [profile.conjuncts] if profile.conjuncts else [],
+    "speaker": lambda _, profile: [profile.speaker] if profile.speaker else [],
+    "quote": lambda _, profile: [profile.quote],
+    "owner": _owner,
+    "person": lambda _, profile: [profile.person],
+    "number": lambda _, profile: profile.numbers,
+    "gender": lambda _, profile: profile.agreement,
+}
+# Those that narrow a search, best first. None of them changes while a rule runs.
+INDEXED = tuple(SHARED)[: tuple(SHARED).index("owner")]
+
+
+def _apposition(state: State) -> Finder:
+    """*Sein Bruder Hans*, and *Hans, sein Bruder*."""
+    document = state.document
+
+    def find(profile: Profile) -> Iterable[Profile | None]:
+        word, mention = document.parse[profile.head], profile.mention
+        following = state.at(mention.last + 1)
+        if following and following.names and not profile.names and profile.kind != PRONOUN:
+            yield following
+        if word.relation == "appos":
+            yield state.at(word.head)
+        for child in document.children(profile.head, "appos"):
+            yield state.at(child)
+
+    return find
+
+
+def _predicate(state: State) -> Finder:
+    """*Er war ein Schneider*, unless it is denied."""
+    document = state.document
+
+    def find(profile: Profile) -> Iterable[Profile | None]:
+        words = [document.tokens[child].norm for child in document.children(profile.head)]
+        if profile.role == PREDICATE and {"nicht", "wie", "als"}.isdisjoint(words):
+            yield state.at(subject_of(document, profile.head))
+
+    return find
+
+
+def _clause_subject(state: State) -> Finder:
+    document = state.document
+
+    def find(profile: Profile) -> Iterable[Profile | None]:
+        predicate = predicate_above(document, profile.head)
+        subject = None if predicate is None else subject_of(document, predicate)
+        if subject is not None and not is_coordinated(document, subject):
+            yield state.at(subject)
+
+    return find
+
+
+def _relative_head(state: State) -> Finder:
+    return lambda profile: [state.at(relative_head(state.document, profile.head))]
+
+
+def _of_turn(choose: Callable[[Attribution], Iterable[Profile | None]]) -> Relation:
+    def relation(state: State) -> Finder:
+        turn_of = attribute_speech(state)
+        return lambda profile: [] if profile.quote is None else choose(turn_of[profile.quote])
+
+    return relation
+
+
+RELATIONS: dict[str, Relation] = {
+    "apposition": _apposition,
+    "predicate": _predicate,
+    "clause-subject": _clause_subject,
+    "relative-head": _relative_head,
+    "named-speaker": _of_turn(lambda turn: [turn.named_speaker]),
+    "named-addressee": _of_turn(lambda turn: [*turn.vocatives, turn.named_addressee]),
+    "speaker": _of_turn(lambda turn: [turn.speaker]),
+    "addressee": _of_turn(lambda turn: [turn.addressee]),
+}
 
 
 class Pass:

@@ -1,6 +1,9 @@
-"""Reads a rule file on top of the rules that it extends. docs/rules.md describes the format."""
+"""Reading a rule file on top of the rules that it extends, and its JSON Schema for editors.
 
-from collections.abc import Collection, Mapping, Sequence
+docs/rules.md describes the format.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from math import inf
@@ -11,10 +14,11 @@ from hybridcoref.core.resources import is_bundled
 from hybridcoref.formats.yaml_file import Value
 from hybridcoref.german.lexicon import key_of
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
-from hybridcoref.sieves.conditions import PROPERTIES, SHARED, TRUTH
-from hybridcoref.sieves.relations import RELATIONS
+from hybridcoref.sieves.passes import RELATIONS, SHARED
 from hybridcoref.sieves.rules import (
     PREFERENCES,
+    PROPERTIES,
+    TRUTH,
     MentionPolicy,
     Pattern,
     Rule,
@@ -31,6 +35,13 @@ _RESERVED = (*VETOES, "c2f", "merger")
 _PLACE_KEYS = ("name", "after", "before")
 _BAN_KEYS = (*_PLACE_KEYS, "description", "forbid", "mention", "antecedent", "examples")
 RULE_KEYS = (*_BAN_KEYS, "relation", "same", "within", "prefer", "relink", "confidence")
+
+Schema = dict[str, Any]
+_TEXT, _BOOLEAN = {"type": "string"}, {"type": "boolean"}
+_WORDS_REFERENCE, _PATTERN_REFERENCE = (
+    {"$ref": "#/definitions/words"},
+    {"$ref": "#/definitions/pattern"},
+)
 
 
 def extend_rules(base: RuleSet, entries: Mapping[str, Value]) -> RuleSet:
@@ -211,3 +222,68 @@ def _words(value: Value, lists: Collection[str]) -> Words:
 
 def _truth(value: Value) -> bool:
     return value.choice(TRUTH, "value") == "true"
+
+
+def rule_file_schema() -> Schema:
+    conditions = {name: _some(_choice(found.allowed)) for name, found in PROPERTIES.items()}
+    rule = _keys(
+        name=_TEXT,
+        description=_TEXT,
+        after=_about("Run after this rule.", _TEXT),
+        before=_about("Run before this rule.", _TEXT),
+        mention=_PATTERN_REFERENCE,
+        antecedent=_PATTERN_REFERENCE,
+        relation=_about("Follow syntax or speech instead of searching.", _choice(RELATIONS)),
+        same=_about("What the two must share.", _some(_choice(SHARED))),
+        within=_keys(sentences={"type": "integer", "minimum": 0}),
+        prefer=_choice(PREFERENCES),
+        relink=_about("Also apply to mentions that are linked already.", _BOOLEAN),
+        forbid=_about("Keep the two apart instead of linking them.", _BOOLEAN),
+        confidence={"type": "number", "exclusiveMinimum": 0, "maximum": 1},
+        examples=_about("Such as: Die [Hexe]1 sah [sich]1 um.", _some(_TEXT)),
+    )
+    facts = _keys(**{name: _choice(allowed) for name, allowed in FACTS.items()})
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "hybridcoref rule file",
+        **_keys(
+            format_version={"const": FORMAT_VERSION},
+            extends=_about("A built-in domain, another rule file, or nothing.", _TEXT),
+            mentions=_keys(
+                scheme=_choice(SCHEMES),
+                singletons=_BOOLEAN,
+                prepositions=_BOOLEAN,
+                bound_pronouns=_BOOLEAN,
+                new_entity_odds={"type": "number", "exclusiveMinimum": 0},
+            ),
+            lists={"type": "object", "additionalProperties": _WORDS_REFERENCE},
+            words={"type": "object", "additionalProperties": facts},
+            disable=_about("The rules and vetoes to switch off.", _some(_TEXT)),
+            rules={"type": "array", "items": rule | {"required": ["name"]}},
+        ),
+        "definitions": {
+            "words": _some({"anyOf": [_TEXT, _keys(list=_some(_TEXT))]}),
+            "pattern": _keys(
+                **conditions, head=_WORDS_REFERENCE, **{"not": _some(_PATTERN_REFERENCE)}
+            ),
+        },
+    }
+
+
+def _keys(**properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _choice(values: Iterable[str]) -> Schema:
+    # An editor reads an unquoted 3 as a number, and true as a boolean.
+    return (
+        _BOOLEAN if values == TRUTH else {"enum": [int(v) if v.isdecimal() else v for v in values]}
+    )
+
+
+def _some(item: Schema) -> Schema:
+    return {"anyOf": [item, {"type": "array", "items": item}]}
+
+
+def _about(description: str, schema: Schema) -> Schema:
+    return {"description": description} | schema

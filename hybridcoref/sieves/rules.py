@@ -1,16 +1,55 @@
-"""Rules as data: what a rule file holds once it is read."""
+"""Rules as data: the conditions on a mention, and what a rule file holds once it is read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from hybridcoref.core.choices import CHARACTERS
+from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.resolution import Mention
+from hybridcoref.german import determiners
 from hybridcoref.german.lexicon import Lexicon, WordList
-from hybridcoref.sieves.conditions import PROPERTIES
-from hybridcoref.sieves.profile import Profile
+from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
+from hybridcoref.mentions.profile import KINDS, PRONOUN_KINDS, ROLES, Profile
+
+TRUTH = ("true", "false")
 
 NEAREST, SALIENT = PREFERENCES = ("nearest", "salient")
+
+
+@dataclass(frozen=True)
+class Property:
+    """A key of `mention` and `antecedent`: its allowed values, and those that a mention has."""
+
+    allowed: Sequence[str]
+    values: Callable[[Profile], Collection[str | None]]
+
+
+def _whether(test: Callable[[Profile], object]) -> Property:
+    return Property(TRUTH, lambda profile: ["true" if test(profile) else "false"])
+
+
+PROPERTIES = {
+    "kind": Property(KINDS, lambda profile: [profile.kind]),
+    "pronoun": Property(PRONOUN_KINDS, lambda profile: [profile.pronoun]),
+    "person": Property(("1", "2", "3"), lambda profile: [str(profile.person)]),
+    "number": Property(("singular", PLURAL), lambda profile: profile.numbers),
+    "gender": Property((MASCULINE, FEMININE, NEUTER), lambda profile: profile.agreement),
+    "determiner": Property(determiners.KINDS, lambda profile: [profile.determiner]),
+    "role": Property(ROLES, lambda profile: [profile.role]),
+    "quoted": _whether(lambda profile: profile.quote is not None),
+    "animate": _whether(lambda profile: profile.animate is not False),
+    "after-coordination": _whether(lambda profile: profile.conjuncts),
+}
+_BUILT_IN = frozenset({*PROPERTIES, "head", "not"})
+
+
+def register_condition(name: str, test: Callable[[Mention], bool]) -> None:
+    """Let rule files that are loaded from now on say `name: true` or `name: false` of a mention."""
+    if name in _BUILT_IN:
+        raise HybridcorefError(f"{name!r} is a built-in condition; choose another name")
+    PROPERTIES[name] = _whether(lambda profile: test(profile.mention))
 
 
 @dataclass(frozen=True)

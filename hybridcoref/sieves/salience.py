@@ -13,8 +13,7 @@ from itertools import pairwise
 
 from hybridcoref.core.resources import RESOURCES
 from hybridcoref.german.pronouns import NEUTER, PLURAL, pronoun_of
-from hybridcoref.parsing.clauses import finite_verb, predicate_above, subject_of
-from hybridcoref.sieves.profile import (
+from hybridcoref.mentions.profile import (
     DEMONSTRATIVE,
     POSSESSIVE,
     PRONOUN,
@@ -22,7 +21,8 @@ from hybridcoref.sieves.profile import (
     SUBJECT,
     Profile,
 )
-from hybridcoref.sieves.speakers import turns_of
+from hybridcoref.parsing.clauses import finite_verb, predicate_above, subject_of
+from hybridcoref.sieves.attribution import turns_of
 from hybridcoref.sieves.state import State
 
 FACTORS_FILE = RESOURCES / "salience.json"

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention
-from hybridcoref.sieves.binding import disjoint_pairs
+from hybridcoref.mentions.profile import Profile
+from hybridcoref.mentions.profiling import profiles_of
 from hybridcoref.sieves.firm import firm_pairs, voice_of
-from hybridcoref.sieves.profile import Profile
-from hybridcoref.sieves.profiling import profiles_of
 from hybridcoref.sieves.rules import RuleSet
-from hybridcoref.sieves.speech import find_speech
-from hybridcoref.sieves.vetoes import EntityTraits
+from hybridcoref.sieves.vetoes import EntityTraits, disjoint_pairs
+from hybridcoref.speech.quotes import find_speech
 
 
 class State:
@@ -19,8 +19,9 @@ class State:
 
     def __init__(self, document: Document, mentions: Sequence[Mention], rules: RuleSet) -> None:
         self.document, self.lexicon, self._rules = document, rules.lexicon, rules
+        things = rules.mentions.scheme == PHRASES
         self.speeches = find_speech(document, self.lexicon)
-        self.profiles = profiles_of(document, mentions, self.speeches, rules)
+        self.profiles = profiles_of(document, mentions, self.lexicon, things)
         self.profile_of = {profile.mention: profile for profile in self.profiles}
         self.links: list[Link] = []
         self.linked: dict[Profile, Link] = {}

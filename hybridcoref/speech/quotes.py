@@ -1,10 +1,21 @@
-"""Where direct speech begins and ends."""
+"""Where direct speech begins and ends: in quotation marks, and however else it is marked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
+from hybridcoref.german.lexicon import Lexicon, word_keys
+from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.parsing.clauses import is_finite
+from hybridcoref.speech.turns import find_turns, find_voices
+from hybridcoref.text.marks import CLOSING, OPENING
 from hybridcoref.text.quotes import quote_ends
 
 _LONGEST_TERM = 3  # tokens
+
+_DASHES = ("–", "-", "--")
+_LONGEST_FORMULA, _LONGEST_LETTER = 10, 40  # tokens of a greeting, paragraphs of a letter
 
 
 def find_quotes(document: Document) -> list[Quote]:
@@ -34,4 +45,157 @@ def _is_term(document: Document, first: int, last: int) -> bool:
         all(word[0].isalnum() for word in inside)
         and any(word[0].isupper() for word in inside)
         and before.isalpha()
+    )
+
+
+@dataclass(frozen=True)
+class Speech:
+    """`label` is a play's heading or a letter's signature, and `speaker` what a play calls it.
+
+    Speeches with the same `voice` have one speaker, as a corpus has told.
+    """
+
+    quote: Quote
+    label: range = range(0)
+    speaker: str | None = None
+    voice: str | None = None
+
+
+def find_speech(document: Document, lexicon: Lexicon) -> list[Speech]:
+    """In the order of their first tokens. Where two ways of marking meet, the surer one counts."""
+    found = [Speech(quote) for quote in find_quotes(document)]
+    taken = {at for speech in found for at in range(speech.quote.first, speech.quote.last + 1)}
+    for find in (_in_plays, _in_letters, _after_dashes, _beside_speech_verbs):
+        for speech in find(document, lexicon):
+            first, last = speech.quote.first, speech.quote.last
+            if first <= last and (speech.speaker or first not in taken):
+                found.append(speech)
+                taken.update(range(first, last + 1))
+    voices = {at: turn.speaker for turn in find_voices(document) for at in turn.tokens}
+    found = [replace(speech, voice=voices.get(speech.quote.first)) for speech in found]
+    return sorted(found, key=lambda speech: (speech.quote.first, -speech.quote.last))
+
+
+def is_speech_verb(document: Document, index: int, lexicon: Lexicon) -> bool:
+    keys = word_keys(document, index)
+    return document.parse[index].upos not in ("NOUN", "PROPN", "DET", "PRON") and (
+        lexicon["speech-verbs"].has(keys) or lexicon["thought-verbs"].has(keys)
+    )
+
+
+def _in_plays(document: Document, _: Lexicon) -> Iterator[Speech]:
+    for turn in find_turns(document):
+        yield Speech(Quote(turn.heading.stop, turn.tokens[-1]), turn.heading, turn.speaker)
+
+
+def _in_letters(document: Document, lexicon: Lexicon) -> Iterator[Speech]:
+    """From a paragraph such as *Liebe Mutter!* to one such as *Dein Sohn Karl*."""
+    tokens, greeting = document.tokens, None
+    for number, paragraph in enumerate(document.paragraphs):
+        if not 2 <= len(paragraph) <= _LONGEST_FORMULA:
+            continue
+        opening = tokens[paragraph.start].norm
+        pronoun = pronoun_of(opening)
+        if any(is_finite(document, index) for index in paragraph) or not opening.isalpha():
+            continue
+        if pronoun and pronoun.family in ("du", "euch", "ihr", "ihre"):
+            if greeting is not None and 1 < number - greeting <= _LONGEST_LETTER:
+                yield Speech(
+                    Quote(document.paragraphs[greeting].start, paragraph[-1]), paragraph[1:]
+                )
+            greeting = None
+        elif any(lexicon["greetings"].has(word_keys(document, at)) for at in paragraph[:2]):
+            greeting = number
+
+
+def _after_dashes(document: Document, lexicon: Lexicon) -> Iterator[Speech]:
+    """*– Komm, sagte er. – Es ist spät.* One such paragraph alone is only a pause."""
+    tokens = document.tokens
+    led = [
+        paragraph
+        for paragraph in document.paragraphs
+        if len(paragraph) > 1
+        and tokens[paragraph.start].norm in _DASHES
+        and tokens[paragraph.start + 1].norm[0].isupper()
+    ]
+    for paragraph in led if len(led) > 1 else []:
+        first: int | None = paragraph.start
+        for index in paragraph[1:]:
+            if first is None:
+                first = index if tokens[index].norm in _DASHES else None
+            elif _begins_inquit(document, index, lexicon):
+                yield Speech(Quote(first, _last_word_before(document, index)))
+                first = None
+        if first is not None and first < paragraph[-1]:
+            yield Speech(Quote(first, paragraph[-1]))
+
+
+def _beside_speech_verbs(document: Document, lexicon: Lexicon) -> Iterator[Speech]:
+    """*Da sprach er: Ich komme.* and *Ich komme, sprach er.* The subjunctive is indirect speech."""
+    tokens = document.tokens
+    for sentence in document.sentences:
+        norms = [tokens[index].norm for index in sentence]
+        if OPENING in norms or CLOSING in norms:
+            continue
+        for verb in (index for index in sentence if is_speech_verb(document, index, lexicon)):
+            if ":" in norms[verb - sentence.start :]:
+                words = _after_colon(
+                    document, sentence.start + norms.index(":", verb - sentence.start)
+                )
+            elif verb > sentence.start + 1 and _begins_inquit(document, verb, lexicon):
+                words = range(sentence.start, _last_word_before(document, verb) + 1)
+            else:
+                continue
+            if words and tokens[words.start].norm.isalpha() and _sounds_direct(document, words):
+                yield Speech(Quote(words.start, words[-1]))
+                break
+
+
+def _after_colon(document: Document, colon: int) -> range:
+    """To the end of the sentence, and on through the paragraph while someone is addressed."""
+    if colon + 1 == len(document.tokens):
+        return range(0)
+    paragraph = document.paragraphs[document.paragraph_of[colon + 1]]
+    number = document.sentence_of[colon + 1]
+    while document.sentences[number].stop < paragraph.stop:
+        following = document.sentences[number + 1]
+        pronouns = [pronoun_of(document.tokens[index].norm) for index in following]
+        if not any(pronoun and pronoun.person == 2 for pronoun in pronouns) or any(
+            document.tokens[index].norm in (OPENING, ":") for index in following
+        ):
+            break
+        number += 1
+    return range(colon + 1, document.sentences[number].stop)
+
+
+def _begins_inquit(document: Document, verb: int, lexicon: Lexicon) -> bool:
+    """*…, sagte er*: after punctuation, in lower case, and with its subject behind it."""
+    tokens = document.tokens
+    return (
+        tokens[verb - 1].norm in (",", "!", "?", *_DASHES)
+        and tokens[verb].norm[0].islower()
+        and is_speech_verb(document, verb, lexicon)
+        and any(verb < subject <= verb + 4 for subject in document.children(verb, "nsubj"))
+    )
+
+
+def _last_word_before(document: Document, verb: int) -> int:
+    last = verb - 1
+    while document.tokens[last].norm in (",", *_DASHES) and last > 0:
+        last -= 1
+    return last
+
+
+def _sounds_direct(document: Document, words: range) -> bool:
+    verbs = [document.parse[index] for index in words if is_finite(document, index)]
+    if verbs and verbs[0].feats.get("Mood") == "Sub":
+        return False
+    # *Als er kam, fragte sie* has a clause before the verb, not a speech.
+    if document.parse[words.start].upos == "SCONJ":
+        return False
+    pronouns = [pronoun_of(document.tokens[index].norm) for index in words]
+    return (
+        document.tokens[words.start - 1].norm == ":"
+        or document.tokens[words[-1]].norm in "!?"
+        or any(pronoun and pronoun.person < 3 for pronoun in pronouns)
     )

@@ -7,8 +7,8 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.resolution import Evidence, Resolution
 from hybridcoref.ensemble.fitting import fit_links
-from hybridcoref.ensemble.linear import Choice, fit_ranker, probabilities
 from hybridcoref.ensemble.merger import Merger
+from hybridcoref.ensemble.ranker import Choice, fit_ranker, probabilities
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.pipeline.parts import Analysis
 from tests.helpers import TALE, chains, labelled, spans

@@ -7,8 +7,7 @@ import yaml
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resources import RESOURCES
 from hybridcoref.pipeline.domain import load_rules
-from hybridcoref.sieves.rule_file import FILE_KEYS, RULE_KEYS
-from hybridcoref.sieves.schema import rule_file_schema
+from hybridcoref.sieves.rule_file import FILE_KEYS, RULE_KEYS, rule_file_schema
 
 
 def names(rules):

@@ -4,9 +4,9 @@ import pytest
 
 from hybridcoref import HybridcorefError, register_condition
 from hybridcoref.pipeline.domain import BUILT_IN, load_rules
-from hybridcoref.sieves.conditions import PROPERTIES
+from hybridcoref.sieves.diagnostics import run_example
 from hybridcoref.sieves.engine import Sieves
-from hybridcoref.sieves.examples import run_example
+from hybridcoref.sieves.rules import PROPERTIES
 
 DOMAINS = {name: load_rules(name) for name in BUILT_IN}
 RULES = DOMAINS["fairy-tale"]

@@ -1,4 +1,4 @@
-"""Who speaks to whom, from inquits, vocatives and the taking of turns."""
+"""Who speaks to whom, from inquits (*sagte er zu ihr*), vocatives and the taking of turns."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -6,18 +6,122 @@ from dataclasses import dataclass, field
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
-from hybridcoref.sieves.inquits import Inquit, inquit_after, inquit_before, label_inquit
-from hybridcoref.sieves.profile import POSSESSOR, REFLEXIVE, SUBJECT, VOCATIVE, Profile
+from hybridcoref.german.lexicon import word_keys
+from hybridcoref.mentions.profile import (
+    OBJECT,
+    POSSESSOR,
+    PRONOUN,
+    REFLEXIVE,
+    SUBJECT,
+    VOCATIVE,
+    Profile,
+)
+from hybridcoref.parsing.clauses import is_finite, subject_of
 from hybridcoref.sieves.state import State
+from hybridcoref.speech.quotes import Speech, is_speech_verb
 from hybridcoref.text.marks import CLOSING, OPENING
+
+_SENTENCE_ENDS = (".", "!", "?", "...", CLOSING, OPENING)
+_OBLIQUE_FORMS = ("ihm", "ihn", "ihr", "ihnen", "mir", "mich", "dir", "dich", "uns", "euch")
+_REACH = 8  # tokens from a speech verb to its subject or addressee
 
 _LONGEST_PAUSE = 60  # tokens of narration after which a conversation is over
 _ONLOOKERS = 25  # mentions in the narration among which a listener is sought
 _PARAGRAPH_STYLE_SHARE = 0.3
 
 
+@dataclass(frozen=True)
+class Inquit:
+    verb: int
+    speaker: Profile | None
+    addressee: Profile | None
+    is_thought: bool
+
+
+def label_inquit(state: State, speech: Speech) -> Inquit | None:
+    """A play's heading and a letter's signature name the speaker without a verb."""
+    if not speech.label and not speech.speaker:
+        return None
+    named = [found for index in speech.label if (found := state.at(index))]
+    return Inquit(speech.quote.first, named[-1] if named else None, None, is_thought=False)
+
+
+def inquit_after(state: State, quote: Quote) -> Inquit | None:
+    """*„…“, sagte er*: a finite verb straight after the closing mark."""
+    document, tokens = state.document, state.document.tokens
+    verb = quote.last + 1
+    while verb < len(tokens) and tokens[verb].norm in (",", "–", "so"):
+        verb += 1
+    if verb == len(tokens) or document.paragraph_of[verb] != document.paragraph_of[quote.last]:
+        return None
+    if not tokens[verb].norm[0].islower() or not (
+        is_finite(document, verb) or is_speech_verb(document, verb, state.lexicon)
+    ):
+        return None
+    clause = _clause_after(state, verb)
+    subjects = [profile for profile in clause if _may_be_subject(profile)]
+    speaker = next((p for p in subjects if p.role == SUBJECT), subjects[0] if subjects else None)
+    return _inquit(state, verb, speaker)
+
+
+def inquit_before(state: State, quote: Quote) -> Inquit | None:
+    """*Da sprach er: „…“*: the last verb of speaking, or else any, in the unfinished sentence."""
+    document, tokens = state.document, state.document.tokens
+    start = quote.first
+    while start > 0 and tokens[start - 1].norm not in _SENTENCE_ENDS:
+        start -= 1
+    verbs = [at for at in range(start, quote.first) if is_finite(document, at)]
+    speaking = [
+        at for at in range(start, quote.first) if is_speech_verb(document, at, state.lexicon)
+    ]
+    if not verbs and not speaking:
+        return None
+    verb = (speaking or verbs)[-1]
+    inverted = state.at(verb + 1) or state.at(verb + 2)
+    speaker = state.at(subject_of(document, verb))
+    if inverted and inverted.role == SUBJECT and inverted.head < quote.first:
+        speaker = inverted
+    if speaker is None or not start <= speaker.head < quote.first:
+        before = (state.at(at) for at in range(verb + 2, max(-1, start - 40), -1))
+        speaker = next(
+            (p for p in before if p and p.role == SUBJECT and p.quote is None),
+            None,
+        )
+    return _inquit(state, verb, speaker)
+
+
+def _inquit(state: State, verb: int, speaker: Profile | None) -> Inquit:
+    tokens, addressee = state.document.tokens, None
+    for profile in _clause_after(state, verb):
+        if profile is speaker or profile.role == POSSESSOR or profile.pronoun == REFLEXIVE:
+            continue
+        markers = [token.norm for token in tokens[max(verb, profile.head - 3) : profile.head]]
+        if profile.role == OBJECT or not {"zu", "zum", "zur"}.isdisjoint(markers):
+            addressee = profile
+            break
+    is_thought = state.lexicon["thought-verbs"].has(word_keys(state.document, verb))
+    return Inquit(verb, speaker, addressee, is_thought)
+
+
+def _clause_after(state: State, verb: int) -> list[Profile]:
+    found = []
+    for index in range(verb + 1, min(verb + 1 + _REACH, len(state.document.tokens))):
+        norm = state.document.tokens[index].norm
+        if norm in (*_SENTENCE_ENDS, ",", ":", ";", "und"):
+            break
+        if (profile := state.at(index)) and profile not in found:
+            found.append(profile)
+    return found
+
+
+def _may_be_subject(profile: Profile) -> bool:
+    if profile.role == POSSESSOR or profile.pronoun == REFLEXIVE:
+        return False
+    return profile.kind != PRONOUN or profile.mention.norm not in _OBLIQUE_FORMS
+
+
 @dataclass
-class Turn:
+class Attribution:
     """One character's speech: a quote, with those that carry it on after *sagte er*."""
 
     quotes: list[int]
@@ -39,7 +143,7 @@ class Turn:
         return self.inquit.addressee if self.inquit else None
 
 
-def attribute_speech(state: State) -> dict[int, Turn]:
+def attribute_speech(state: State) -> dict[int, Attribution]:
     """Each quote's turn, by its number. What is inferred depends on the entities so far."""
     turns = turns_of(state)
     turn_of = {number: turn for turn in turns for number in turn.quotes}
@@ -56,12 +160,12 @@ def attribute_speech(state: State) -> dict[int, Turn]:
     return turn_of
 
 
-def turns_of(state: State) -> list[Turn]:
+def turns_of(state: State) -> list[Attribution]:
     """The turns with their inquits, and nothing inferred yet."""
-    turns: list[Turn] = []
+    turns: list[Attribution] = []
     by_paragraphs = _gives_turns_paragraphs(state)
     # The latest turn at each depth: a tale within the tale goes on after the speeches inside it.
-    latest: list[Turn] = []
+    latest: list[Attribution] = []
     for number, speech in enumerate(state.speeches):
         quote = speech.quote
         depth = sum(quote.first <= turn.last for turn in latest)
@@ -73,7 +177,7 @@ def turns_of(state: State) -> list[Turn]:
             previous.last = quote.last
             del latest[depth + 1 :]
         else:
-            turns.append(Turn([number], quote.first, quote.last, own or before))
+            turns.append(Attribution([number], quote.first, quote.last, own or before))
             latest[depth:] = turns[-1:]
     return turns
 
@@ -86,7 +190,7 @@ def _gives_turns_paragraphs(state: State) -> bool:
 
 
 def _carries_on(
-    state: State, turn: Turn, quote: Quote, before: Inquit | None, by_paragraphs: bool
+    state: State, turn: Attribution, quote: Quote, before: Inquit | None, by_paragraphs: bool
 ) -> bool:
     document = state.document
     if document.paragraph_of[turn.last] != document.paragraph_of[quote.first]:
@@ -100,7 +204,7 @@ def _carries_on(
     return by_paragraphs and any(word[0].isalpha() for word in between)
 
 
-def _is_left_open(document: Document, turn: Turn) -> bool:
+def _is_left_open(document: Document, turn: Attribution) -> bool:
     """Its last paragraph has more opening marks than closing ones."""
     start = max(turn.first, document.paragraphs[document.paragraph_of[turn.last]].start)
     norms = [token.norm for token in document.tokens[start : turn.last + 1]]
@@ -108,7 +212,7 @@ def _is_left_open(document: Document, turn: Turn) -> bool:
 
 
 class _Conversation:
-    def __init__(self, state: State, turns: list[Turn]) -> None:
+    def __init__(self, state: State, turns: list[Attribution]) -> None:
         self._state, self._turns = state, turns
         self._narrated = [
             profile
@@ -161,13 +265,13 @@ class _Conversation:
         fitting = self._fitting(candidates, [*turn.vocatives[:1], *turn.second_person[:1]])
         return self._first_apart([*fitting, *turn.vocatives], [turn.speaker])
 
-    def _neighbour(self, number: int, step: int) -> Turn | None:
+    def _neighbour(self, number: int, step: int) -> Attribution | None:
         if not 0 <= number + step < len(self._turns):
             return None
         earlier, later = (self._turns[at] for at in sorted((number, number + step)))
         return self._turns[number + step] if later.first - earlier.last <= _LONGEST_PAUSE else None
 
-    def _onlookers(self, turn: Turn) -> Iterator[Profile]:
+    def _onlookers(self, turn: Attribution) -> Iterator[Profile]:
         stop = bisect_left(self._places, turn.first)
         return reversed(self._narrated[max(0, stop - _ONLOOKERS) : stop])
 

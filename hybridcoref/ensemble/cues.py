@@ -1,26 +1,72 @@
-"""The options of an entity's first mention: to join an earlier entity, or to stay a new one."""
+"""The merger's features: of a span, of a link to an entity, and of a quote's speaker.
+
+A feature's name is the key of its weight in a stored merger, so a name never changes.
+In these names, `network` is c2f.
+"""
 
 import heapq
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from statistics import fmean
+from typing import Any
 
 from hybridcoref.core.constraints import BAN
 from hybridcoref.core.grouping import pooled
-from hybridcoref.core.resolution import Mention
-from hybridcoref.ensemble.clusters import RIVALS, Cluster, Clusters, agreement_of
-from hybridcoref.ensemble.entities import Ties, entity_features, ties_of
-from hybridcoref.ensemble.linear import Features, log_of, logit_of
-from hybridcoref.ensemble.votes import Votes
-from hybridcoref.german.declension import share_compound_head
+from hybridcoref.core.resolution import Mention, Quote
+from hybridcoref.ensemble.ranker import Features, log_of, logit_of
+from hybridcoref.ensemble.votes import RIVALS, Cluster, Clusters, Votes, agreement_of
+from hybridcoref.german.declension import share_compound_head, stem
 from hybridcoref.german.determiners import determiner_kind
+from hybridcoref.german.pronouns import pronoun_of
+
+SPAN_PRIOR = {"network": 1.0}
 
 # With these weights the merger decides as c2f does.
-PRIOR = {"network": 1.0}
+LINK_PRIOR = {"network": 1.0}
 STATED = "stated"
 _FROM_A_MODEL, _FROM_STEM, _FROM_TIES = 4, 3, 2
 
 Options = dict[Cluster | None, Features]
 Pooled = dict[Cluster | None, float]
+
+Ties = dict[Cluster, Counter[str]]
+
+SPEAKER, ADDRESSEE = ROLES = ("speaker", "addressee")
+ROLE_PRIOR = {f"network: {role}": 1.0 for role in ROLES}
+
+
+def span_features(
+    proposals: Mapping[Mention, float], by_rules: Collection[Mention]
+) -> dict[Mention, Features]:
+    found = set(by_rules)
+    covered = {index for mention in found for index in mention.indices}
+    spans = sorted({*proposals, *found})
+    of_word: dict[str, list[float]] = defaultdict(list)
+    for span in spans:
+        of_word[stem(span.norm)].append(proposals.get(span, 0.0))
+    mean_of = {word: fmean(values) for word, values in of_word.items()}
+    described = {}
+    for span in spans:
+        probability, word = proposals.get(span, 0.0), stem(span.norm)
+        pronoun, syntax = pronoun_of(span.norm), span.document.parse[span.head]
+        kind = pronoun.family if pronoun else syntax.upos
+        rules = "found" if span in found else "overlaps" if span.last in covered else "missed"
+        features = {
+            "network": logit_of(probability),
+            "bias": 1.0,
+            f"kind={kind}": 1.0,
+            f"sieves={rules}": 1.0,
+            f"kind={kind} sieves={rules}": 1.0,
+            f"relation={syntax.relation}": 1.0,
+            "several words": float(span.first < span.last),
+        }
+        # The network reads segment by segment, but a word that is a character once is so again.
+        if not pronoun and (others := len(of_word[word]) - 1):
+            elsewhere = (mean_of[word] * (others + 1) - probability) / others
+            features["elsewhere"] = (2 * elsewhere - 1) * min(others, 4) / 2
+        described[span] = features
+    return described
 
 
 def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
@@ -156,3 +202,82 @@ def _support(votes: Votes, clusters: Clusters, mention: Mention) -> dict[Cluster
             for other in votes.voices[first, voice][:1]:
                 add(f"speaks as {voice}", {clusters.of[other]: probability})
     return support
+
+
+def ties_of(votes: Votes, clusters: Clusters, own: Cluster) -> Ties:
+    """What the parts say between any of this entity's mentions and those of each other entity."""
+    ties: dict[Cluster, Any] = defaultdict(Counter)
+    for mention in own.mentions:
+        for anaphor, probability in votes.anaphors[mention].items():
+            ties[clusters.of[anaphor]]["pointed at"] += probability
+        for partner in votes.partners[mention]:
+            ties[clusters.of[partner]]["talk"] += 1
+    for mention in own.mentions[1:]:
+        for name, part in (("c2f", votes.network), ("incremental", votes.incremental)):
+            for other, probability in part.evidence.antecedents.get(mention, {}).items():
+                if other is not None:
+                    ties[clusters.of[other]][name] += probability
+        for other in votes.sieve_links[mention]:
+            ties[clusters.of[other]]["sieves"] += 1
+    ties.pop(own, None)
+    return ties
+
+
+def entity_features(own: Cluster, other: Cluster, ties: Mapping[str, float]) -> Features:
+    features = {f"ties: {name}": math.log1p(value) for name, value in ties.items()}
+    for part, counts in own.origins.items():
+        if together := _likeness(counts, other.origins[part]):
+            features[f"together: {part}"] = together
+    if own.names and other.names:
+        alike = _likeness(own.names, other.names)
+        weight = math.log1p(min(own.names.total(), other.names.total()))
+        features |= {"names: alike": alike * weight, "names: unlike": (1 - alike) * weight}
+    if len(own.mentions) == 1:
+        return features
+    if own.stems and other.stems:
+        alike = _likeness(own.stems, other.stems)
+        weight = math.log1p(min(own.stems.total(), other.stems.total()))
+        features |= {"words: alike": alike * weight, "words: unlike": (1 - alike) * weight}
+    clashes = sum(count * other.disagreement(kind) for kind, count in own.agreements.items())
+    features["entities disagree"] = 3 * clashes / len(own.mentions)
+    features["smaller size"] = math.log(min(len(own.mentions), len(other.mentions))) / 2
+    # Two that are long on stage together and were never linked are two.
+    meanwhile = other.before(own.mentions[-1]) - other.before(own.mentions[0])
+    features["side by side"] = math.log1p(min(meanwhile, len(own.mentions))) / 2
+    if (own.kinds["we"] > 0) != (other.kinds["we"] > 0):
+        features["one is we"] = 1.0
+    return features
+
+
+def _likeness(one: Mapping[Any, int], other: Mapping[Any, int]) -> float:
+    """The Bhattacharyya coefficient: 1 for equal shares, and 0 for nothing in common."""
+    small, large = sorted((one, other), key=len)
+    shared = sum(math.sqrt(count * large[key]) for key, count in small.items() if key in large)
+    return shared and shared / math.sqrt(sum(one.values()) * sum(other.values()))
+
+
+def own_ich(votes: Votes, clusters: Clusters, quote: Quote) -> Cluster | None:
+    """The entity of most of the quote's *ich* and *mein*, which is its speaker."""
+    entities = Counter(clusters.of[each] for each in votes.voices[quote.first, "first"])
+    return max(entities, key=entities.__getitem__, default=None)
+
+
+def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> Options:
+    """`None` stands for no one. Evidence for the other role counts too, mostly against."""
+    cues = {}
+    for part, evidence in (("network", votes.network.evidence), ("sieves", votes.sieves.evidence)):
+        cues[f"{part} {SPEAKER}"] = pooled(evidence.speakers.get(quote.first, {}), clusters.of)
+        cues[f"{part} {ADDRESSEE}"] = pooled(evidence.addressees.get(quote.first, {}), clusters.of)
+    # The network knows only speech in quotation marks. For other speech the sieves stand in.
+    if quote.first not in votes.network.evidence.speakers:
+        cues |= {f"network {name}": cues[f"sieves {name}"] for name in ROLES}
+    for voice in ("first", "second"):
+        pronouns = votes.voices[quote.first, voice]
+        cues[f"{voice} person"] = pooled({m: 1 / len(pronouns) for m in pronouns}, clusters.of)
+    options: Options = {}
+    for cluster in dict.fromkeys([*(found for cue in cues.values() for found in cue), None]):
+        options[cluster] = {
+            f"network: {role}": log_of(cues[f"network {role}"].get(cluster, 0.0)),
+            f"{role}: no one": float(cluster is None),
+        } | {f"{role}: {name}": cue[cluster] for name, cue in cues.items() if cluster in cue}
+    return options

@@ -1,4 +1,4 @@
-"""Everything that a rule can ask about one mention."""
+"""What a mention is: its kind, names, agreement and role."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Log-linear models over named features. SciPy fits them; their use needs only weights."""
+"""A log-linear ranker over named features. SciPy fits it; its use needs only the weights."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,0 +1,412 @@
+"""Analysing mentions: the profile of each noun, name and pronoun, from the parse and lexicon."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from hybridcoref.core.document import Document
+from hybridcoref.core.resolution import Mention
+from hybridcoref.german import determiners
+from hybridcoref.german.declension import PARTICLES, stem, without_diminutive
+from hybridcoref.german.lexicon import Lexicon, word_keys
+from hybridcoref.german.pronouns import (
+    ANY,
+    FEMININE,
+    MASCULINE,
+    NEUTER,
+    PLURAL,
+    SINGULAR,
+    Pronoun,
+    is_capital_midway,
+    pronoun_of,
+    tagged_agreement,
+)
+from hybridcoref.mentions.profile import (
+    DEMONSTRATIVE,
+    HEADING,
+    NAME,
+    NOUN,
+    OBJECT,
+    OTHER,
+    PERSONAL,
+    POSSESSIVE,
+    POSSESSOR,
+    PREDICATE,
+    PRONOUN,
+    RELATIVE,
+    SUBJECT,
+    VOCATIVE,
+    Profile,
+)
+from hybridcoref.parsing.clauses import NOMINAL, finite_verb, is_finite, predicate_above
+from hybridcoref.speech.quotes import find_speech, innermost_quotes
+
+_ROLE_OF = {"nsubj": SUBJECT, "obj": OBJECT, "iobj": OBJECT, "det": POSSESSOR}
+_COORDINATION_REACH = 2  # sentences
+
+_BETWEEN_DETERMINER_AND_NOUN = ("ADJ", "ADV", "NUM")
+_MAY_PRECEDE_A_CALL = ("o", "oh", "ach", "ei", "du", "ihr", "sie", "ja", "nein", "he")
+
+_BOTH = frozenset({MASCULINE, FEMININE})
+_LISTED_VOTES, _TITLE_VOTES, _LEAST_LEAD = 5, 2, 2
+
+_MAY_BE_POLITE = ("sie", "ihr", "ihre", "ihnen")
+
+
+def profiles_of(
+    document: Document, mentions: Sequence[Mention], lexicon: Lexicon, things: bool = False
+) -> list[Profile]:
+    """One profile for each mention of a parsed document. The mentions must be in text order.
+
+    With `things`, as in the phrase scheme, a noun is a character only if the lexicon lists it.
+    """
+    speeches = find_speech(document, lexicon)
+    quote_of = innermost_quotes(document, [speech.quote for speech in speeches])
+    headed = {speech.label.start: speech for speech in speeches if speech.speaker and speech.label}
+    pronouns = _PronounReader(document, quote_of)
+    profiles = []
+    for mention in mentions:
+        turn = headed.get(mention.first)
+        is_heading = turn is not None and mention.last in turn.label
+        head = _last_word(mention) if is_heading else mention.head
+        role = HEADING if is_heading else _role(document, head)
+        place = (document.sentence_of[head], quote := quote_of[head])
+        profile = Profile(mention, head, word_keys(document, head), *place, NOUN, role, ANY)
+        turn = turn if is_heading else None if quote is None else speeches[quote]
+        profile.speaker = (turn.speaker or turn.voice) if turn else None
+        if is_heading or not pronouns.describe(profile):
+            _describe_noun(profile, lexicon, things)
+        profiles.append(profile)
+    _guess_name_genders(profiles, lexicon)
+    if not things:
+        _note_coordinations(document, profiles)
+    return profiles
+
+
+def _last_word(mention: Mention) -> int:
+    tokens = mention.document.tokens
+    return max((at for at in mention.indices if tokens[at].norm[0].isalpha()), default=mention.last)
+
+
+def _role(document: Document, head: int) -> str:
+    word = document.parse[head]
+    if document.children(head, "cop"):
+        return PREDICATE
+    if word.relation in ("appos", "flat") and word.head is not None:
+        return _ROLE_OF.get(document.parse[word.head].relation, OTHER)
+    if word.relation in ("nmod", "obl") and not document.children(head, "case"):
+        return POSSESSOR if word.relation == "nmod" else OBJECT
+    return _ROLE_OF.get(word.relation, OTHER)
+
+
+def _note_coordinations(document: Document, profiles: Sequence[Profile]) -> None:
+    """*Hänsel und Grethel … sie*: no word names the pair, so its first *sie* stands for it."""
+    pair: tuple[Profile, Profile] | None = None
+    for previous, profile in zip([None, *profiles], profiles, strict=False):
+        word = document.parse[profile.head]
+        if profile.kind != PRONOUN:
+            first = next((p for p in (previous, *(pair or ())) if p and p.head == word.head), None)
+            if first and word.relation == "conj" and first.role == SUBJECT:
+                pair = (first, profile)
+            elif profile.agreement == {PLURAL}:
+                pair = None
+        elif pair and profile.person == 3 and profile.agreement <= {FEMININE, PLURAL}:
+            near = profile.sentence - pair[1].sentence <= _COORDINATION_REACH
+            if near and profile.agreement == {PLURAL} and profile.pronoun == PERSONAL:
+                profile.conjuncts = frozenset(conjunct.keys[0] for conjunct in pair)
+                pair = None
+
+
+def is_name(document: Document, index: int, lexicon: Lexicon) -> bool:
+    if not document.tokens[index].norm[0].isupper():
+        return False
+    keys = word_keys(document, index)
+    if lexicon["male-names"].has(keys) or lexicon["female-names"].has(keys):
+        return True
+    is_listed = lexicon["characters"].has(keys) or lexicon["titles"].has(keys)
+    # *Fuchs* is a surname, but *der Fuchs* an animal.
+    is_animal = lexicon["animals"].has(keys) and document.children(index, "det")
+    return document.parse[index].upos == "PROPN" and not (is_listed or is_animal)
+
+
+def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
+    """Without `things`, every mention is a character, whatever its noun."""
+    document, core = profile.mention.document, _core(profile)
+    profile.names = tuple(
+        stem(document.tokens[index].norm)
+        for index in core
+        if is_name(document, index, lexicon) or _follows_title(document, index, core.start, lexicon)
+    )
+    profile.plain_names = tuple(_plain_name(name, lexicon) for name in profile.names)
+    if profile.names:
+        profile.kind = NAME
+    profile.compound_head = lexicon["characters"].compound_head(profile.keys)
+    is_known = bool(profile.compound_head) or profile.role == HEADING
+    profile.animate = True if is_known else False if things and not profile.names else None
+    start = _phrase_start(document, core.start)
+    determiner = document.tokens[start].norm if start < core.start else ""
+    kind = determiners.determiner_kind(determiner) if determiner else None
+    if kind is None and start < core.start and document.parse[start].upos == "NUM":
+        kind = determiners.INDEFINITE
+    profile.determiner = kind or determiners.BARE
+    if kind == determiners.POSSESSIVE:
+        profile.owner = start
+    profile.contrasts = frozenset(
+        found
+        for index in range(start, core.stop)
+        if index < core.start or document.parse[index].upos == "ADJ" or is_known
+        for found in lexicon["contrasts"].sets_of(word_keys(document, index))
+    )
+    found = _agreement(profile, core, determiner if kind else "", lexicon)
+    profile.agreement = _as_stated(found, [word_keys(document, index) for index in core], lexicon)
+    if any(
+        conjunct <= profile.mention.last for conjunct in document.children(profile.head, "conj")
+    ):
+        profile.agreement, profile.keys = frozenset({PLURAL}), (profile.mention.norm.lower(),) * 2
+        profile.names = profile.plain_names = ()
+        profile.kind, profile.compound_head = NOUN, None
+    elif profile.quote is not None and profile.animate is not False and _is_call(profile, start):
+        profile.role = VOCATIVE
+
+
+def _core(profile: Profile) -> range:
+    """The head with the titles and names beside it: *Graf von Moor* in *der alte Graf von Moor*."""
+    mention, document = profile.mention, profile.mention.document
+
+    def belongs(index: int) -> bool:
+        if not mention.first <= index <= mention.last:
+            return False
+        norm = document.tokens[index].norm
+        if index > profile.head and norm in PARTICLES:
+            return index < mention.last and document.parse[index + 1].upos == "PROPN"
+        is_word = document.parse[index].upos in NOMINAL or not determiners.determiner_kind(norm)
+        is_modifier = index == mention.first and document.parse[index].upos in ("ADJ", "ADP")
+        return (norm[0].isupper() and is_word and not is_modifier) or (
+            norm in PARTICLES and index > mention.first and belongs(index - 1)
+        )
+
+    first = last = profile.head
+    while belongs(first - 1):
+        first -= 1
+    while belongs(last + 1):
+        last += 1
+    return range(first, last + 1)
+
+
+def _phrase_start(document: Document, index: int) -> int:
+    """Back over the adjectives to the determiner. Word order is surer here than the tree."""
+    sentence = document.sentences[document.sentence_of[index]]
+    start = index
+    for at in range(index - 1, sentence.start - 1, -1):
+        word, norm = document.parse[at], document.tokens[at].norm
+        if word.upos in ("DET", "ADP", "PRON") and determiners.determiner_kind(norm):
+            return at if word.upos != "PRON" or word.relation in ("det", "nmod") else start
+        joins_adjectives = norm in (",", "und") and start < index and at > sentence.start
+        if joins_adjectives and document.parse[at - 1].xpos == "ADJA":
+            continue
+        if word.upos not in _BETWEEN_DETERMINER_AND_NOUN:
+            break
+        if word.xpos == "ADJA" or word.upos == "NUM":
+            start = at
+        elif start == index:
+            break
+    return start
+
+
+def _follows_title(document: Document, index: int, first: int, lexicon: Lexicon) -> bool:
+    """*Frau Holle* and *König Drosselbart* are names, whatever the tagger makes of them."""
+    keys = word_keys(document, index)
+    return (
+        index > first
+        and document.tokens[index].norm[0].isupper()
+        and lexicon["titles"].has(word_keys(document, first))
+        and not (lexicon["titles"].has(keys) or lexicon["characters"].compound_head(keys))
+    )
+
+
+def _plain_name(name: str, lexicon: Lexicon) -> str:
+    """One key for *Margarete*, *Grete* and *Gretchen*."""
+    plain = without_diminutive(name)
+    return min(lexicon["nicknames"].sets_of([name, plain]), default=(plain,))[0]
+
+
+def _agreement(profile: Profile, core: range, determiner: str, lexicon: Lexicon) -> frozenset[str]:
+    document, head = profile.mention.document, profile.head
+    word, norm = document.parse[head], document.tokens[head].norm
+    sex = _sex(word_keys(document, core.start), lexicon) or _sex(profile.keys, lexicon)
+    is_diminutive = norm.endswith(("chen", "lein"))
+    if profile.kind == NAME or profile.role == HEADING:
+        genders = frozenset({sex} if sex else {MASCULINE, FEMININE})
+        return genders | {NEUTER} if is_diminutive or determiner.lower() == "das" else genders
+    if lexicon["groups"].has(profile.keys) or word.upos == "NUM":
+        return frozenset({PLURAL})
+    if lexicon["adjectival"].has(profile.keys) or not norm[0].isupper():
+        if norm.lower() in ("eine", "einen", "einem"):
+            return SINGULAR
+        found = determiners.adjectival_agreement(determiner, norm) or ANY
+        return SINGULAR if found == {NEUTER} else found
+    gender = tagged_agreement(word)
+    if gender == PLURAL or (gender and profile.animate is False):
+        return frozenset({gender})
+    if gender == NEUTER or is_diminutive:
+        # *Das Mädchen* is taken up by *es* as well as by *sie*.
+        return frozenset({NEUTER, sex}) if sex else SINGULAR
+    return frozenset({known}) if (known := sex or gender) else SINGULAR
+
+
+def _as_stated(
+    found: frozenset[str], words: list[tuple[str, str]], lexicon: Lexicon
+) -> frozenset[str]:
+    """What a rule file says under `words` outweighs tagger and lists."""
+    keys = [key for word in words for key in word]
+    number, gender = lexicon.fact(keys, "number"), lexicon.fact(keys, "gender")
+    if number == PLURAL or (found == {PLURAL} and not number):
+        return frozenset({PLURAL})
+    if gender:
+        return frozenset({gender}) | (found & {NEUTER})
+    return (found - {PLURAL} or SINGULAR) if number else found
+
+
+def _sex(keys: tuple[str, str], lexicon: Lexicon) -> str | None:
+    women, men = (lexicon[name].compound_head(keys) or "" for name in ("women", "men"))
+    if len(women) == len(men):
+        return None
+    return FEMININE if len(women) > len(men) else MASCULINE
+
+
+def _is_call(profile: Profile, start: int) -> bool:
+    """A vocative has no article and stands between punctuation: *„Ach, liebe Mutter, …*."""
+    document = profile.mention.document
+    tokens, after = document.tokens, profile.mention.last + 1
+    has_my = tokens[start].norm.lower() in ("mein", "meine")
+    if profile.determiner != determiners.BARE and not has_my:
+        return False
+    before = tokens[start - 1].norm if start else "."
+    set_off_before = not before[0].isalnum() or before.lower() in _MAY_PRECEDE_A_CALL
+    # In *Bruder Hans,* the call goes on after *Bruder*.
+    while after < len(tokens) and document.parse[after].upos == "PROPN":
+        after += 1
+    return set_off_before and (after == len(tokens) or not tokens[after].norm[0].isalnum())
+
+
+def _guess_name_genders(profiles: Sequence[Profile], lexicon: Lexicon) -> None:
+    """Narrow each name without a title to one gender, where the votes for it clearly lead."""
+    lead: Counter[str] = Counter()  # feminine votes less masculine ones
+    for name, following in zip(profiles, [*profiles[1:], None], strict=False):
+        if name.kind != NAME:
+            continue
+        key = name.names[0]
+        if key not in lead:
+            listed = lexicon["female-names"].has([key]) - lexicon["male-names"].has([key])
+            ending = name.mention.norm.endswith(("a", "ie", "ine", "tte", "lde"))
+            lead[key] = _LISTED_VOTES * listed + ending
+        # *Frau Berger* says nothing about a bare *Berger*, who is more likely her husband.
+        if name.agreement & _BOTH == {MASCULINE}:
+            lead[key] -= _TITLE_VOTES
+        elif name.role == SUBJECT and following and following.sentence == name.sentence:
+            if following.pronoun in (PERSONAL, POSSESSIVE) and following.person == 3:
+                weight = 2 if following.pronoun == POSSESSIVE else 1
+                sides = following.agreement
+                lead[key] += weight * ((FEMININE in sides) - (MASCULINE in sides))
+    for name in profiles:
+        if name.kind == NAME and name.agreement >= _BOTH:
+            votes = lead[name.names[0]]
+            if abs(votes) >= _LEAST_LEAD:
+                name.agreement &= {NEUTER, FEMININE if votes > 0 else MASCULINE}
+
+
+def opens_relative_clause(document: Document, index: int) -> bool:
+    """After a comma, and perhaps a preposition: *der König, der* and *die Frau, mit der*."""
+    before = index - 1
+    if before > 0 and document.parse[before].upos == "ADP":
+        before -= 1
+    return before >= 0 and document.tokens[before].norm in (",", "und", "(", "–")
+
+
+def relative_head(document: Document, pronoun: int) -> int | None:
+    """The nearest noun or pronoun before a relative pronoun that agrees with it."""
+    form = pronoun_of(document.tokens[pronoun].norm)
+    start = document.sentences[document.sentence_of[pronoun]].start
+    for index in range(pronoun - 2, start - 1, -1):
+        word = document.parse[index]
+        if word.upos in NOMINAL or word.xpos in ("PPER", "PIS", "PDS"):
+            tagged = None if word.upos == "PROPN" else tagged_agreement(word)
+            if form is None or tagged is None or tagged in form.agreement:
+                return index
+    return None
+
+
+class _PronounReader:
+    def __init__(self, document: Document, quote_of: Sequence[int | None]) -> None:
+        self._document = document
+        self._uses_polite_sie = any(
+            token.norm in ("Sie", "Ihnen") and self._is_capital_midway(index)
+            for index, token in enumerate(document.tokens)
+        )
+        self._familiar_quotes = {
+            quote
+            for quote, token in zip(quote_of, document.tokens, strict=True)
+            if token.norm.lower() in ("du", "dir", "dich")
+        }
+
+    def describe(self, profile: Profile) -> bool:
+        """Fill in the profile if its mention is a pronoun, and say whether it is."""
+        pronoun = pronoun_of(self._document.tokens[profile.head].norm)
+        if pronoun is None:
+            return False
+        profile.kind, profile.pronoun = PRONOUN, pronoun.kind
+        profile.person, profile.agreement = pronoun.person, pronoun.agreement
+        if pronoun.family == "ihr" and self._document.parse[profile.head].relation == "det":
+            profile.pronoun = POSSESSIVE
+        if profile.pronoun == POSSESSIVE:
+            profile.role = POSSESSOR
+        if pronoun.kind == DEMONSTRATIVE and opens_relative_clause(self._document, profile.head):
+            profile.pronoun = RELATIVE
+        if pronoun.family in _MAY_BE_POLITE and self._addresses_someone(profile, pronoun):
+            profile.person, profile.agreement = 2, ANY
+        elif profile.role == SUBJECT and pronoun.family in ("sie", "die"):
+            if (verb := self._verb(profile)) is not None:
+                profile.agreement = frozenset({PLURAL if _is_plural(verb) else FEMININE})
+        elif profile.role == SUBJECT and pronoun.family == "der":
+            profile.agreement = frozenset({MASCULINE})
+        elif pronoun.family == "ihr" and profile.pronoun != POSSESSIVE:
+            profile.agreement = frozenset({FEMININE})
+        return True
+
+    def _addresses_someone(self, profile: Profile, pronoun: Pronoun) -> bool:
+        document, index = self._document, profile.head
+        if self._is_capital_midway(index):
+            return True
+        if profile.quote is None:
+            return False
+        is_capital = document.tokens[index].norm[0].isupper()
+        if pronoun.family == "ihr" and profile.pronoun != POSSESSIVE:
+            return is_capital or profile.role == SUBJECT or self._follows_plural_address(index)
+        # At the start of a sentence the capital tells nothing, so the rest of the text must.
+        if not (is_capital and self._uses_polite_sie) or profile.quote in self._familiar_quotes:
+            return False
+        verb = self._verb(profile) if pronoun.family == "sie" else None
+        return verb is None or _is_plural(verb)
+
+    def _follows_plural_address(self, index: int) -> bool:
+        verb = self._document.parse[index - 1].feats
+        return verb.get("Person") == "2" and verb.get("Number") == "Plur"
+
+    def _is_capital_midway(self, index: int) -> bool:
+        document = self._document
+        begins_sentence = index == document.sentences[document.sentence_of[index]].start
+        return not begins_sentence and is_capital_midway(document, index)
+
+    def _verb(self, profile: Profile) -> str | None:
+        """The finite verb that a subject pronoun agrees with."""
+        document, index = self._document, profile.head
+        predicate = predicate_above(document, index)
+        verb = None if predicate is None else finite_verb(document, predicate)
+        if verb is None and index + 1 < len(document.parse) and is_finite(document, index + 1):
+            verb = index + 1
+        return None if verb is None else document.tokens[verb].norm.lower()
+
+
+def _is_plural(verb: str) -> bool:
+    """The ending is surer than the tagger. Only a few singular forms end in *n*."""
+    singular_in_n = verb.endswith(("nn", "schien"))
+    return verb == "sind" or (verb.endswith("n") and not singular_in_n)

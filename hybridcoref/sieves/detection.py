@@ -1,0 +1,299 @@
+"""Mention detection: a scheme's nouns and names, and the pronouns that can take them up."""
+
+from collections import Counter
+
+from hybridcoref.core.choices import PHRASES
+from hybridcoref.core.document import Document
+from hybridcoref.core.resolution import Mention
+from hybridcoref.german.declension import PARTICLES, stem
+from hybridcoref.german.determiners import determiner_kind, expand_contraction
+from hybridcoref.german.lexicon import REMOVED, Lexicon, word_keys
+from hybridcoref.german.pronouns import (
+    FEMININE,
+    MASCULINE,
+    NEUTER,
+    PLURAL,
+    Pronoun,
+    pronoun_of,
+    tagged_agreement,
+)
+from hybridcoref.mentions.boundaries import is_bound_pronoun
+from hybridcoref.mentions.profiling import is_name, opens_relative_clause, relative_head
+from hybridcoref.parsing.clauses import NOMINAL, predicate_above, subject_of
+from hybridcoref.sieves.rules import RuleSet
+from hybridcoref.speech.quotes import find_speech, is_speech_verb
+from hybridcoref.text.marks import CLOSING, OPENING
+
+# Tokens from a noun to an *ihn*, and from a neuter character to an *es*, that may take it up.
+_THING_REACH, _NEUTER_REACH = 25, 40
+
+_PLACE_PREPOSITIONS = ("in", "im", "nach", "aus", "ins", "am")
+_LEAST_ACTS = 3
+
+_BEFORE_THE_HEAD = ("det", "amod", "nummod", "nmod", "compound", "flat")
+_AFTER_THE_HEAD = ("flat", "nmod", "appos")
+
+
+class MentionFinder:
+    def __init__(self, document: Document, rules: RuleSet) -> None:
+        self._document, self._lexicon = document, rules.lexicon
+        self._bound_pronouns = rules.mentions.bound_pronouns
+        self._norms = [token.norm for token in document.tokens]
+        self._nouns = (
+            NounPhrases(document, rules.lexicon, rules.mentions.prepositions)
+            if rules.mentions.scheme == PHRASES
+            else CharacterNouns(document, rules.lexicon)
+        )
+        found = self._nouns.mentions()
+        self._covered = {
+            index
+            for mention in found
+            for index in ([mention.head] if rules.mentions.scheme == PHRASES else mention.indices)
+        }
+        pronouns = [(at, form) for at, norm in enumerate(self._norms) if (form := pronoun_of(norm))]
+        # A reflexive may stand before its subject, so all subjects must be known first.
+        for index, _ in sorted(pronouns, key=lambda item: item[1].kind == "reflexive"):
+            if index not in self._covered and self.objection(index) is None:
+                governed = index - 1 in document.children(index, "case")
+                found.append(
+                    Mention(document, index - (governed and rules.mentions.prepositions), index)
+                )
+                self._covered.add(index)
+        self.mentions = sorted(set(found))
+
+    def objection(self, index: int) -> str | None:
+        """Why a token is no mention's head."""
+        pronoun = pronoun_of(self._norms[index])
+        if pronoun is None:
+            return self._nouns.objection(index)
+        if not self._bound_pronouns and is_bound_pronoun(Mention(self._document, index, index)):
+            return "this domain marks no relative or reflexive pronoun"
+        # By its form alone: the lemma of *ihr* is that of *sie*.
+        if stated := self._lexicon.fact(word_keys(self._document, index)[:1], "mention"):
+            return None if stated == "true" else REMOVED
+        if pronoun.kind == "reflexive":
+            predicate = predicate_above(self._document, index)
+            subject = None if predicate is None else subject_of(self._document, predicate)
+            is_mention = (
+                subject is None or subject in self._covered or self._norms[subject] == "sich"
+            )
+            return None if is_mention else "its subject is no mention"
+        if pronoun.kind == "demonstrative":
+            return self._demonstrative_objection(index, pronoun)
+        if pronoun.family == "es":
+            return None if self._es_refers(index) else "it looks like an empty es"
+        if pronoun.kind == "possessive":
+            # *Sein* and *meinen* are verbs too. Other forms are pronouns whatever their tag.
+            upos = self._document.parse[index].upos
+            return None if upos in ("DET", "PRON") else f"it is tagged {upos}, not as a pronoun"
+        return "it seems to take up a thing" if self._takes_up_a_thing(index) else None
+
+    def _demonstrative_objection(self, index: int, pronoun: Pronoun) -> str | None:
+        document, word = self._document, self._document.parse[index]
+        if word.xpos in ("ART", "PDAT") and word.relation == "det":
+            return "it is an article"
+        if not opens_relative_clause(document, index):
+            points = pronoun.family in ("der", "die") and word.relation == "nsubj"
+            return None if points else "it is no subject, or is neuter, and so seldom a person"
+        if relative_head(document, index) in self._covered:
+            return None
+        clause = predicate_above(document, index)
+        if clause is not None and document.parse[clause].relation == "acl":
+            if document.parse[clause].head in self._covered and pronoun.family != "das":
+                return None
+        return "its relative clause belongs to a word that is no mention"
+
+    def _takes_up_a_thing(self, index: int) -> bool:
+        """*Er nahm den Ring und warf ihn fort*: the nearest agreeing word is an object, too."""
+        document, norm = self._document, self._norms[index]
+        if norm not in ("ihn", "sie") or document.parse[index].relation != "obj":
+            return False
+        wanted = (MASCULINE,) if norm == "ihn" else (FEMININE, PLURAL)
+        for before in range(index - 1, max(-1, index - _THING_REACH), -1):
+            word = document.parse[before]
+            agrees = word.upos in NOMINAL and tagged_agreement(word) in wanted
+            if word.relation != "nsubj" and (agrees or self._norms[before] == norm):
+                if before in self._covered or word.relation == "obj":
+                    return before not in self._covered
+        return False
+
+    def _es_refers(self, index: int) -> bool:
+        document = self._document
+        predicate = predicate_above(document, index)
+        return (
+            document.parse[index].relation == "nsubj"
+            and predicate is not None
+            and document.parse[predicate].upos == "VERB"
+            and not self._lexicon["impersonal-verbs"].has(word_keys(document, predicate))
+            and any(
+                before in self._covered and tagged_agreement(document.parse[before]) == NEUTER
+                for before in range(max(0, index - _NEUTER_REACH), index)
+            )
+        )
+
+
+class CharacterNouns:
+    def __init__(self, document: Document, lexicon: Lexicon) -> None:
+        self._document, self._lexicon = document, lexicon
+        self._norms = [token.norm for token in document.tokens]
+        self._agents = self._speaking_or_acting()
+        self._places = self._place_names()
+
+    def mentions(self) -> list[Mention]:
+        found: list[Mention] = []
+        for index in range(len(self._norms)):
+            if (not found or index > found[-1].last) and self.objection(index) is None:
+                found.append(Mention(self._document, index, self._name_end(index)))
+        return found
+
+    def objection(self, index: int) -> str | None:
+        """Why no character's name or noun begins at this token; None if one does."""
+        lexicon, norm, word = self._lexicon, self._norms[index], self._document.parse[index]
+        keys = word_keys(self._document, index)
+        if pronoun_of(norm):
+            return "it is a pronoun"
+        last = self._name_end(index)
+        listed = [key for at in (index, last) for key in lexicon.stated_keys(self._document, at)]
+        if stated := lexicon.fact(listed, "mention"):
+            return None if stated == "true" else REMOVED
+        if self._is_personal_name(index) or last > index:
+            return None
+        if word.upos == "PROPN" and keys[0] in self._places:
+            return "it looks like the name of a place"
+        if word.upos in NOMINAL and norm[0].isupper():
+            if lexicon["characters"].compound_head(keys) or keys[0] in self._agents:
+                return None
+            return "it is not in the list characters, and neither speaks nor acts often"
+        if self._stands_in(index) or (norm.lower() == "einer" and word.relation == "nsubj"):
+            return None
+        return f"it is tagged {word.upos}, not as a noun, name or pronoun"
+
+    def _name_end(self, first: int) -> int:
+        document, titles = self._document, self._lexicon["titles"]
+        is_title = self._norms[first][0].isupper() and titles.has(word_keys(document, first))
+        if not (is_title or self._is_personal_name(first)):
+            return first
+        end = document.sentences[document.sentence_of[first]].stop
+        last = first
+        while last + 1 < end:
+            after_title = titles.has(word_keys(document, last))
+            at = last + 1 + (self._norms[last + 1] in PARTICLES and last + 2 < end)
+            if not self._norms[at][0].isupper() or pronoun_of(self._norms[at]):
+                break
+            word = document.parse[at]
+            attached = word.relation in ("flat", "appos")
+            if self._is_personal_name(at):
+                goes_on = after_title or attached or at > last + 1
+            else:
+                is_bare_noun = after_title and at == last + 1 and word.upos in NOMINAL
+                is_title_too = titles.has(word_keys(document, at))
+                goes_on = is_bare_noun and (attached or is_title_too or word.upos == "PROPN")
+            if not goes_on:
+                break
+            last = at
+        return last
+
+    def _is_personal_name(self, index: int) -> bool:
+        norm = self._norms[index]
+        return (
+            is_name(self._document, index, self._lexicon)
+            and len(norm) > 1
+            and stem(norm) not in self._places
+        )
+
+    def _stands_in(self, index: int) -> bool:
+        """*Der älteste* and *die beiden*, with no noun after them."""
+        document = self._document
+        if not index or not self._lexicon["stand-ins"].has(word_keys(document, index)):
+            return False
+        following = document.parse[index + 1].upos if index + 1 < len(document.parse) else ""
+        return (
+            determiner_kind(self._norms[index - 1]) is not None
+            and self._norms[index - 1].lower() not in ("am", "zum", "im")
+            and self._norms[index].endswith(("e", "en", "er"))
+            and following not in (*NOMINAL, "ADJ", "NUM")
+        )
+
+    def _speaking_or_acting(self) -> set[str]:
+        """Whatever speaks is a character, be it a mirror. So is what acts more often than not."""
+        document, speaking = self._document, set()
+        acting: Counter[str] = Counter()
+        for index, word in enumerate(document.parse):
+            if word.upos not in NOMINAL or (verb := word.head) is None:
+                continue
+            acts = word.relation == "nsubj" and document.parse[verb].upos == "VERB"
+            acting[stem(self._norms[index])] += 1 if acts else -1
+            beside = self._norms[max(0, verb - 2) : verb] + self._norms[index + 1 : index + 3]
+            if acts and (OPENING in beside or CLOSING in beside):
+                if is_speech_verb(document, verb, self._lexicon):
+                    speaking.add(stem(self._norms[index]))
+        return speaking | {key for key, lead in acting.items() if lead >= _LEAST_ACTS}
+
+    def _place_names(self) -> set[str]:
+        """A name is a place if it follows *in* or *nach* more often than it acts."""
+        lead: Counter[str] = Counter()
+        for index, word in enumerate(self._document.parse):
+            if word.upos == "PROPN":
+                key = stem(self._norms[index])
+                lead[key] += 2 * (self._norms[index - 1].lower() in _PLACE_PREPOSITIONS)
+                lead[key] += 5 * self._lexicon["places"].has([key]) - (word.relation == "nsubj")
+        return {key for key, votes in lead.items() if votes > 0} - self._agents
+
+
+class NounPhrases:
+    def __init__(self, document: Document, lexicon: Lexicon, prepositions: bool) -> None:
+        self._document, self._lexicon, self._prepositions = document, lexicon, prepositions
+        turns = find_speech(document, lexicon)
+        self._headings = [speech.label for speech in turns if speech.speaker and speech.label]
+        self._in_heading = {index for heading in self._headings for index in heading}
+
+    def mentions(self) -> list[Mention]:
+        document = self._document
+        found = [Mention(document, heading.start, heading[-1]) for heading in self._headings]
+        for head in range(len(document.tokens)):
+            if self.objection(head) is None:
+                found.append(self._phrase(head, self._end(head)))
+                conjuncts = document.children(head, "conj")
+                if conjuncts and document.parse[conjuncts[-1]].upos in NOMINAL:
+                    found.append(self._phrase(head, self._end(max(head, conjuncts[-1]))))
+        return found
+
+    def objection(self, index: int) -> str | None:
+        """Why this token heads no phrase; None if it does."""
+        document, word = self._document, self._document.parse[index]
+        if stated := self._lexicon.fact(self._lexicon.stated_keys(document, index), "mention"):
+            return None if stated == "true" else REMOVED
+        if word.upos not in NOMINAL or pronoun_of(document.tokens[index].norm):
+            return f"it is tagged {word.upos}, not as a noun, name or pronoun"
+        joined = word.relation in ("flat", "compound", "appos") and word.head == index - 1
+        if index in self._in_heading or (joined and index - 1 not in self._in_heading):
+            return "it is part of a longer name"
+        return None
+
+    def _phrase(self, head: int, last: int) -> Mention:
+        document, first = self._document, head
+        for child in document.children(head, *_BEFORE_THE_HEAD):
+            first = min(first, self._start(child))
+        # Never across punctuation or a heading: a wrong attachment would make the phrase huge.
+        for index in range(first, head):
+            is_pause = (
+                document.parse[index].upos == "PUNCT" and document.parse[index - 1].upos != "ADJ"
+            )
+            if is_pause or index in self._in_heading:
+                first = index + 1
+        if first - 1 in document.children(head, "case"):
+            # The article of *ins Haus* cannot be parted from its preposition.
+            is_fused = len(expand_contraction(document.tokens[first - 1].norm)) > 1
+            first -= self._prepositions or is_fused
+        return Mention(document, first, last)
+
+    def _start(self, index: int) -> int:
+        return min([index, *map(self._start, self._document.children(index, "advmod", "det"))])
+
+    def _end(self, head: int) -> int:
+        document, last = self._document, head
+        for child in document.children(head, *_AFTER_THE_HEAD):
+            between = range(last + 1, child)
+            if child > last and all(document.parse[at].upos != "PUNCT" for at in between):
+                last = self._end(child)
+        return last
