@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.core.resources import RESOURCES
 from hybridcoref.formats.assembly import DocumentAssembler
 from hybridcoref.german.naming import named_entities
 

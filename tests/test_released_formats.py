@@ -9,7 +9,7 @@ import pytest
 import hybridcoref
 from hybridcoref.batch.records import Records
 from hybridcoref.characters.cast_file import read_cast
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.german.pronouns import FEMININE, MASCULINE
 from hybridcoref.neural.bundle import Bundle

@@ -10,13 +10,13 @@ from typing import Any
 from hybridcoref.batch.folders import Folder, Recipe, Table
 from hybridcoref.batch.guards import Inputs, check_writable
 from hybridcoref.batch.printing import print_results
-from hybridcoref.batch.progress import with_logged_progress
 from hybridcoref.batch.records import Records
 from hybridcoref.batch.replacing import withdraw_if_stale, write_output
 from hybridcoref.batch.tasks import Runner, Task, in_turn
 from hybridcoref.characters.cast_file import casts_beside
 from hybridcoref.core.choices import SINGLE_DOCUMENT, TABLES, format_of
 from hybridcoref.core.errors import HybridcorefError, InputError
+from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.reading import expand_folders, is_tei
 from hybridcoref.formats.tei.writer import NEEDS_ITS_OWN_OUTPUT
@@ -98,7 +98,7 @@ def _fill(folder: Folder, task: Task, files: Sequence[Path], runner: Runner) -> 
     try:
         if to_do:
             with closing(runner(task, to_do)) as outcomes:
-                for outcome in with_logged_progress(outcomes, len(to_do), "Done"):
+                for outcome in with_progress(outcomes, "Done", len(to_do), "files"):
                     if failure := outcome.error or folder.store(outcome):
                         failures[outcome.file] = failure
         folder.finish([file for file in files if file not in failures])

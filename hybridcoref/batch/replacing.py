@@ -10,9 +10,8 @@ from platformdirs import user_state_path
 
 from hybridcoref.batch.guards import text_hash
 from hybridcoref.core.choices import cast_stem
-from hybridcoref.core.files import read_bytes, write_whole
+from hybridcoref.core.files import PrivateStore, read_bytes, write_whole
 from hybridcoref.core.hashes import digest, sha256_of
-from hybridcoref.core.private_store import PrivateStore
 
 logger = logging.getLogger(__name__)
 

@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
-from hybridcoref.core.document import Document
+from hybridcoref.core.document import STAGE, Document
 from hybridcoref.core.resolution import Mention, Quote, Resolution
-from hybridcoref.core.turns import STAGE
 from hybridcoref.formats.by_offsets import tokens_in
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
 from hybridcoref.speech.turns import Turn, find_turns

@@ -1,1 +1,1 @@
-"""Documents, resolutions and errors. Standard library only."""
+"""Documents, resolutions, errors, files and hashes. Nothing here is slow to import."""

@@ -1,7 +1,8 @@
-"""The user's text with its tokens, sentences and optional layers."""
+"""The user's text with its tokens, sentences and optional layers: the parse and the speakers."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -110,3 +111,49 @@ def ranges_between(starts: Sequence[int], end: int) -> list[range]:
     """Cut `0..end` into ranges at the given ascending starts. No range is empty."""
     cuts = [0, *starts, end]
     return [range(a, b) for a, b in pairwise(cuts) if a < b]
+
+
+# Stands for the speaker of a stage direction, as in GerDraCor-Coref.
+STAGE = "_stage"
+# Begins the label of a voice in prose: quotes that are known to have one speaker, but not which.
+VOICE = "_voice"
+
+
+def speakers_of(tokens: Sequence[Token], turns: Sequence[Passage]) -> list[str | None]:
+    """The speaker column for turns by offsets. Of two that overlap, the inner one counts."""
+    if not turns:
+        return []
+    starts = [token.start for token in tokens]
+    speakers: list[str | None] = [None] * len(tokens)
+    for turn in sorted(turns, key=lambda turn: (turn.start, -turn.end)):
+        first, stop = bisect_left(starts, turn.start), bisect_left(starts, turn.end)
+        speakers[first:stop] = [turn.label] * (stop - first)
+    return speakers
+
+
+def collapse_words(words: Sequence[Syntax], token_of: Sequence[int]) -> list[Syntax]:
+    """One analysis for each token of a sentence: that of its word nearest to the root.
+
+    The heads of `words` index `words`, and `token_of` gives each word's token in the document.
+    """
+
+    def depth(index: int) -> int:
+        head, steps = words[index].head, 0
+        while head is not None:
+            head, steps = words[head].head, steps + 1
+        return steps
+
+    chosen: dict[int, int] = {}
+    for index, token in enumerate(token_of):
+        if token not in chosen or depth(index) < depth(chosen[token]):
+            chosen[token] = index
+    return [
+        word if word.head is None else replace(word, head=token_of[word.head])
+        for word in (words[index] for index in chosen.values())
+    ]
+
+
+def parse_features(column: str | None) -> dict[str, str]:
+    """`Case=Nom|Number=Sing` as a dictionary."""
+    pairs = (item.partition("=") for item in (column or "").split("|"))
+    return {key: value for key, _, value in pairs if value}

@@ -1,12 +1,30 @@
-"""Reading and writing whole files, with errors that name the file."""
+"""Files: the bundled ones, whole reads and writes with clear errors, and a private store."""
 
+import hashlib
 import json
+import logging
 import os
 import stat
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hybridcoref.core.choices import SCHEMES
 from hybridcoref.core.errors import InputError, ModelError
+from hybridcoref.core.limits import MEGABYTE
+
+logger = logging.getLogger(__name__)
+
+
+RESOURCES = Path(__file__).parent.parent / "resources"
+FAST = "fast"
+BUNDLED_MODELS = {name: RESOURCES / "models" / name for name in (*SCHEMES, FAST)}
+
+
+def is_bundled(file: Path) -> bool:
+    return file.is_relative_to(RESOURCES)
+
 
 # No release has written a model or a merger of version 1.
 _OLDEST_MODEL_VERSION = 2
@@ -61,3 +79,53 @@ def read_model_json(path: Path, version: int) -> dict[str, Any]:
         known = " or ".join(map(str, range(_OLDEST_MODEL_VERSION, version + 1)))
         raise ModelError(f"{path}: has format_version {found}, and this release reads {known}")
     return dict(content)
+
+
+_PRIVATE_FOLDER, _PRIVATE_FILE = 0o700, 0o600
+
+
+@dataclass(frozen=True)
+class PrivateStore:
+    """Past a limit, the entries that were used longest ago go. So any entry may be missing."""
+
+    folder: Path
+    most_bytes: int = 250 * MEGABYTE
+    most_entries: int = 10_000
+
+    def get(self, key: str) -> bytes | None:
+        file = self._file(key)
+        try:
+            data = file.read_bytes()
+        except OSError:
+            return None
+        with suppress(OSError):
+            os.utime(file)
+        return data
+
+    def put(self, key: str, data: bytes) -> None:
+        """A run does without a store that cannot be written."""
+        try:
+            for folder in (*reversed(self.folder.parents), self.folder):
+                if not folder.exists():
+                    folder.mkdir(_PRIVATE_FOLDER, exist_ok=True)
+            if self.folder.is_dir():
+                self.folder.chmod(_PRIVATE_FOLDER)  # it may be there already, and open to all
+            write_whole(self._file(key), data, _PRIVATE_FILE)
+            self._prune()
+        except (OSError, InputError) as error:
+            logger.debug("Nothing is stored in %s: %s", self.folder, error)
+
+    def _file(self, key: str) -> Path:
+        return self.folder / hashlib.sha256(os.fsencode(key)).hexdigest()
+
+    def _prune(self) -> None:
+        entries = []
+        for entry in os.scandir(self.folder):
+            with suppress(FileNotFoundError):  # another run may be pruning too
+                if entry.is_file():
+                    entries.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
+        total = 0
+        for count, (_, size, path) in enumerate(sorted(entries, reverse=True), start=1):
+            total += size
+            if total > self.most_bytes or count > self.most_entries:
+                Path(path).unlink(missing_ok=True)

@@ -1,23 +1,27 @@
-"""How far a long phase has come and how long it will take, as lines in the log."""
+"""How far a long phase has come and how long it will take."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+import click
+
 logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
-_SECONDS_TO_THE_FIRST_LINE, _SECONDS_BETWEEN_LINES = 5, 30
+_SECONDS_BETWEEN_LINES = 30
+_SECONDS_OF_A_SHORT_RUN = 60
 
 
 class Progress:
-    """The estimate rests on this run's own pace, so one that resumes gives the share `done`."""
+    """Logs the time left, by this run's own pace. A run that resumes gives its share `done`."""
 
-    def __init__(self, label: str, done: float = 0.0) -> None:
+    def __init__(self, label: str, done: float = 0.0, quiet_seconds: float = 5) -> None:
         self._label, self._done_before = label, done
         self._start = time.monotonic()
-        self._next_line = self._start + _SECONDS_TO_THE_FIRST_LINE
+        self._next_line = self._start + quiet_seconds
 
     def report(self, done: float, detail: str = "") -> bool:
         """Log this share if a line is due, and say whether one was."""
@@ -31,9 +35,29 @@ class Progress:
         return True
 
 
-def with_time_left(items: Iterable[Item], count: int, label: str) -> Iterator[Item]:
-    """The items, of which each takes about as long as any other."""
-    progress = Progress(label)
-    for done, item in enumerate(items, start=1):
-        yield item
-        progress.report(done / count)
+def with_progress(
+    items: Iterable[Item], label: str, count: int | None = None, unit: str | None = None
+) -> Iterator[Item]:
+    """The items, with a bar if standard error is a terminal, and else with lines in the log.
+
+    Args:
+        items: Pieces of work, of which each takes about as long as any other.
+        label: What the work is called.
+        count: How many there are, if `items` has no length.
+        unit: What they are, such as "files". With it, the log also counts each tenth of them.
+    """
+    if count is None:
+        count = len(items := list(items))
+    if count < 2:
+        yield from items
+    elif sys.stderr.isatty():
+        with click.progressbar(items, count, label, file=sys.stderr, show_pos=True) as bar:
+            yield from bar
+    else:
+        progress = Progress(label, quiet_seconds=_SECONDS_OF_A_SHORT_RUN)
+        for done, item in enumerate(items, start=1):
+            yield item
+            if unit and 10 * done // count > 10 * (done - 1) // count:
+                logger.info("%s: %d/%d %s", label, done, count, unit)
+            else:
+                progress.report(done / count)

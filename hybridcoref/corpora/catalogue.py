@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.files import read_bytes
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES, read_bytes
 from hybridcoref.corpora.offsets import Offsets
 
 FORMAT_VERSION = 1

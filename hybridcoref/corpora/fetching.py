@@ -6,10 +6,10 @@ from pathlib import Path
 
 import requests
 
-from hybridcoref.batch.progress import with_progress
 from hybridcoref.core.choices import check_choice
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import write_whole
+from hybridcoref.core.progress import with_progress
 from hybridcoref.corpora import catalogue
 from hybridcoref.corpora.catalogue import Corpus, LabelledText
 from hybridcoref.corpora.download import Server, read_copy, write_copy

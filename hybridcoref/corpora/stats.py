@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.batch.progress import with_progress
+from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.export.corpus_table import CorpusRow
-from hybridcoref.metrics.kinds import NAME, NOUN, PRONOUN, kind_of
+from hybridcoref.metrics.breakdowns import NAME, NOUN, PRONOUN, kind_of
 from hybridcoref.pipeline.parts import Analysis, Parts
 
 

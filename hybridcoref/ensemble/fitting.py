@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from hybridcoref.core.progress import with_time_left
+from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.ensemble.cues import (
     ADDRESSEE,
@@ -45,12 +45,12 @@ def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> M
     teachers = [_Teacher(labels, votes) for labels, votes in examples]
     merger = replace(merger, rounds=_ROUNDS, calibration=UNCALIBRATED)
     for number in range(1, _PASSES + 1):
-        shown = with_time_left(teachers, len(teachers), f"Links, pass {number} of {_PASSES}")
+        shown = with_progress(teachers, f"Links, pass {number} of {_PASSES}")
         choices = [choice for teacher in shown for choice in teacher.links(merger)]
         merger = replace(merger, link_weights=fit_ranker(choices, LINK_PRIOR, _LINK_PENALTY))
     roles: list[Choice] = []
     outcomes: list[Choice] = []
-    for teacher in with_time_left(teachers, len(teachers), "Speakers and calibration"):
+    for teacher in with_progress(teachers, "Speakers and calibration"):
         clusters, _, made = merger.cluster(teacher.votes)
         roles += teacher.roles(clusters)
         for link in made:

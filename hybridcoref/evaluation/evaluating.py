@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.batch.progress import with_progress
 from hybridcoref.core.choices import AUTO, END_TO_END, HYBRID, MODES, SIEVES, check_choice
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, InputError
+from hybridcoref.core.files import RESOURCES
+from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.resources import RESOURCES
 from hybridcoref.core.schemes import scheme_of
 from hybridcoref.evaluation.excerpts import excerpt, moved, stretches, within
 from hybridcoref.evaluation.heads import heads_for

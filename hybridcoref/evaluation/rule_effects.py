@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hybridcoref.batch.progress import with_progress
 from hybridcoref.core.choices import END_TO_END
+from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Link, Mention, Resolution
 from hybridcoref.export.passages import located
 from hybridcoref.export.tables import PassRow

@@ -7,9 +7,9 @@ from itertools import combinations
 from hybridcoref.export.passages import located, passage
 from hybridcoref.export.tables import LABELS, aligned, metric_cell, metric_headers
 from hybridcoref.export.terminal import printable
-from hybridcoref.metrics import kinds
+from hybridcoref.metrics import breakdowns
+from hybridcoref.metrics.breakdowns import Mistake, fusions, splits
 from hybridcoref.metrics.matching import Alignment, Part
-from hybridcoref.metrics.mistakes import Mistake, fusions, splits
 from hybridcoref.metrics.scores import Scores, score_alignments
 from hybridcoref.metrics.significance import CONFIDENCE, intervals, paired_test
 
@@ -67,15 +67,15 @@ def documents_section(answers: Answers, systems: Mapping[str, Sequence[Scores]])
 
 def kinds_section(answers: Answers) -> Section:
     data: dict[str, dict[str, object]] = {system: {} for system in answers}
-    names, figures = metric_headers(kinds.METRICS)
+    names, figures = metric_headers(breakdowns.METRICS)
     rows = []
     for system, alignments in answers.items():
-        for kind, metrics in kinds.scores_by_kind(alignments).items():
+        for kind, metrics in breakdowns.scores_by_kind(alignments).items():
             count = round(metrics["mentions"].recall_denominator)
             values = {key: counts.as_dict() for key, counts in metrics.items()}
             data[system][kind] = {"in_key": count} | values
             rows.append([kind, system, f"{count:,}", *map(metric_cell, values.values())])
-    rows.sort(key=lambda row: kinds.KINDS.index(row[0]))
+    rows.sort(key=lambda row: breakdowns.KINDS.index(row[0]))
     table = aligned([["", "", "", *names], ["Kind", "System", "In key", *figures], *rows], labels=2)
     return Section("kinds", data, "By kind of mention\n" + table)
 

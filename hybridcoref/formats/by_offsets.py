@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from operator import attrgetter
 
-from hybridcoref.core.document import Document, Syntax
+from hybridcoref.core.document import Document, Syntax, speakers_of
 from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
-from hybridcoref.core.turns import speakers_of
 from hybridcoref.german.naming import named_entities
 from hybridcoref.text.segmentation import segmented
 from hybridcoref.text.tokens import tokens_at

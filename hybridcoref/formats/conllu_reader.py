@@ -13,10 +13,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
-from hybridcoref.core.document import Syntax
+from hybridcoref.core.document import Syntax, collapse_words, parse_features
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Quote, Resolution
-from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.formats.as_read import LabelledSource
 from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
 from hybridcoref.formats.brackets import BracketReader

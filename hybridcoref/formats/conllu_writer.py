@@ -5,9 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
-from hybridcoref.core.document import Document
+from hybridcoref.core.document import VOICE, Document
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.turns import VOICE
 from hybridcoref.formats.as_read import heads_in, is_as_read
 from hybridcoref.formats.brackets import Stretch, brackets_at
 from hybridcoref.formats.by_offsets import runs_of

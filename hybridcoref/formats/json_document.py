@@ -10,9 +10,15 @@ from itertools import pairwise
 from types import NoneType
 from typing import Any
 
-from hybridcoref.core.document import Document, Passage, Syntax, Token, ranges_between
+from hybridcoref.core.document import (
+    Document,
+    Passage,
+    Syntax,
+    Token,
+    parse_features,
+    ranges_between,
+)
 from hybridcoref.core.limits import check_length
-from hybridcoref.core.words import parse_features
 from hybridcoref.formats.json_file import Value
 from hybridcoref.formats.trees import features_column, first_in_circle
 

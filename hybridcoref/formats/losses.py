@@ -7,9 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from hybridcoref.core.document import Document
+from hybridcoref.core.document import Document, parse_features
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.words import parse_features
 from hybridcoref.formats.as_read import heads_in
 from hybridcoref.formats.conll_reader import CONLL_SPEAKER, CONLL_WORD, ConllSource
 from hybridcoref.formats.conllu_reader import ConlluSource

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from hybridcoref.core.document import Document
+from hybridcoref.core.document import VOICE, Document
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.turns import VOICE
 
 
 def has_speakers(labels: Resolution) -> bool:

@@ -5,9 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
-from hybridcoref.core.document import Document, Syntax, ranges_between
+from hybridcoref.core.document import (
+    Document,
+    Syntax,
+    collapse_words,
+    parse_features,
+    ranges_between,
+)
 from hybridcoref.core.limits import check_length
-from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
 from hybridcoref.formats.trees import is_universal
 from hybridcoref.text.segmentation import segmented

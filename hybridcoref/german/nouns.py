@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 import yaml
 
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.german.declension import is_weak
 from hybridcoref.german.determiners import is_number
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER

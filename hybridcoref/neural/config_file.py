@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.neural.config import KINDS, NeuralConfig
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from hybridcoref.core.choices import C2F, INCREMENTAL
-from hybridcoref.core.progress import with_time_left
+from hybridcoref.core.progress import with_progress
 from hybridcoref.neural.config import FULL
 from hybridcoref.neural.heads import Window
 from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY, NEW
@@ -63,7 +63,7 @@ class Course(ABC):
     def _aim(self, epoch: int, texts: Sequence[Text], threshold: float | None) -> None:
         """Texts take turns with found and with given mentions, since both are asked for."""
         self.network.eval()
-        for number, text in enumerate(with_time_left(texts, len(texts), "Finding mentions")):
+        for number, text in enumerate(with_progress(texts, "Finding mentions")):
             text.aim(None if (number + epoch) % 2 else threshold)
         self.network.heads.train()
 

@@ -7,7 +7,7 @@ from itertools import islice
 import torch
 from torch import Tensor
 
-from hybridcoref.core.progress import with_time_left
+from hybridcoref.core.progress import with_progress
 from hybridcoref.neural.conventions import Conventions
 from hybridcoref.neural.losses import Example, Targets
 from hybridcoref.neural.network import TrainableNetwork
@@ -108,7 +108,7 @@ class TextEncoder:
 
         stretches = [Stretch(text, (segment,)) for text in texts for segment in text.segments]
         with workers(self._encoder.most_threads) as pool:
-            for _ in with_time_left(pool.map(encode, stretches), len(stretches), "Encoding"):
+            for _ in with_progress(pool.map(encode, stretches), "Encoding", len(stretches)):
                 pass
 
     def _encoded(self, segment: Segment) -> Tensor:

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from hybridcoref.core.errors import InputError, first_line
-from hybridcoref.core.progress import Progress, with_time_left
+from hybridcoref.core.progress import Progress, with_progress
 from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.neural.courses import Course
 from hybridcoref.neural.dropout import seeded
@@ -224,7 +224,7 @@ class Trainer:
         self._network.eval()
         model, singletons, dev = self._course.model, self._config.singletons, self._material.dev
         end_to_end, gold_mentions = [], []
-        for text in with_time_left(dev, len(dev), "Scoring on dev"):
+        for text in with_progress(dev, "Scoring on dev"):
             reading = text.reading()
             end_to_end.append((text.labels, reading.resolve(None, model)))
             gold_mentions.append((text.labels, reading.resolve(text.labels.mentions, model)))

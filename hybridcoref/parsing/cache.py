@@ -9,7 +9,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from hybridcoref.core.private_store import PrivateStore
+from hybridcoref.core.files import PrivateStore
 
 
 def default_folder() -> Path:

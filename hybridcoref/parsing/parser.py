@@ -10,12 +10,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.core.document import Document, Syntax, Token, ranges_between
+from hybridcoref.core.document import (
+    Document,
+    Syntax,
+    Token,
+    collapse_words,
+    parse_features,
+    ranges_between,
+    speakers_of,
+)
 from hybridcoref.core.errors import InputError
+from hybridcoref.core.hashes import modules_digest
 from hybridcoref.core.limits import check_length
-from hybridcoref.core.source_code import modules_digest
-from hybridcoref.core.turns import speakers_of
-from hybridcoref.core.words import collapse_words, parse_features
 from hybridcoref.german.determiners import expand_contraction
 from hybridcoref.parsing.cache import cached
 from hybridcoref.parsing.layout import paragraphs_of

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.core.errors import ModelError, first_line
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.core.hashes import digest, files_digest
-from hybridcoref.core.resources import RESOURCES
 
 BUNDLED, OFFICIAL = "bundled", "official"
 _BUNDLED_FOLDER = RESOURCES / "parser"

@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.formats.yaml_file import read_yaml
 from hybridcoref.sieves.rule_file import FILE_KEYS, extend_rules
 from hybridcoref.sieves.rules import RuleSet

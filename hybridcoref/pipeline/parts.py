@@ -23,9 +23,9 @@ from hybridcoref.core.choices import (
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, ModelError
+from hybridcoref.core.files import BUNDLED_MODELS, FAST, is_bundled
 from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.core.resources import BUNDLED_MODELS, FAST, is_bundled
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.formats.tei.source import with_speakers

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.core.choices import HYBRID, SIEVES
-from hybridcoref.core.hashes import digest, files_digest
-from hybridcoref.core.resources import RESOURCES
-from hybridcoref.core.source_code import package_digest
+from hybridcoref.core.files import RESOURCES
+from hybridcoref.core.hashes import digest, files_digest, package_digest
 from hybridcoref.pipeline.parts import Parts
 
 _MODEL_FILES = ("model.json", "weights.safetensors")

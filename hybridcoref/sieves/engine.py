@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from hybridcoref.core.constraints import Constraints, Demands
 from hybridcoref.core.document import Document
+from hybridcoref.core.files import is_bundled
 from hybridcoref.core.resolution import Evidence, Mention, Quote, Resolution
-from hybridcoref.core.resources import is_bundled
 from hybridcoref.german.naming import named_entities
 from hybridcoref.sieves.attribution import attribute_speech
 from hybridcoref.sieves.detection import MentionFinder

@@ -10,7 +10,7 @@ from math import inf
 from typing import Any
 
 from hybridcoref.core.choices import SCHEMES
-from hybridcoref.core.resources import is_bundled
+from hybridcoref.core.files import is_bundled
 from hybridcoref.formats.yaml_file import Value
 from hybridcoref.german.lexicon import key_of
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL

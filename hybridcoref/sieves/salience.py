@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.german.pronouns import NEUTER, PLURAL, pronoun_of
 from hybridcoref.mentions.profile import (
     DEMONSTRATIVE,

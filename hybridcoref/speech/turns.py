@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from operator import attrgetter
 
-from hybridcoref.core.document import Document
-from hybridcoref.core.turns import STAGE, VOICE
+from hybridcoref.core.document import STAGE, VOICE, Document
 from hybridcoref.german.spelling import is_in_capitals
 from hybridcoref.text.headings import is_division
 

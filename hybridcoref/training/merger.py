@@ -8,7 +8,7 @@ from typing import Any
 
 from hybridcoref.core.choices import CHARACTERS, PHRASES
 from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.core.progress import with_time_left
+from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.schemes import scheme_of
 from hybridcoref.ensemble.fitting import fit_links, fit_spans
@@ -66,7 +66,7 @@ def _cases(parts: Parts, corpora: list[list[Resolution]], rule_sets: list[Sieves
     cases: list[Case] = []
     for documents in corpora:
         read = []
-        for labels in with_time_left(documents, len(documents), "Reading"):
+        for labels in with_progress(documents, "Reading"):
             analysis = Analysis(parts, labels.document)
             analysis.reading.proposals  # noqa: B018  (encodes now, while progress shows)
             read.append((labels, analysis))
@@ -98,7 +98,7 @@ def tune_merger(merger: Merger, cases: Sequence[Case], singletons: bool) -> Merg
     def conll(candidate: Merger, votes: list[tuple[Resolution, Votes]]) -> float:
         pairs = (
             (labels, candidate.merge(told))
-            for labels, told in with_time_left(votes, len(votes), "Scoring on dev")
+            for labels, told in with_progress(votes, "Scoring on dev")
         )
         return score_pairs(pairs, singletons).conll
 
@@ -127,12 +127,12 @@ def _clearly_best(candidates: list[Merger], score: Callable[[Merger], float]) ->
 def _gold_votes(cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
     return [
         (labels, analysis.votes(sieves, analysis.own(labels.mentions)))
-        for labels, analysis, sieves in with_time_left(cases, len(cases), "Asking the parts")
+        for labels, analysis, sieves in with_progress(cases, "Asking the parts")
     ]
 
 
 def _found_votes(merger: Merger, cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
     return [
         (labels, analysis.votes(sieves, analysis.chosen_mentions(merger, sieves), found=True))
-        for labels, analysis, sieves in with_time_left(cases, len(cases), "Asking the parts")
+        for labels, analysis, sieves in with_progress(cases, "Asking the parts")
     ]

@@ -11,8 +11,8 @@ import torch
 
 from hybridcoref.core.choices import BF16, C2F, FP32, INCREMENTAL
 from hybridcoref.core.errors import HybridcorefError, InputError
+from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.resources import BUNDLED_MODELS
 from hybridcoref.core.schemes import scheme_of
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.neural.bundle import SHAPE, Bundle, save_bundle

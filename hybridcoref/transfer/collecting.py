@@ -6,8 +6,7 @@ from statistics import fmean
 
 from hybridcoref.core.choices import HYBRID, MODES, SIEVES, SYSTEMS
 from hybridcoref.export.terminal import printable
-from hybridcoref.metrics.counts import Counts
-from hybridcoref.metrics.scores import METRICS, Scores
+from hybridcoref.metrics.scores import METRICS, Counts, Scores
 from hybridcoref.transfer.experiment import BOTH, GOLD, SOURCE_THEN_TARGET, TRAININGS
 from hybridcoref.transfer.measuring import KINDS
 from hybridcoref.transfer.plan import Line, Plan

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.export.terminal import printable
 from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.neural.config import KINDS, NeuralConfig

@@ -3,8 +3,7 @@
 from functools import cache
 from importlib.metadata import version
 
-from hybridcoref.core.hashes import digest
-from hybridcoref.core.source_code import package_digest
+from hybridcoref.core.hashes import digest, package_digest
 
 # A run's rules, parser and corpora count by themselves, and it never uses the bundled networks.
 _NO_RUN_USES = (

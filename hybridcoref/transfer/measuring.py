@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from hybridcoref.batch.progress import with_progress
 from hybridcoref.core.choices import END_TO_END, GOLD_MENTIONS
+from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.lexicon import WordList, word_keys
-from hybridcoref.metrics.kinds import NAME, NOUN, PRONOUN, kind_of
+from hybridcoref.metrics.breakdowns import NAME, NOUN, PRONOUN, kind_of
 from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.pipeline.parts import Analysis, Parts

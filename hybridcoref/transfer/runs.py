@@ -14,9 +14,8 @@ from typing import Any
 import yaml
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.files import write_whole
+from hybridcoref.core.files import RESOURCES, write_whole
 from hybridcoref.core.hashes import digest, files_digest
-from hybridcoref.core.resources import RESOURCES
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.parsing.stanza_models import BUNDLED
 from hybridcoref.pipeline.domain import load_rules

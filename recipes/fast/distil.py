@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from hybridcoref.core.resources import FAST
+from hybridcoref.core.files import FAST
 from hybridcoref.neural.bundle import Bundle, save_bundle
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.config_file import read_config

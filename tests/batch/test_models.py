@@ -9,8 +9,8 @@ import pytest
 
 from hybridcoref.batch import resolving
 from hybridcoref.batch.workers import answer, outcomes_of
+from hybridcoref.core.files import BUNDLED_MODELS, RESOURCES
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.resources import BUNDLED_MODELS, RESOURCES
 from hybridcoref.formats.plain import read_plain
 from hybridcoref.parsing import parser as parsing
 from hybridcoref.pipeline.resolving import Pipeline

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from hybridcoref import ModelError, Pipeline
-from hybridcoref.core.resources import BUNDLED_MODELS
+from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.pipeline.parts import Parts

@@ -5,11 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridcoref.evaluation.excerpts import moved
-from hybridcoref.metrics.counts import Counts
-from hybridcoref.metrics.kinds import METRICS, kind_of, scores_by_kind
+from hybridcoref.metrics.breakdowns import METRICS, fusions, kind_of, scores_by_kind, splits
 from hybridcoref.metrics.matching import align
-from hybridcoref.metrics.mistakes import fusions, splits
-from hybridcoref.metrics.scores import score_alignments
+from hybridcoref.metrics.scores import Counts, score_alignments
 from tests.helpers import labelled
 
 WORDS = "Anna sie Mann er ihr Kind es ihm".split()

@@ -6,21 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridcoref import score
-from hybridcoref.metrics import counts
-from hybridcoref.metrics.scores import score_pairs
+from hybridcoref.metrics.scores import b_cubed, ceaf_e, lea, mentions, muc, score_pairs
 from tests.helpers import labelled
 
-METRICS = [counts.muc, counts.b_cubed, counts.ceaf_e, counts.lea, counts.mentions]
+METRICS = [muc, b_cubed, ceaf_e, lea, mentions]
 
 
 @pytest.mark.parametrize(
     ("metric", "recall", "precision"),
     [
-        (counts.muc, 2 / 5, 2 / 5),
-        (counts.b_cubed, (5 / 3 + 5 / 4) / 7, (2 + 1 + 1) / 8),
-        (counts.ceaf_e, (4 / 5 + 1 / 2) / 2, (4 / 5 + 1 / 2) / 3),
-        (counts.lea, (3 * 1 / 3 + 4 * 1 / 6) / 7, (2 + 0 + 4 * 1 / 6) / 8),
-        (counts.mentions, 6 / 7, 6 / 8),
+        (muc, 2 / 5, 2 / 5),
+        (b_cubed, (5 / 3 + 5 / 4) / 7, (2 + 1 + 1) / 8),
+        (ceaf_e, (4 / 5 + 1 / 2) / 2, (4 / 5 + 1 / 2) / 3),
+        (lea, (3 * 1 / 3 + 4 * 1 / 6) / 7, (2 + 0 + 4 * 1 / 6) / 8),
+        (mentions, 6 / 7, 6 / 8),
     ],
 )
 def test_a_worked_example(metric, recall, precision):

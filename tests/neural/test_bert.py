@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from hybridcoref.core.errors import HybridcorefError, ModelError
-from hybridcoref.core.resources import BUNDLED_MODELS
+from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.formats.reading import read_labelled
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.bundle import Bundle

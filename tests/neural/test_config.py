@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.core.resources import BUNDLED_MODELS
+from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import KINDS, NeuralConfig
 from hybridcoref.neural.config_file import NAMED, read_config

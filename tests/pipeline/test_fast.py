@@ -3,7 +3,7 @@ import json
 import pytest
 
 from hybridcoref import Pipeline, evaluate
-from hybridcoref.core.resources import BUNDLED_MODELS
+from hybridcoref.core.files import BUNDLED_MODELS
 from tests.helpers import PLAY, SAMPLE_LABELS, TALE, chains
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import hybridcoref
 from hybridcoref import Pipeline
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.neural.bundle import Bundle
 from tests.helpers import RELEASED_MODEL, SAMPLE_LABELS, SAMPLE_TEXTS, TALE, chains, conllu, spans
 

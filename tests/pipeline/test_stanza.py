@@ -3,7 +3,7 @@ import stanza
 from stanza.utils.conll import CoNLL
 
 import hybridcoref
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.formats.stanza_document import from_stanza
 from tests.helpers import TALE, chains
 

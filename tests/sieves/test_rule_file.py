@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.sieves.rule_file import FILE_KEYS, RULE_KEYS, rule_file_schema
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.transfer.experiment import read_experiment
 from hybridcoref.transfer.plan import Plan
 from hybridcoref.transfer.runs import Lab

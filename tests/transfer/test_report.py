@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from scipy.stats import ttest_1samp, ttest_ind
 
-from hybridcoref.metrics.counts import Counts
-from hybridcoref.metrics.scores import Scores
+from hybridcoref.metrics.scores import Counts, Scores
 from hybridcoref.transfer.report import charts, exports, tables
 from hybridcoref.transfer.report.page import as_page
 from hybridcoref.transfer.report.results import Curve, Results, Row, Trial

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from hybridcoref.core.resources import RESOURCES
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.export.terminal import printable
 
 _FOLDER = RESOURCES / "page"

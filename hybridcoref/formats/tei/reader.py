@@ -3,11 +3,10 @@
 import logging
 from collections.abc import Iterator, Sequence
 
-from hybridcoref.core.document import Document, Passage
+from hybridcoref.core.document import STAGE, Document, Passage
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import check_length
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.turns import STAGE
 from hybridcoref.formats.by_offsets import Chain, Span, resolution_at
 from hybridcoref.formats.tei.droc import is_droc, read_droc
 from hybridcoref.formats.tei.flow import Flow

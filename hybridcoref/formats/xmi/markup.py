@@ -10,8 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from hybridcoref.core.document import Document, Passage
-from hybridcoref.core.turns import STAGE
+from hybridcoref.core.document import STAGE, Document, Passage
 from hybridcoref.formats.by_offsets import Chain, Speech
 from hybridcoref.formats.xmi.cas import MARKUP, Cas
 from hybridcoref.german.pronouns import FEMININE, MASCULINE

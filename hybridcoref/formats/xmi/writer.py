@@ -9,9 +9,8 @@ from itertools import groupby
 
 from lxml import etree
 
-from hybridcoref.core.document import Document, Passage
+from hybridcoref.core.document import STAGE, Document, Passage
 from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
-from hybridcoref.core.turns import STAGE
 from hybridcoref.formats.by_offsets import Span, parts_of
 from hybridcoref.formats.xmi import cas
 from hybridcoref.formats.xmi.markup import ROLES, SEXES

@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from hybridcoref.core.private_store import PrivateStore
+from hybridcoref.core.files import PrivateStore
 from hybridcoref.parsing.cache import default_folder
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from hybridcoref.core import source_code
+from hybridcoref.core import hashes
 from hybridcoref.transfer import keys
 
-package_digest = source_code.package_digest.__wrapped__
-modules_digest = source_code.modules_digest.__wrapped__
+package_digest = hashes.package_digest.__wrapped__
+modules_digest = hashes.modules_digest.__wrapped__
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def package(tmp_path, write, monkeypatch):
     write("toy/bottom.py", "VALUE = 1\n")
     write("toy/report/page.py", "")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(source_code, "_PACKAGE", tmp_path / "toy")
+    monkeypatch.setattr(hashes, "_PACKAGE", tmp_path / "toy")
 
 
 @pytest.mark.parametrize(

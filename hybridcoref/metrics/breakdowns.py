@@ -1,4 +1,4 @@
-"""Scores for names, nouns and pronouns.
+"""Closer looks at a score: by kind of mention, and the entities that are split or fused.
 
 MUC, B³ and LEA are sums over mentions, so each kind gets its own terms of the sum while the
 entities stay whole: a pronoun earns credit for being with the right name. CEAF-e is a sum over
@@ -7,11 +7,13 @@ entities, and cannot be divided so.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from hybridcoref.core.resolution import Mention
+from hybridcoref.core.document import Document
+from hybridcoref.core.resolution import Entity, Mention
 from hybridcoref.german.pronouns import pronoun_of
-from hybridcoref.metrics.counts import Counts
-from hybridcoref.metrics.matching import Alignment
+from hybridcoref.metrics.matching import Alignment, Part
+from hybridcoref.metrics.scores import Counts
 
 NAME, NOUN, NAME_OR_NOUN, PRONOUN = KINDS = ("name", "noun", "name or noun", "pronoun")
 METRICS = ("muc", "b3", "lea", "mentions")
@@ -62,3 +64,32 @@ def _recall_terms(alignment: Alignment) -> Iterator[tuple[Mention, _Terms]]:
             has_link, shared = mention != part.mentions[0], len(part.mentions)
             pairs = (shared - 1) / (size - 1) if size > 1 else len(part.other.mentions) == 1
             yield mention, ((has_link, needs_link), (shared / size, 1), (pairs, 1), (1, 1))
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """An entity of one side that the other side has in several parts, the largest first."""
+
+    document: Document
+    entity: Entity
+    parts: list[Part]
+
+    @property
+    def misplaced(self) -> int:
+        return sum(len(part.mentions) for part in self.parts[1:])
+
+
+def splits(alignments: Iterable[Alignment]) -> list[Mistake]:
+    """The entities of the key that the response divides, the worst first."""
+    found = [
+        Mistake(alignment.document, entity, sorted(parts, key=lambda part: -len(part.mentions)))
+        for alignment in alignments
+        for entity in alignment.key
+        if len(parts := alignment.parts(entity)) > 1
+    ]
+    return sorted(found, key=lambda mistake: -mistake.misplaced)
+
+
+def fusions(alignments: Iterable[Alignment]) -> list[Mistake]:
+    """The entities of the response that hold several of the key, the worst first."""
+    return splits(alignment.swapped for alignment in alignments)
