@@ -25,8 +25,11 @@ _STAGES = {
     "tokenise": ["parsing.parser:Parser.tokenise"],
     "parse": ["parsing.parser:Parser.parse"],
     "encode": ["neural.network:Network.outline", "neural.network:Network.word_vectors"],
-    "heads": ["neural.reading:Reading.link"],
-    "mentions": ["pipeline.parts:Analysis.chosen_mentions", "neural.reading:Reading.candidates"],
+    "heads": ["neural.encoded_document:EncodedDocument.link"],
+    "mentions": [
+        "pipeline.parts:Analysis.chosen_mentions",
+        "neural.encoded_document:EncodedDocument.candidates",
+    ],
     "sieves": ["sieves.engine:Sieves.run", "sieves.engine:resolution_of"],
     "merger": ["pipeline.parts:Analysis.votes", "ensemble.merger:Merger.merge"],
 }

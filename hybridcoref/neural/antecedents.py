@@ -7,8 +7,7 @@ from torch import Tensor, nn
 
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.dropout import Dropout
-from hybridcoref.neural.features import MentionTable
-from hybridcoref.neural.relations import pair_features
+from hybridcoref.neural.features import MentionTable, pair_features
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""BERT with its adapters merged in, for use and not for training.
+"""BERT with its adapters merged in, for inference only, and the gate of the fast model.
 
 It gives what `Encoder` gives, without the seconds that it takes to import transformers, and
 without ever holding all weights in fp32.
@@ -6,22 +6,123 @@ without ever holding all weights in fp32.
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 from safetensors import safe_open
 from tokenizers import BertWordPieceTokenizer
-from torch import Tensor
-from torch.nn.functional import layer_norm
+from torch import Tensor, nn
+from torch.nn.functional import layer_norm, scaled_dot_product_attention
 
 from hybridcoref.core.document import Document
-from hybridcoref.neural.bert_layer import Layer, linear_sizes
 from hybridcoref.neural.config import ADAPTERS, FULL, NeuralConfig
-from hybridcoref.neural.gate import Gate
-from hybridcoref.neural.hardware import Arithmetic
+from hybridcoref.neural.precision import Precision
 from hybridcoref.neural.pretrained import check_reach, fingerprint_of, loading, missing_weights
 from hybridcoref.neural.segments import Segment, Vocabulary, segments_of
+
+_HIDDEN = 64
+
+
+class Gate(nn.Module):
+    """The heads read only mentions and quotation marks, which are one piece in seven.
+
+    Before each upper layer, the gate stops the pieces that are surely neither. They keep their
+    states, so that the others can still attend to them, and their words all get one vector.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.hidden, self.output = nn.Linear(width, _HIDDEN), nn.Linear(_HIDDEN, 1)
+        self.stopped = nn.Parameter(torch.zeros(width))
+        # Until it has learnt, it lets every piece pass.
+        nn.init.zeros_(self.output.weight)
+        nn.init.ones_(self.output.bias)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """A logit for each piece."""
+        logits: Tensor = self.output(self.hidden(states).relu())[..., 0]
+        return logits
+
+    def passes(self, states: Tensor) -> Tensor:
+        logits: Tensor = self(states)
+        return logits > 0
+
+
+_QUERY, _KEY, _VALUE = (f"attention.self.{name}" for name in ("query", "key", "value"))
+_MIX, _WIDEN, _NARROW = "attention.output.dense", "intermediate.dense", "output.dense"
+_GELU_FLOOR = -0.17
+
+
+class Layer(nn.Module):
+    """One of which few pieces are wanted is `sparse`, and makes queries for those alone."""
+
+    def __init__(
+        self, weights: Mapping[str, Tensor], heads: int, epsilon: float, sparse: bool
+    ) -> None:
+        super().__init__()
+        self._heads = heads
+        self.query = _side_by_side(weights, [_QUERY]) if sparse else None
+        self.project = _side_by_side(weights, [_KEY, _VALUE] if sparse else [_KEY, _VALUE, _QUERY])
+        self.mix, self.widen, self.narrow = (
+            _side_by_side(weights, [name]) for name in (_MIX, _WIDEN, _NARROW)
+        )
+        self.norms = nn.ModuleList()
+        for name in ("attention.output.LayerNorm", "output.LayerNorm"):
+            self.norms.append(nn.LayerNorm(len(self.mix.bias), epsilon).requires_grad_(False))
+            self.norms[-1].load_state_dict({p: weights[f"{name}.{p}"] for p in ("weight", "bias")})
+
+    def forward(self, states: Tensor, wanted: slice | Tensor = slice(None)) -> Tensor:
+        """[wanted pieces, width]"""
+        key, value, *queries = self.project(states).split(states.shape[1], 1)
+        states = states[wanted]
+        query = self.query(states) if self.query else queries[0][wanted]
+        attended = scaled_dot_product_attention(
+            *(
+                part.view(1, len(part), self._heads, -1).transpose(1, 2)
+                for part in (query, key, value)
+            )
+        )
+        states = self.norms[0](states + self.mix(attended[0].transpose(0, 1).flatten(1)))
+        activated = torch.ops.aten.gelu_(self.widen(states))
+        output: Tensor = self.norms[1](states + self.narrow(activated))
+        return output
+
+    def convert(self, precision: Precision, sample: Tensor) -> Tensor:
+        """Change to this precision. Returns the layer's exact output for the sample."""
+        linears = {
+            name: part for name, part in self.named_children() if isinstance(part, nn.Linear)
+        }
+        typical: dict[nn.Module, Tensor] = {}
+        with ExitStack() as hooks:
+            for linear in linears.values():
+                hooks.enter_context(
+                    linear.register_forward_pre_hook(
+                        lambda part, inputs: typical.update({part: inputs[0].mean(0)})
+                    )
+                )
+            output: Tensor = self(sample)
+        for name, linear in linears.items():
+            floor = _GELU_FLOOR if name == "narrow" else None
+            setattr(self, name, precision.converted(linear, typical[linear], floor))
+        self.to(precision.device)
+        return output
+
+
+def linear_sizes(width: int, wide: int) -> dict[str, tuple[int, int]]:
+    """The inputs and outputs of a layer's linear parts, by their names in a checkpoint."""
+    sizes = dict.fromkeys((_QUERY, _KEY, _VALUE, _MIX), (width, width))
+    return sizes | {_WIDEN: (width, wide), _NARROW: (wide, width)}
+
+
+def _side_by_side(weights: Mapping[str, Tensor], names: list[str]) -> nn.Linear:
+    """One layer that gives the outputs of all these."""
+    linear = nn.Linear(1, 1)
+    linear.weight.data = torch.cat([weights[f"{name}.weight"] for name in names])
+    linear.bias.data = torch.cat([weights[f"{name}.bias"] for name in names])
+    return linear.requires_grad_(False)
+
 
 _WEIGHTS = "model.safetensors"
 # Any ordinary German shows what a layer's input is like on average.
@@ -61,7 +162,7 @@ class Bert:
 
     def __init__(self, config: NeuralConfig, folder: Path, settings: Mapping[str, Any]) -> None:
         self._config, self._folder = config, folder
-        self.arithmetic = Arithmetic()
+        self.precision = Precision()
         self._layers: list[Layer] = []
         with loading(folder):
             self.width: int = settings["hidden_size"]
@@ -87,20 +188,20 @@ class Bert:
                 shapes[f"upper.{layer}.{name}.up.weight"] = (outputs, config.adapter_rank)
         return shapes
 
-    def prepare(self, trained: Mapping[str, Tensor], arithmetic: Arithmetic) -> None:
-        self.arithmetic, config, words = arithmetic, self._config, self._vocabulary
+    def prepare(self, trained: Mapping[str, Tensor], precision: Precision) -> None:
+        self.precision, config, words = precision, self._config, self._vocabulary
         pieces = [words.opening, *words.spell([_SAMPLE])[0], words.closing]
         sample = self._embedded(pieces[: config.segment_pieces])
         if gate := self._gate:
             gate.load_state_dict({name: trained[f"gate.{name}"] for name in gate.state_dict()})
-            gate.requires_grad_(False).to(arithmetic.device)
+            gate.requires_grad_(False).to(precision.device)
         for number in range(config.layers):
             with loading(self._folder):
                 weights = self._stored(f"encoder.layer.{number}.")
                 _merge(weights, trained, f"upper.{number - config.frozen_layers}")
                 sparse = config.gated and number >= config.frozen_layers
                 self._layers.append(Layer(weights, self._heads, self._epsilon, sparse))
-                sample = self._layers[-1].convert(arithmetic, sample)
+                sample = self._layers[-1].convert(precision, sample)
 
     def segments(self, document: Document) -> list[Segment]:
         return segments_of(document, self._vocabulary, self._config)
@@ -110,8 +211,8 @@ class Bert:
 
     def lower_states(self, segment: Segment) -> Tensor:
         """[pieces, width]: the output of the frozen layers."""
-        states = self._embedded(segment.pieces).to(self.arithmetic.device)
-        with self.arithmetic.autocast():
+        states = self._embedded(segment.pieces).to(self.precision.device)
+        with self.precision.autocast():
             for layer in self._layers[: self._config.frozen_layers]:
                 states = layer(states)
         return states
@@ -120,7 +221,7 @@ class Bert:
         """[tokens, width]: each word as its first piece."""
         states, upper = lower_states, self._layers[self._config.frozen_layers :]
         words = torch.tensor(segment.first_pieces, device=states.device)
-        with self.arithmetic.autocast():
+        with self.precision.autocast():
             if self._gate:
                 return _gated(states, upper, self._gate)[words].float().cpu()
             for layer in upper[:-1]:

@@ -18,10 +18,10 @@ from hybridcoref.core.files import read_bytes, read_model_json, write_whole
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.config import FULL, NeuralConfig
 from hybridcoref.neural.encoder import Encoder
-from hybridcoref.neural.hardware import Arithmetic
+from hybridcoref.neural.features import pair_features
 from hybridcoref.neural.network import Network
+from hybridcoref.neural.precision import Precision
 from hybridcoref.neural.pretrained import encoder_folder
-from hybridcoref.neural.relations import pair_features
 from hybridcoref.parsing.threads import workers
 from hybridcoref.text.fingerprints import TrainingTexts
 
@@ -84,7 +84,7 @@ class Bundle:
             return False
         return encoder is not None and encoder.fingerprint == self.encoder_fingerprint
 
-    def load(self, folder: Path | None = None, arithmetic: Arithmetic | None = None) -> Network:
+    def load(self, folder: Path | None = None, precision: Precision | None = None) -> Network:
         """The network, ready for use. `folder` holds its encoder."""
         weights, folder = self._weights(), encoder_folder(self.config, folder)
         encoder = Bert.if_plain(self.config, folder) or Encoder(self.config, folder)
@@ -97,7 +97,7 @@ class Bundle:
         network.load_state_dict(weights, strict=False)
         own = {name.removeprefix(_ENCODER): weight for name, weight in weights.items()}
         with workers(), torch.no_grad():
-            encoder.prepare(own, arithmetic or Arithmetic())
+            encoder.prepare(own, precision or Precision())
         return network.requires_grad_(False).eval()
 
     @torch.no_grad()

@@ -1,4 +1,4 @@
-"""Every choice of the neural models and of their training."""
+"""Every choice of the neural models and of their training, and the YAML files that hold them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from hybridcoref.core.choices import CHARACTERS, SCHEMES
-from hybridcoref.core.errors import InputError
+from hybridcoref.core.errors import HybridcorefError, InputError
+from hybridcoref.core.files import RESOURCES
+from hybridcoref.formats.yaml_file import Value, read_yaml
 
 FROZEN, ADAPTERS, FULL = "frozen", "adapters", "full"
 
@@ -117,3 +119,32 @@ def _objection(key: str, value: Any) -> str | None:
         least, most = _LIMITS[key]
         return None if least <= value <= most else f"{key} must lie between {least} and {most}"
     return f"{key} cannot be {value}" if kind in (int, float) and not 0 < value < inf else None
+
+
+NAMED = {file.stem: file for file in sorted((RESOURCES / "configs").glob("*.yaml"))}
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def read_config(name: str | Path, base: NeuralConfig) -> NeuralConfig:
+    """A named config, or a file's settings on top of the one that it `extends`, else of `base`."""
+    file = NAMED.get(str(name)) or Path(name)
+    if not file.suffix and not file.is_file():
+        raise HybridcorefError(
+            f"unknown config {str(name)!r}; choose {', '.join(NAMED)}, or a file"
+        )
+    if str(name) in NAMED:
+        base = NeuralConfig()
+    entries = read_yaml(file).mapping([*KINDS, "extends"])
+    if extends := entries.pop("extends", None):
+        base = read_config(extends.choice(NAMED, "config"), base)
+    values = {key: _typed(entry, KINDS[key]) for key, entry in entries.items()}
+    config = base.updated(values, file, {key: entry.line for key, entry in entries.items()})
+    # A revision is a commit of one encoder.
+    is_stale = config.encoder != base.encoder and "revision" not in values
+    return replace(config, revision="main") if is_stale else config
+
+
+def _typed(entry: Value, kind: type) -> object:
+    if kind is bool:
+        return _TRUTH.get(entry.text().lower(), entry.text())
+    return entry.text() if kind is str else entry.scalar()

@@ -12,9 +12,9 @@ from torch.nn.utils.rnn import pad_sequence
 from hybridcoref.core.choices import BF16
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
+from hybridcoref.neural.bert import Gate
 from hybridcoref.neural.config import ADAPTERS, FULL, NeuralConfig
-from hybridcoref.neural.gate import Gate
-from hybridcoref.neural.hardware import Arithmetic
+from hybridcoref.neural.precision import Precision
 from hybridcoref.neural.pretrained import (
     check_reach,
     encoder_folder,
@@ -54,7 +54,7 @@ class Encoder(nn.Module):
         folder = encoder_folder(config, folder)
         self._vocabulary, pretrained = load_pretrained(folder, config.layers)
         self._config = config
-        self.arithmetic = Arithmetic()
+        self.precision = Precision()
         self.width: int = pretrained.config.hidden_size
         check_reach(folder, config, pretrained.config.max_position_embeddings)
         self.fingerprint = fingerprint_of(pretrained.get_input_embeddings().weight)
@@ -75,20 +75,20 @@ class Encoder(nn.Module):
     def segments(self, document: Document) -> list[Segment]:
         return segments_of(document, self._vocabulary, self._config)
 
-    def start_training(self, arithmetic: Arithmetic) -> None:
+    def start_training(self, precision: Precision) -> None:
         """The frozen weights are converted once, and not again in every pass."""
-        self.arithmetic = arithmetic
-        self.to(arithmetic.device)
+        self.precision = precision
+        self.to(precision.device)
         for module in self.modules():
             if isinstance(module, nn.Linear) and not module.weight.requires_grad:
-                arithmetic.converted(module)
-        if (arithmetic.precision, arithmetic.device) == (BF16, "cpu"):
+                precision.converted(module)
+        if (precision.name, precision.device) == (BF16, "cpu"):
             use_plain_attention(self.pretrained)
 
     @property
     def most_threads(self) -> int | None:
         """How many threads may run it at once. A GPU takes one."""
-        return None if self.arithmetic.device == "cpu" else 1
+        return None if self.precision.device == "cpu" else 1
 
     def lower_states(self, segment: Segment) -> Tensor:
         """[pieces, width]: the output of the frozen layers, which training can keep."""
@@ -118,12 +118,12 @@ class Encoder(nn.Module):
     def trained_shapes(self) -> dict[str, tuple[int, ...]]:
         return {name: tuple(w.shape) for name, w in self.named_parameters() if w.requires_grad}
 
-    def prepare(self, trained: Mapping[str, Tensor], arithmetic: Arithmetic) -> None:
+    def prepare(self, trained: Mapping[str, Tensor], precision: Precision) -> None:
         self.load_state_dict(trained, strict=False)
         _swap(self.upper, AdaptedLinear, AdaptedLinear.merged)
-        _swap(self.pretrained.get_submodule(self._stack), nn.Linear, arithmetic.converted)
-        self.arithmetic = arithmetic
-        self.to(arithmetic.device)
+        _swap(self.pretrained.get_submodule(self._stack), nn.Linear, precision.converted)
+        self.precision = precision
+        self.to(precision.device)
 
     def encode(self, segment: Segment) -> Tensor:
         return self.padded_word_vectors([segment])[0]
@@ -137,11 +137,11 @@ class Encoder(nn.Module):
 
     def _states(self, segments: Sequence[Segment], layers: Sequence[nn.Module]) -> Tensor:
         """The model's own pass with only these layers: each kind feeds its layers differently."""
-        rows = [torch.tensor(each.pieces, device=self.arithmetic.device) for each in segments]
+        rows = [torch.tensor(each.pieces, device=self.precision.device) for each in segments]
         pieces = pad_sequence(rows, batch_first=True, padding_value=-1)
         mask = pieces >= 0 if len(rows) > 1 else None
         model = _with_part(self.pretrained, self._stack, nn.ModuleList(layers))
-        with self.arithmetic.autocast():
+        with self.precision.autocast():
             states: Tensor = model(pieces.clamp(min=0), attention_mask=mask)[0]
         return states
 

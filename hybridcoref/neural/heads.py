@@ -1,15 +1,165 @@
-"""The coarse-to-fine model above the encoder: mention proposal, speakers and antecedents."""
+"""The coarse-to-fine model above the encoder.
+
+Span vectors and the proposal of mentions, a pointer from each quote to its speaker and its
+addressee, and the window of mentions in which antecedents are scored.
+"""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 
+from hybridcoref.german.pronouns import FAMILIES
 from hybridcoref.neural.antecedents import Antecedents, AntecedentScorer
 from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.features import FORMS, NO_QUOTE, NO_SPEAKER, PERSONS, MentionTable
-from hybridcoref.neural.spans import MentionProposer, SpanEmbedder, Words
-from hybridcoref.neural.speakers import Pointers, SpeakerPointer
+from hybridcoref.neural.dropout import Dropout
+from hybridcoref.neural.features import (
+    BUCKETS,
+    FORMS,
+    NO_QUOTE,
+    NO_SPEAKER,
+    PERSONS,
+    POLITE,
+    MentionTable,
+    bucket,
+)
+
+
+class Words(Protocol):
+    """A document's word vectors, such as a tensor [tokens, width]."""
+
+    def __getitem__(self, tokens: Tensor, /) -> Tensor: ...
+
+
+class SpanEmbedder(nn.Module):
+    """Start, end, attention-weighted mean and width. Words are projected first, for speed."""
+
+    def __init__(self, width: int, hidden: int, config: NeuralConfig) -> None:
+        super().__init__()
+        self._hidden, self._most = hidden, config.max_span_width
+        self.dropout = Dropout(config.dropout)
+        self.project = nn.Linear(width, 3 * hidden + 1)
+        self.width = nn.Embedding(self._most, hidden) if config.span_width else None
+        if self.width:
+            nn.init.normal_(self.width.weight, std=0.1)
+
+    def forward(self, words: Words, first: Tensor, last: Tensor) -> Tensor:
+        """[spans, hidden]. Of a wider span than allowed, the mean sees only the last words."""
+        inside = last[:, None] - torch.arange(self._most)  # [spans, most]
+        outside = inside < first[:, None]
+        inside = torch.maximum(inside, first[:, None])
+        needed, places = torch.cat([first[:, None], inside], 1).unique(return_inverse=True)
+        projected = self.project(self.dropout(words[needed].float()))
+        starts, ends, means, attention = projected.split([self._hidden] * 3 + [1], 1)
+        weights = attention[places[:, 1:], 0].masked_fill(outside, -torch.inf).softmax(1)
+        counts = (~outside).sum(1)
+        mean = nn.functional.embedding_bag(
+            places[:, 1:][~outside],
+            means.contiguous(),
+            counts.cumsum(0) - counts,
+            mode="sum",
+            per_sample_weights=weights[~outside],
+        )
+        spans: Tensor = starts.index_select(0, places[:, 0]) + ends.index_select(0, places[:, 1])
+        return spans + mean + (self.width(counts - 1) if self.width else 0)
+
+
+class MentionProposer(nn.Module):
+    def __init__(self, width: int, config: NeuralConfig) -> None:
+        super().__init__()
+        hidden = config.hidden // 2
+        self._max_width = config.max_span_width
+        self.spans = SpanEmbedder(width, hidden, config)
+        self.score = nn.Sequential(nn.GELU(), nn.Linear(hidden, hidden), nn.GELU())
+        self.output = nn.Linear(hidden, 1)
+        # Few spans are mentions. Starting there keeps the first gradients small.
+        nn.init.constant_(self.output.bias, -3.0)
+
+    def spans_within(self, tokens: range, sentence: Tensor) -> tuple[Tensor, Tensor]:
+        """First and last word of every span that is short enough, and stays within a sentence."""
+        first = torch.arange(tokens.start, tokens.stop).repeat_interleave(self._max_width)
+        last = first + torch.arange(self._max_width).repeat(len(tokens))
+        # A sentence that is longer than a segment may have a mention across the cut.
+        valid = sentence[first] == sentence[last.clamp(max=len(sentence) - 1)]
+        valid &= last < len(sentence)
+        return first[valid], last[valid]
+
+    def forward(self, words: Words, first: Tensor, last: Tensor) -> Tensor:
+        """[spans]: the logit of being a mention."""
+        logits: Tensor = self.output(self.score(self.spans(words, first, last)))[:, 0]
+        return logits
+
+
+SPEAKER, ADDRESSEE = 0, 1
+_BEFORE, _INSIDE, _AFTER = 26, 8, 6
+_DEICTIC = [*(FAMILIES.index(family) for family in ("ich", "du", "euch")), POLITE]
+
+
+@dataclass(frozen=True)
+class Pointers:
+    quotes: Tensor  # [quotes]: their numbers in the document
+    candidates: Tensor  # [quotes, candidates]: rows of the mention table
+    log_probabilities: Tensor  # [quotes, 1 + candidates, role]; column 0 is "no one"
+
+
+class SpeakerPointer(nn.Module):
+    def __init__(self, width: int, config: NeuralConfig) -> None:
+        super().__init__()
+        hidden = config.hidden // 2
+        self.quote = nn.Sequential(Dropout(config.dropout), nn.Linear(2 * width, 2 * hidden))
+        self.mention = nn.Linear(config.hidden, 2 * hidden)
+        self.product = nn.Linear(hidden, hidden)
+        sizes = [_BEFORE + _INSIDE + _AFTER, 3 * BUCKETS, 3 * BUCKETS, 9, 10]
+        self.features = nn.ModuleList(nn.Embedding(size, hidden) for size in sizes)
+        for weight in self.features.parameters():
+            nn.init.normal_(weight, std=0.2)
+        self.score = nn.Sequential(nn.GELU(), nn.Linear(hidden, 2))
+        self.no_one = nn.Sequential(nn.GELU(), nn.Linear(hidden, 2))
+
+    def forward(
+        self, words: Words, vectors: Tensor, table: MentionTable, quotes: Tensor, start: int
+    ) -> Pointers:
+        """Pointers for the quotes that begin among or just around the mentions from `start` on."""
+        reach = 200  # tokens
+        near = (quotes[:, 1] >= table.first[start] - reach) & (
+            quotes[:, 0] <= table.last[-1] + reach
+        )
+        numbers = near.nonzero()[:, 0]
+        first, last, first_sentence, last_sentence, paragraph = quotes[numbers].T[:, :, None]
+        opens = torch.searchsorted(table.first, first.contiguous())
+        closes = torch.searchsorted(table.first, last.contiguous(), right=True)
+        steps = torch.arange(_BEFORE + _INSIDE + _AFTER)
+        side = (steps >= _BEFORE).long() + (steps >= _BEFORE + _INSIDE)  # before, inside, after
+        rows = torch.where(side < 2, opens + steps - _BEFORE, closes + steps - _BEFORE - _INSIDE)
+        valid = (rows >= start) & (rows < len(table)) & ((side != 1) | (rows < closes))
+        rows = rows.clamp(0, len(table) - 1)
+        candidate = table[rows]
+        # A quote's own *ich* is its speaker, but says nothing about who that is.
+        valid &= (side != 1) | ~torch.isin(candidate.form, steps.new_tensor(_DEICTIC))
+
+        turn = (candidate.quote - numbers[:, None]).clamp(-6, 2) + 7
+        features = (
+            steps,
+            side * BUCKETS + bucket(candidate.first - torch.where(side < 2, first, last)),
+            side * BUCKETS
+            + bucket(candidate.sentence - torch.where(side < 2, first_sentence, last_sentence)),
+            (candidate.paragraph - paragraph).clamp(-6, 2) + 6,
+            turn.masked_fill(candidate.quote == NO_QUOTE, 0),
+        )
+        marks = torch.cat([words[first[:, 0]], words[last[:, 0]]], 1).float()
+        quote_term, quote_factor = self.quote(marks)[:, None].chunk(2, 2)
+        mention_term, mention_factor = nn.functional.embedding(rows, self.mention(vectors)).chunk(
+            2, 2
+        )
+        pairs = quote_term + mention_term + self.product(quote_factor * mention_factor)
+        for embedding, feature in zip(self.features, features, strict=True):
+            pairs = pairs + embedding(feature)
+        scores = self.score(pairs).masked_fill(~valid[:, :, None], -torch.inf)
+        return Pointers(
+            numbers, rows, torch.cat([self.no_one(quote_term), scores], 1).log_softmax(1)
+        )
+
 
 # Speakers are often named after their words, so a window looks ahead too.
 _LOOKAHEAD_MENTIONS = 40
@@ -59,10 +209,10 @@ class Heads(nn.Module):
         table: MentionTable,
         quotes: Tensor,
         rows: range,
-        found: bool,
+        predicted: bool,
         spans: Tensor | None = None,
     ) -> Window:
-        """Score these rows of a document's mentions. Those that were `found` may well be none.
+        """Score these rows of a document's mentions. They are `predicted`, or else given.
 
         A mention lies in many windows, so a caller that learns nothing may bring all their `spans`.
         """
@@ -71,7 +221,7 @@ class Heads(nn.Module):
         table = table[torch.cat([recalled, table.row[offset : rows.stop + _LOOKAHEAD_MENTIONS]])]
         anaphors = slice(len(recalled) + rows.start - offset, len(recalled) + rows.stop - offset)
         spans = self.spans(words, table.first, table.last) if spans is None else spans[table.row]
-        vectors = self._mention_vectors(spans, table, found)
+        vectors = self._mention_vectors(spans, table, predicted)
         pointers = self.pointer(words, vectors, table, quotes, len(recalled))
 
         # [quotes + 1, mentions, role], with a last row of zeros for narration
@@ -101,11 +251,11 @@ class Heads(nn.Module):
             start += len(own)
         return Antecedents(*map(torch.cat, zip(*(vars(p).values() for p in parts), strict=True)))
 
-    def _mention_vectors(self, spans: Tensor, table: MentionTable, found: bool) -> Tensor:
+    def _mention_vectors(self, spans: Tensor, table: MentionTable, predicted: bool) -> Tensor:
         spans = spans + self.form(table.form + FORMS * (table.quote != NO_QUOTE))
         if self._config.same_speaker:
             spans = spans + self.person(table.person + PERSONS * (table.speaker != NO_SPEAKER))
-        if self._config.predicted_mentions and found:
+        if self._config.predicted_mentions and predicted:
             spans = spans + self.found
         vectors: Tensor = self.span_norm(spans)
         in_context: Tensor = self.context(vectors)[0]

@@ -11,28 +11,24 @@ from hybridcoref.core.document import Document
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.encoder import Encoder
 from hybridcoref.neural.features import MentionTable, Outline
-from hybridcoref.neural.hardware import Arithmetic
-from hybridcoref.neural.heads import Heads, Window
-from hybridcoref.neural.incremental import IncrementalScorer
-from hybridcoref.neural.memory import Memory
-from hybridcoref.neural.quick_walk import QuickWalk
+from hybridcoref.neural.heads import Heads, Window, Words
+from hybridcoref.neural.incremental import IncrementalDecoder, IncrementalScorer, Memory
+from hybridcoref.neural.precision import Precision
 from hybridcoref.neural.segments import Segment
-from hybridcoref.neural.spans import Words
-from hybridcoref.neural.walk import Walk
 from hybridcoref.parsing.threads import workers
 
 
 class WordEncoder(Protocol):
     width: int
     fingerprint: str
-    arithmetic: Arithmetic
+    precision: Precision
 
     def segments(self, document: Document) -> list[Segment]: ...
 
     def trained_shapes(self) -> dict[str, tuple[int, ...]]:
         """The weights that a bundle must hold for it."""
 
-    def prepare(self, trained: Mapping[str, Tensor], arithmetic: Arithmetic) -> None:
+    def prepare(self, trained: Mapping[str, Tensor], precision: Precision) -> None:
         """Merge these weights in, so that they cost nothing in use. It cannot learn after that."""
 
     def encode(self, segment: Segment) -> Tensor:
@@ -59,19 +55,18 @@ class Network(nn.Module):
         words = torch.empty(segments[-1].tokens.stop, self.encoder.width, dtype=torch.half)
         with workers() as pool:
             # A GPU is entered from the caller's thread alone: a second one crashes MPS.
-            each = pool.map if self.encoder.arithmetic.device == "cpu" else map
+            each = pool.map if self.encoder.precision.device == "cpu" else map
             encoded = each(torch.no_grad()(self.encoder.encode), segments)
             for segment, vectors in zip(segments, encoded, strict=True):
                 words[segment.tokens.start : segment.tokens.stop] = vectors
         return words
 
-    def walk(
-        self, words: Words, memory: Memory, table: MentionTable, window: Window, found: bool
-    ) -> Walk:
+    def decoder(
+        self, words: Words, memory: Memory, table: MentionTable, window: Window, predicted: bool
+    ) -> IncrementalDecoder:
         own = window.table[window.anaphors]
-        logits = self.heads.proposer(words, own.first, own.last).detach() if found else None
-        kind = QuickWalk if torch.is_inference_mode_enabled() and not self.training else Walk
-        return kind(self.incremental, memory, table, window, logits)
+        logits = self.heads.proposer(words, own.first, own.last).detach() if predicted else None
+        return IncrementalDecoder(self.incremental, memory, table, window, logits)
 
 
 class TrainableNetwork(Network):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,9 +37,9 @@ from hybridcoref.sieves.engine import Sieves, broken_bans, demands_of, mention_v
 
 if TYPE_CHECKING:
     from hybridcoref.neural.bundle import Bundle
-    from hybridcoref.neural.hardware import Arithmetic
+    from hybridcoref.neural.encoded_document import EncodedDocument
     from hybridcoref.neural.network import Network
-    from hybridcoref.neural.reading import Reading
+    from hybridcoref.neural.precision import Precision
 
 logger = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ class Parts:
     @property
     def arithmetic(self) -> dict[str, str]:
         """The precision and device that the encoder runs with on this machine."""
-        return asdict(self._arithmetic)
+        return {"precision": self._arithmetic.name, "device": self._arithmetic.device}
 
     def checked_systems(self, asked: Sequence[str]) -> Sequence[str]:
         """Those that were asked for or, if none was, all that can run."""
@@ -137,10 +137,10 @@ class Parts:
         return self.bundle.load(self._encoder, self._arithmetic)
 
     @cached_property
-    def _arithmetic(self) -> "Arithmetic":
-        from hybridcoref.neural.hardware import Arithmetic
+    def _arithmetic(self) -> "Precision":
+        from hybridcoref.neural.precision import Precision
 
-        return Arithmetic.chosen(self._precision, self._device)
+        return Precision.chosen(self._precision, self._device)
 
     @cached_property
     def merger(self) -> Merger:
@@ -170,9 +170,8 @@ class Analysis:
         self.document = parts.parser.parse(document)
 
     @cached_property
-    def reading(self) -> "Reading":
-        from hybridcoref.neural.conventions import Conventions
-        from hybridcoref.neural.reading import Reading
+    def reading(self) -> "EncodedDocument":
+        from hybridcoref.neural.encoded_document import Conventions, EncodedDocument
 
         policy = self._policy
         conventions = Conventions(
@@ -180,7 +179,9 @@ class Analysis:
         )
         network = self._parts.network
         outline = network.outline(self.document)
-        return Reading(outline, network.word_vectors(outline.segments), network, conventions)
+        return EncodedDocument(
+            outline, network.word_vectors(outline.segments), network, conventions
+        )
 
     def resolve(
         self, system: str, mentions: Iterable[Mention] | None = None, cast: Cast | None = None

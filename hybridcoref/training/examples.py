@@ -17,8 +17,8 @@ from hybridcoref.german.nouns import listed
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.losses import Example
 from hybridcoref.speech.quotes import find_quotes
+from hybridcoref.training.losses import Example
 
 HELD_OUT_EVERY = 5
 # Whole books are few, and the merger should see more than two authors.

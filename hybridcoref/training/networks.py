@@ -1,30 +1,24 @@
-"""Training the neural models on labelled corpora, from scratch or from a bundle."""
+"""Training the neural models on labelled corpora, from nothing or from a bundle, and their card."""
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from math import inf
 from pathlib import Path
 
 import torch
 
-from hybridcoref.core.choices import BF16, C2F, FP32, INCREMENTAL
+from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.core.schemes import scheme_of
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.neural.bundle import SHAPE, Bundle, save_bundle
-from hybridcoref.neural.config import ADAPTERS, NeuralConfig
-from hybridcoref.neural.config_file import read_config
-from hybridcoref.neural.courses import CoarseToFineCourse, Course, IncrementalCourse
-from hybridcoref.neural.hardware import Arithmetic, choose_device, is_fast_at_bf16
-from hybridcoref.neural.losses import Example
+from hybridcoref.neural.config import ADAPTERS, NeuralConfig, read_config
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.neural.state_cache import StateCache
-from hybridcoref.neural.texts import Text, TextEncoder
-from hybridcoref.neural.trainer import Material, Trainer
+from hybridcoref.neural.precision import Precision
 from hybridcoref.text.fingerprints import fingerprint
 from hybridcoref.training.examples import (
     as_configured,
@@ -33,7 +27,46 @@ from hybridcoref.training.examples import (
     random_excerpts,
     split_off_held_out,
 )
-from hybridcoref.training.model_card import model_card
+from hybridcoref.training.losses import Example
+from hybridcoref.training.objectives import CoarseToFineObjective, IncrementalObjective, Objective
+from hybridcoref.training.texts import StateCache, Text, TextEncoder
+from hybridcoref.training.trainer import Material, Trainer
+
+
+def model_card(
+    config: NeuralConfig,
+    train: Sequence[Resolution],
+    corpora: Sequence[Path],
+    dev_corpora: Sequence[Path],
+    start: str | Path | None,
+    dev_scores: Mapping[str, float | None],
+    label_account: Sequence[str],
+) -> str:
+    tokens = sum(len(labels.document.tokens) for labels in train)
+    encoder = Path(config.encoder).name if Path(config.encoder).is_dir() else config.encoder
+    singletons = "with" if config.singletons else "without"
+    dev = _names(dev_corpora) or "the held-out documents"
+    facts = [
+        f"Marks {config.scheme}, {singletons} singletons.",
+        f"Uses the first {config.layers} layers of `{encoder}`, revision "
+        f"`{config.revision}` (tuning: {config.tuning}). Its frozen weights are not included.",
+        *([f"Started from the model `{Path(start).name}`."] if start else []),
+        f"Trained on {len(train)} documents ({tokens:,} tokens) of {_names(corpora)}.",
+        *(f"Of their labels, {line}." for line in label_account),
+        *(
+            f"{model}: the last epoch was kept; there was no dev corpus."
+            if score is None
+            else f"{model}: best epoch on {dev}, CoNLL F1 {score:.1f} end to end."
+            for model, score in dev_scores.items()
+        ),
+        "`model.json` holds every setting, and fingerprints of the training texts.",
+    ]
+    return "# Neural coreference model\n\n" + "".join(f"- {fact}\n" for fact in facts)
+
+
+def _names(paths: Sequence[Path]) -> str:
+    return ", ".join(f"`{'/'.join(path.resolve().parts[-2:])}`" for path in paths)
+
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +106,7 @@ class Training:
 
 def train_neural(run: Training) -> dict[str, float | None]:
     """Write a model folder. Returns each trained model's CoNLL F1 on dev."""
-    device = choose_device(run.device)
+    precision = Precision.for_training(run.device)
     broken: list[str] = []
     corpora = [read_corpora([corpus], broken) for corpus in run.corpora]
     documents = [labels for corpus in corpora for labels in corpus]
@@ -101,24 +134,23 @@ def train_neural(run: Training) -> dict[str, float | None]:
     network = TrainableNetwork(config, run.encoder)
     if start:
         start.copy_into(network)
-    precision = BF16 if is_fast_at_bf16(device) else FP32
-    network.encoder.start_training(Arithmetic(precision, device.type))
-    logger.info("Training on %s in %s", device, precision)
+    network.encoder.start_training(precision)
+    logger.info("Training on %s in %s", precision.device, precision.name)
     encoder = TextEncoder(network, StateCache(work / "cache", network.encoder.fingerprint))
     texts = [Text(each, network) for each in (*examples, *map(Example, dev))]
     identity = _identity(run, config, start, [*train, *dev, *(each.labels for each in short)])
 
     scores: dict[str, float | None] = {}
     for model in models:
-        course = _course(model, network, encoder, start, is_first=not scores)
-        excerpts = random_excerpts(examples, config.excerpts * course.epochs, config.seed)
+        objective = _objective(model, network, encoder, start, is_first=not scores)
+        excerpts = random_excerpts(examples, config.excerpts * objective.epochs, config.seed)
         once = [Text(each, network) for each in as_configured([*short, *excerpts], config)]
         material = Material(texts[: len(train)], once, texts[len(train) :])
         share = _SHARES_OF_THE_TIME[model] if len(models) > 1 else 1
         seconds = share * 60 * (run.minutes or inf)
         checkpoint = work / f"{model}-{identity}.pt"
         learnt = start is not None and start.config.scheme == config.scheme
-        scores[model] = Trainer(course, material, checkpoint, seconds, learnt).run()
+        scores[model] = Trainer(objective, material, checkpoint, seconds, learnt).run()
 
     card = model_card(
         network.config,
@@ -204,17 +236,17 @@ def _models(run: Training, config: NeuralConfig, start: Bundle | None) -> list[s
     return models
 
 
-def _course(
+def _objective(
     model: str,
     network: TrainableNetwork,
     encoder: TextEncoder,
     start: Bundle | None,
     is_first: bool,
-) -> Course:
+) -> Objective:
     if model == C2F:
-        return CoarseToFineCourse(network, encoder)
+        return CoarseToFineObjective(network, encoder)
     has_learnt = start is not None and start.config.incremental_epochs > 0
-    return IncrementalCourse(network, encoder, starts_afresh=not (has_learnt and is_first))
+    return IncrementalObjective(network, encoder, starts_afresh=not (has_learnt and is_first))
 
 
 def _identity(

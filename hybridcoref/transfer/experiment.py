@@ -11,8 +11,7 @@ from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.export.terminal import printable
 from hybridcoref.formats.yaml_file import Value, read_yaml
-from hybridcoref.neural.config import KINDS, NeuralConfig
-from hybridcoref.neural.config_file import NAMED, read_config
+from hybridcoref.neural.config import KINDS, NAMED, NeuralConfig, read_config
 from hybridcoref.pipeline.domain import BUILT_IN, DEFAULT_DOMAIN, load_rules
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.transfer.report.results import SIDES, SOURCE, TARGET

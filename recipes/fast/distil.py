@@ -12,12 +12,12 @@ import torch
 from torch import Tensor, nn
 
 from hybridcoref.core.files import FAST
+from hybridcoref.neural.bert import Gate
 from hybridcoref.neural.bundle import Bundle, save_bundle
-from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.config_file import read_config
-from hybridcoref.neural.gate import Gate
+from hybridcoref.neural.config import NeuralConfig, read_config
 from hybridcoref.neural.heads import Heads
 from hybridcoref.neural.network import TrainableNetwork
+from hybridcoref.neural.precision import Precision
 from hybridcoref.parsing.threads import workers
 from recipes.fast.lessons import Lesson
 from recipes.fast.student import gate_loss, losses
@@ -35,6 +35,7 @@ def distil(work: Path, teacher_folder: Path, output: Path) -> None:
     torch.manual_seed(config.seed)
     student = TrainableNetwork(config).eval()  # the teacher's answers need no dropout against them
     bundle.copy_into(student)
+    student.encoder.start_training(Precision.for_training("cpu"))
     # Lessons of like size keep both cores busy for equally long.
     files = sorted(work.glob("*.safetensors"), key=lambda file: (file.stat().st_size, file))
     pairs, order = list(zip(files[::2], files[1::2], strict=False)), random.Random(config.seed)

@@ -17,11 +17,10 @@ from torch import Tensor
 from hybridcoref.core.document import Document
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.bundle import Bundle
-from hybridcoref.neural.conventions import Conventions
+from hybridcoref.neural.encoded_document import Conventions, EncodedDocument
 from hybridcoref.neural.features import MentionTable
-from hybridcoref.neural.hardware import Arithmetic
 from hybridcoref.neural.network import Network
-from hybridcoref.neural.reading import Reading
+from hybridcoref.neural.precision import Precision
 from hybridcoref.parsing.parser import Parser
 from hybridcoref.parsing.threads import workers
 from recipes.parser.corpora import source_paragraphs
@@ -51,7 +50,7 @@ class Lesson:
         assert isinstance(encoder, Bert)
         states = [encoder.lower_states(segment) for segment in outline.segments]
         words = torch.cat(list(map(encoder.word_vectors, outline.segments, states))).half()
-        reading = Reading(outline, words, teacher, Conventions())
+        reading = EncodedDocument(outline, words, teacher, Conventions())
         table = outline.table(reading.spans_above(teacher.config.candidate_threshold))
         if len(table) < _FEWEST_MENTIONS:
             return None
@@ -84,7 +83,7 @@ class Lesson:
 
 def write_lessons(data: Path, teacher_folder: Path, work: Path) -> None:
     teacher, parser = (
-        Bundle.open(teacher_folder).load(None, Arithmetic.chosen("auto", "cpu")),
+        Bundle.open(teacher_folder).load(None, Precision.chosen("auto", "cpu")),
         Parser(),
     )
     passages = [

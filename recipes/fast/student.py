@@ -25,7 +25,8 @@ def gate_loss(logits: Tensor, lesson: Lesson, pieces: Tensor | slice, depth: int
 
 def losses(student: TrainableNetwork, teacher: Heads, lesson: Lesson) -> dict[str, Tensor]:
     """Each is a mean over the lesson's mentions, or over its needed pieces."""
-    states, has_passed, of_gate = upper_states(student, lesson)
+    with student.encoder.precision.autocast():
+        states, has_passed, of_gate = upper_states(student, lesson)
     words, taught = states[lesson.first_pieces], lesson.words.float()
     with torch.no_grad():
         is_mention, wanted = (
@@ -62,7 +63,7 @@ def upper_states(student: TrainableNetwork, lesson: Lesson) -> tuple[Tensor, Ten
     gate, states = student.encoder.gate, lesson.states.float()
     passing, live, loss = torch.arange(len(states)), states, torch.zeros(())
     for depth, layer in enumerate(student.encoder.upper):
-        logits = gate(live.detach())
+        logits = gate(live.detach()).float()
         loss = loss + gate_loss(logits, lesson, passing, depth)
         passes = (logits > 0) | lesson.is_needed[passing]
         passing = passing[passes]
@@ -96,7 +97,7 @@ def _through(layer: Any, states: Tensor, live: Tensor, passing: Tensor, lengths:
 def _window(heads: Heads, words: Tensor, lesson: Lesson) -> Window:
     """A passage is short enough for one window."""
     table = lesson.table
-    window: Window = heads(words, table, lesson.quotes, range(len(table)), found=False)
+    window: Window = heads(words, table, lesson.quotes, range(len(table)), predicted=False)
     return window
 
 

@@ -14,9 +14,8 @@ from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.encoder import Encoder
-from hybridcoref.neural.hardware import Arithmetic
-from hybridcoref.neural.int8 import Int8Linear, has_int8
 from hybridcoref.neural.network import Network
+from hybridcoref.neural.precision import Int8Linear, Precision, has_int8
 from tests.helpers import SAMPLE_LABELS, labelled
 from tests.neural.marks import needs_int8
 
@@ -26,7 +25,7 @@ TALE = read_labelled(SAMPLE_LABELS)[0].document
 
 
 def bundled_vectors(precision, model="characters"):
-    network = Bundle.open(BUNDLED_MODELS[model]).load(None, Arithmetic(precision))
+    network = Bundle.open(BUNDLED_MODELS[model]).load(None, Precision(precision))
     assert isinstance(network.encoder, Bert)
     return network.word_vectors(network.encoder.segments(TALE)[:1]).float()
 
@@ -39,8 +38,8 @@ def test_it_gives_what_transformers_gives(tiny_encoder, precision, tolerance):
         theirs.trained_shapes(),
     )
     trained = {name: torch.randn(shape) / 10 for name, shape in ours.trained_shapes().items()}
-    ours.prepare(trained, Arithmetic(precision))
-    theirs.prepare(trained, Arithmetic())
+    ours.prepare(trained, Precision(precision))
+    theirs.prepare(trained, Precision())
     (segment,) = ours.segments(DOCUMENT)
     assert [segment] == theirs.segments(DOCUMENT)
     assert torch.allclose(ours.encode(segment), theirs.encode(segment), atol=tolerance)
@@ -57,7 +56,7 @@ def test_a_gate_stops_the_same_pieces_as_with_transformers(tiny_encoder):
         trained["gate.output.bias"] = torch.tensor([float(bias)])
         encoders = Bert.if_plain(config, tiny_encoder), Encoder(config, tiny_encoder)
         for encoder in encoders:
-            encoder.prepare(trained, Arithmetic())
+            encoder.prepare(trained, Precision())
         words, expected = (encoder.encode(segment) for encoder in encoders)
         assert torch.allclose(words, expected, atol=1e-5)
         stopped.add(int((words == trained["gate.stopped"]).all(1).sum()))
@@ -128,11 +127,11 @@ def test_the_many_zeros_of_an_activation_add_no_error():
         ("cuda", True, "fp32", ("fp32", "cuda")),
     ],
 )
-def test_the_fastest_arithmetic_is_chosen(monkeypatch, device, int8, asked, chosen):
+def test_the_fastest_precision_is_chosen(monkeypatch, device, int8, asked, chosen):
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    monkeypatch.setattr("hybridcoref.neural.hardware.has_int8", lambda: int8)
-    monkeypatch.setattr("hybridcoref.neural.hardware.is_fast_at_bf16", lambda _: True)
-    assert Arithmetic.chosen(asked, device) == Arithmetic(*chosen)
+    monkeypatch.setattr("hybridcoref.neural.precision.has_int8", lambda: int8)
+    monkeypatch.setattr("hybridcoref.neural.precision.is_fast_at_bf16", lambda _: True)
+    assert Precision.chosen(asked, device) == Precision(*chosen)
 
 
 def test_the_probe_passes_on_x86_and_leaves_the_seed_alone():
@@ -163,13 +162,13 @@ def test_a_gpu_is_called_from_the_callers_thread_alone():
         threads.add(threading.get_ident())
         return torch.zeros(len(segment.tokens), 8)
 
-    encoder = SimpleNamespace(width=8, arithmetic=Arithmetic(device="mps"), encode=encode)
+    encoder = SimpleNamespace(width=8, precision=Precision(device="mps"), encode=encode)
     segments = [SimpleNamespace(tokens=range(at, at + 1)) for at in range(20)]
     assert Network(NeuralConfig(hidden=8), encoder).word_vectors(segments).shape == (20, 8)
     assert threads == {threading.get_ident()}
 
 
 def test_int8_is_refused_where_it_cannot_run(monkeypatch):
-    monkeypatch.setattr("hybridcoref.neural.hardware.has_int8", lambda: False)
+    monkeypatch.setattr("hybridcoref.neural.precision.has_int8", lambda: False)
     with pytest.raises(HybridcorefError, match="--precision auto"):
-        Arithmetic.chosen("int8")
+        Precision.chosen("int8")

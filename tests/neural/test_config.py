@@ -5,8 +5,7 @@ import pytest
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.neural.bundle import Bundle
-from hybridcoref.neural.config import KINDS, NeuralConfig
-from hybridcoref.neural.config_file import NAMED, read_config
+from hybridcoref.neural.config import KINDS, NAMED, NeuralConfig, read_config
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import transformers
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.encoder import Encoder
-from hybridcoref.neural.hardware import Arithmetic, choose_device, is_fast_at_bf16
+from hybridcoref.neural.precision import Precision, choose_device, is_fast_at_bf16
 from tests.helpers import labelled
 from tests.neural.marks import needs_int8
 
@@ -67,7 +67,7 @@ def test_a_frozen_encoder_has_nothing_to_train(tiny_encoder):
 def test_bf16_stays_close_to_fp32(tiny_encoder):
     encoder = Encoder(CONFIG, tiny_encoder)
     exact = vectors(encoder)
-    encoder.arithmetic = Arithmetic("bf16")
+    encoder.precision = Precision("bf16")
     assert 0 < (vectors(encoder) - exact).abs().max() < 0.1
 
 
@@ -100,6 +100,6 @@ def test_a_prepared_encoder_gives_what_training_saw(folder, precision):
     trained = {name: torch.randn(shape) / 10 for name, shape in encoder.trained_shapes().items()}
     encoder.load_state_dict(trained, strict=False)
     exact = vectors(encoder)
-    encoder.prepare(trained, Arithmetic(precision))
+    encoder.prepare(trained, Precision(precision))
     error = (encoder.encode(*encoder.segments(DOCUMENT)) - exact).abs().max()
     assert error < 1e-5 if precision == "fp32" else 0 < error < 0.1

@@ -4,8 +4,8 @@ import torch
 
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.hardware import Arithmetic
 from hybridcoref.neural.network import TrainableNetwork
+from hybridcoref.neural.precision import Precision
 from recipes.fast.lessons import Lesson
 from recipes.fast.student import upper_states
 from tests.helpers import labelled
@@ -23,7 +23,7 @@ def test_the_student_gives_the_vectors_that_are_used(tiny_encoder):
     torch.manual_seed(1)
     trained = {name: torch.randn(shape) / 10 for name, shape in bert.trained_shapes().items()}
     student.encoder.load_state_dict(trained, strict=False)
-    bert.prepare(trained, Arithmetic())
+    bert.prepare(trained, Precision())
     first, second, *_ = bert.segments(labelled("Anna sah den Wolf . Er lief fort . " * 9).document)
     states = torch.cat([bert.lower_states(first), bert.lower_states(second)])
     words = [*first.first_pieces, *(len(first.pieces) + at for at in second.first_pieces)]

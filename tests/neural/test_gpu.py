@@ -7,7 +7,7 @@ import hybridcoref
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.encoder import Encoder
-from hybridcoref.neural.hardware import Arithmetic
+from hybridcoref.neural.precision import Precision
 from tests.helpers import SAMPLE_LABELS, labelled
 
 DEVICE = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
@@ -27,8 +27,8 @@ def test_the_encoder_gives_what_it_gives_on_the_cpu(
     on_gpu, on_cpu = (load(replace(CONFIG, gated=gated), tiny_encoder) for _ in range(2))
     torch.manual_seed(0)
     trained = {name: torch.randn(shape) / 10 for name, shape in on_cpu.trained_shapes().items()}
-    on_gpu.prepare(trained, Arithmetic(precision, DEVICE))
-    on_cpu.prepare(trained, Arithmetic())
+    on_gpu.prepare(trained, Precision(precision, DEVICE))
+    on_cpu.prepare(trained, Precision())
     (segment,) = on_cpu.segments(labelled("Anna sah den Wolf . Er lief davon !").document)
     assert torch.allclose(on_gpu.encode(segment), on_cpu.encode(segment), atol=tolerance)
 

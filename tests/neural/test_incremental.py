@@ -5,16 +5,18 @@ import torch
 
 from hybridcoref.formats.reading import read_labelled
 from hybridcoref.neural.bundle import Bundle
-from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY
-from hybridcoref.neural.memory import Memory, Remembered
-from hybridcoref.neural.quick_walk import QuickWalk
-from hybridcoref.neural.walk import Walk
+from hybridcoref.neural.incremental import (
+    DISCARD,
+    FIRST_ENTITY,
+    EntityState,
+    Memory,
+)
 from hybridcoref.pipeline.parts import Analysis
 from tests.helpers import SAMPLE_LABELS, labelled
 
 
 def remembered(last, name=None):
-    entity = Remembered(torch.zeros(1), torch.zeros(1), last)
+    entity = EntityState(torch.zeros(1), torch.zeros(1), last)
     if name is not None:
         entity.called(name, last)
     return entity
@@ -50,42 +52,16 @@ def test_training_scores_the_choices_as_resolving_does(tiny_model):
     for segment in outline.segments:
         rows = table.rows_within(segment.tokens)
         window = network.heads(words, table, outline.quote_table, rows, True)
-        walk = network.walk(words, memory, table, window, True)
+        decoder = network.decoder(words, memory, table, window, True)
         one_by_one = []
         for row in rows:
-            one_by_one.append(walk.scores())
-            walk.take(row % len(one_by_one[-1]))
-        for step, at_once in zip(one_by_one, walk.all_scores(), strict=True):
+            one_by_one.append(decoder.scores())
+            decoder.take(row % len(one_by_one[-1]))
+        for step, at_once in zip(one_by_one, decoder.all_scores(), strict=True):
             assert torch.allclose(step, at_once[: len(step)], atol=1e-3)
             assert at_once[len(step) :].isneginf().all()
             assert step[DISCARD].isfinite()
     assert len(one_by_one[-1]) > FIRST_ENTITY + 1
-
-
-@pytest.mark.parametrize("pair_evidence", [True, False])
-@torch.inference_mode()
-def test_the_quick_walk_scores_as_the_one_that_is_trained(tiny_model, pair_evidence):
-    network = Bundle.open(tiny_model).load()
-    scorer, generator = network.incremental, torch.Generator().manual_seed(1)
-    scorer.config = replace(scorer.config, pair_evidence=pair_evidence)
-    for weight in scorer.parameters():  # some start at zero, and would hide their terms
-        weight.normal_(std=0.1, generator=generator)
-    labels = read_labelled(SAMPLE_LABELS)[0]
-    outline = network.outline(labels.document)
-    words = torch.randn(len(labels.document.tokens), 32, generator=generator)
-    table = outline.table(labels.mentions)
-    memories = {kind: Memory(capacity=2) for kind in (Walk, QuickWalk)}
-    for segment in outline.segments:
-        rows = table.rows_within(segment.tokens)
-        window = network.heads(words, table, outline.quote_table, rows, True)
-        logits = torch.randn(len(rows), generator=generator)
-        walks = [kind(scorer, memory, table, window, logits) for kind, memory in memories.items()]
-        for row in rows:
-            trained, quick = (walk.scores() for walk in walks)
-            assert torch.allclose(trained, quick, atol=1e-3)
-            for walk in walks:
-                walk.take(row % len(quick))
-    assert len(quick) > FIRST_ENTITY + 1
 
 
 def test_the_gate_mixes_entity_and_mention(tiny_model):

@@ -6,10 +6,10 @@ import torch
 from hybridcoref.core.resolution import Quote
 from hybridcoref.formats.reading import read_labelled
 from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.losses import Example, window_loss
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.neural.texts import Text
 from hybridcoref.training.examples import examples_of, random_excerpts, split_off_held_out
+from hybridcoref.training.losses import Example, window_loss
+from hybridcoref.training.texts import Text
 from recipes.sentences.generate import generated
 from tests.helpers import SAMPLE_LABELS, labelled
 

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 
 import hybridcoref
-from hybridcoref.neural.trainer import Trainer
+from hybridcoref.training.trainer import Trainer
 from tests.helpers import SAMPLE_LABELS, labelled
 
 HELD_OUT, *TRAINED_ON = sorted(SAMPLE_LABELS.iterdir())
@@ -130,7 +130,7 @@ def test_a_model_does_not_tell_where_its_encoder_lay(tiny_model, tiny_encoder):
 def test_a_time_budget_ends_a_long_run_with_a_model(train, monkeypatch):
     ticks = count(step=0.25)
     clock = SimpleNamespace(monotonic=lambda: next(ticks))
-    monkeypatch.setattr("hybridcoref.neural.trainer.time", clock)
+    monkeypatch.setattr("hybridcoref.training.trainer.time", clock)
     endless = "head_epochs: 500\nadapter_epochs: 500\nincremental_epochs: 500"
     log, _ = train("--minutes", 0.5, "--dev", HELD_OUT, settings=endless)
     assert log.count("The time is up") == 2

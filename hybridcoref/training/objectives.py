@@ -11,28 +11,26 @@ from torch import Tensor, nn
 from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.core.progress import with_progress
 from hybridcoref.neural.config import FULL
-from hybridcoref.neural.heads import Window
-from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY, NEW
-from hybridcoref.neural.losses import NO_MENTION, marginal_loss, window_loss
-from hybridcoref.neural.memory import Memory
+from hybridcoref.neural.heads import Window, Words
+from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY, NEW, Memory
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.neural.spans import Words
-from hybridcoref.neural.texts import Stretch, Text, TextEncoder
+from hybridcoref.training.losses import NO_MENTION, marginal_loss, window_loss
+from hybridcoref.training.texts import Stretch, Text, TextEncoder
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """Weights that learn at one rate, from a share of the course onwards."""
+class ParameterGroup:
+    """Weights that learn at one rate, from a share of the run onwards."""
 
     weights: list[nn.Parameter]
     rate: float
     start: float = 0.0
 
 
-class Course(ABC):
+class Objective(ABC):
     model: str
     epochs: int
-    lessons: list[Lesson]
+    groups: list[ParameterGroup]
     # How many batches of a step may be worked on at once. None for as many as there are cores.
     most_threads: int | None
 
@@ -61,14 +59,14 @@ class Course(ABC):
         return f"-{digest.hexdigest()}" if any(weight.any() for weight in tuned) else ""
 
     def _aim(self, epoch: int, texts: Sequence[Text], threshold: float | None) -> None:
-        """Texts take turns with found and with given mentions, since both are asked for."""
+        """Texts take turns with predicted and with given mentions, since both are asked for."""
         self.network.eval()
         for number, text in enumerate(with_progress(texts, "Finding mentions")):
             text.aim(None if (number + epoch) % 2 else threshold)
         self.network.heads.train()
 
 
-class CoarseToFineCourse(Course):
+class CoarseToFineObjective(Objective):
     """First the heads on the frozen encoder, which is cheap, and then both together."""
 
     model = C2F
@@ -79,19 +77,19 @@ class CoarseToFineCourse(Course):
         self.most_threads = network.encoder.most_threads
         self._fresh: list[tuple[Stretch, Tensor]] = []
         self.epochs = config.head_epochs + config.adapter_epochs
-        self.lessons = [Lesson(list(network.heads.parameters()), config.head_learning_rate)]
+        self.groups = [ParameterGroup(list(network.heads.parameters()), config.head_learning_rate)]
         tuned = [weight for weight in network.encoder.parameters() if weight.requires_grad]
         if tuned and config.adapter_epochs:
             is_full = config.tuning == FULL
             rate = config.encoder_learning_rate if is_full else config.adapter_learning_rate
-            self.lessons.append(Lesson(tuned, rate, config.head_epochs / self.epochs))
+            self.groups.append(ParameterGroup(tuned, rate, config.head_epochs / self.epochs))
 
     def begin_epoch(self, epoch: int, texts: Sequence[Text]) -> None:
         predicts = self._config.predicted_mentions and epoch > 0
         self._aim(epoch, texts, self._config.candidate_threshold if predicts else None)
 
     def tunes_encoder(self, progress: float) -> bool:
-        return len(self.lessons) > 1 and progress >= self.lessons[1].start
+        return len(self.groups) > 1 and progress >= self.groups[1].start
 
     def loss(self, batch: Sequence[Stretch], progress: float) -> Tensor:
         words: list[Words] = [stretch.text.words for stretch in batch]
@@ -112,7 +110,7 @@ class CoarseToFineCourse(Course):
             stretch.keep(vectors)
 
 
-class IncrementalCourse(Course):
+class IncrementalObjective(Objective):
     """The encoder and the mention vectors stay as they are, so that both models can share them."""
 
     model = INCREMENTAL
@@ -125,7 +123,7 @@ class IncrementalCourse(Course):
         super().__init__(network, encoder)
         self.epochs = self._config.incremental_epochs
         weights = list(network.incremental.parameters())
-        self.lessons = [Lesson(weights, self._config.head_learning_rate)]
+        self.groups = [ParameterGroup(weights, self._config.head_learning_rate)]
         if starts_afresh:
             network.incremental.load_state_dict(network.heads.scorer.state_dict(), strict=False)
         self._memories: dict[Text, tuple[Memory, int]] = {}
@@ -151,21 +149,21 @@ class IncrementalCourse(Course):
             memory, read = Memory(self._config.entities_in_play), 0
         with torch.no_grad():
             for earlier in windows[read:number]:
-                self._walk(earlier, memory)
+                self._decode(earlier, memory)
         if number + 1 < len(windows):
             self._memories[text] = memory, number + 1
-        return self._walk(stretch, memory)
+        return self._decode(stretch, memory)
 
-    def _walk(self, stretch: Stretch, memory: Memory) -> Tensor:
+    def _decode(self, stretch: Stretch, memory: Memory) -> Tensor:
         text, targets = stretch.text, stretch.text.targets
         rows = targets.table.rows_within(stretch.tokens)
         if not rows:
             return torch.zeros((), requires_grad=True)
         with torch.no_grad():
             window: Window = self.network.heads(
-                text.words, targets.table, text.outline.quote_table, rows, targets.found
+                text.words, targets.table, text.outline.quote_table, rows, targets.predicted
             )
-        walk = self.network.walk(text.words, memory, targets.table, window, targets.found)
+        decoder = self.network.decoder(text.words, memory, targets.table, window, targets.predicted)
         right = torch.zeros(len(rows), FIRST_ENTITY + len(memory.in_play) + len(rows)).bool()
         owners = [entity.labels.most_common(1)[0][0] for entity in memory.in_play]
         for step, label in enumerate(targets.entity[rows.start : rows.stop].tolist()):
@@ -179,11 +177,11 @@ class IncrementalCourse(Course):
             choice = (
                 (answers or [NEW])[0]
                 if self._config.teacher_forcing
-                else int(walk.scores().argmax())
+                else int(decoder.scores().argmax())
             )
-            if entity := walk.take(choice):
+            if entity := decoder.take(choice):
                 entity.labels[label] += 1
                 place = len(owners) if choice == NEW else choice - FIRST_ENTITY
                 owners[place : place + 1] = [entity.labels.most_common(1)[0][0]]
-        scores = walk.all_scores()
+        scores = decoder.all_scores()
         return marginal_loss(scores, right[:, : scores.shape[1]])

@@ -1,6 +1,7 @@
 """One encoder pass over a document, from which both models take mentions and entities."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from math import log
 from typing import TYPE_CHECKING
@@ -12,17 +13,40 @@ from hybridcoref.core.choices import C2F, INCREMENTAL, PHRASES
 from hybridcoref.core.document import ranges_between
 from hybridcoref.core.grouping import best_spans, without_singletons
 from hybridcoref.core.resolution import Evidence, Mention, Resolution
+from hybridcoref.mentions.boundaries import is_bound_pronoun, with_preposition, without_preposition
 from hybridcoref.mentions.main_names import Homes, MainNames
-from hybridcoref.neural.conventions import Conventions
 from hybridcoref.neural.decoding import LEAST_PROBABILITY, Candidates, decode
 from hybridcoref.neural.features import MentionTable, Outline
-from hybridcoref.neural.heads import Window
-from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY, NEW
-from hybridcoref.neural.memory import Memory, Remembered
+from hybridcoref.neural.heads import ADDRESSEE, SPEAKER, Window
+from hybridcoref.neural.incremental import (
+    DISCARD,
+    FIRST_ENTITY,
+    NEW,
+    EntityState,
+    IncrementalDecoder,
+    Memory,
+)
 from hybridcoref.neural.segments import Segment
-from hybridcoref.neural.speakers import ADDRESSEE, SPEAKER
-from hybridcoref.neural.walk import Walk
 from hybridcoref.parsing.threads import workers
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """For any but the defaults, the document must be parsed."""
+
+    prepositions: bool = False
+    bound_pronouns: bool = True
+    # The odds that a mention starts a new entity are multiplied by this.
+    new_entity_odds: float = 1.0
+
+    def to_model(self, mention: Mention) -> Mention:
+        return without_preposition(mention) if self.prepositions else mention
+
+    def from_model(self, mention: Mention) -> Mention | None:
+        if not self.bound_pronouns and is_bound_pronoun(mention):
+            return None
+        return with_preposition(mention) if self.prepositions else mention
+
 
 if TYPE_CHECKING:
     from hybridcoref.neural.network import Network
@@ -33,7 +57,7 @@ _LEAST_SPAN_PROBABILITY = 0.01
 _Answer = tuple[list[int], list[float]]
 
 
-class Reading:
+class EncodedDocument:
     """A document with its word vectors, [tokens, width]."""
 
     def __init__(
@@ -67,30 +91,30 @@ class Reading:
     def resolve(self, mentions: Iterable[Mention] | None = None, model: str = C2F) -> Resolution:
         """With the given mentions, all of which are kept, or with the model's own."""
         if mentions is not None:
-            return self.link(mentions, [model], found=False)[model]
-        result = self.link(self.candidates(model), [model], found=True)[model]
+            return self.link(mentions, [model], predicted=False)[model]
+        result = self.link(self.candidates(model), [model], predicted=True)[model]
         return result if self._config.singletons else without_singletons(result)
 
     @torch.inference_mode()
     def link(
-        self, mentions: Iterable[Mention], models: Sequence[str], found: bool
+        self, mentions: Iterable[Mention], models: Sequence[str], predicted: bool
     ) -> dict[str, Resolution]:
-        """Each model's entities. Mentions that were `found` may be none, and may be discarded."""
+        """Each model's entities. A `predicted` mention may be wrong, and may be discarded."""
         ordered = sorted(set(mentions))
         table = self._outline.table(map(self._conventions.to_model, ordered))
         memory = Memory(self._config.entities_in_play)
         names = MainNames(ordered if self._config.decode_by_entity else ())
-        homes = Homes[Remembered](names)
+        homes = Homes[EntityState](names)
         antecedents: dict[str, dict[Mention, Candidates]] = {model: {} for model in models}
         roles: tuple[dict[int, Candidates], ...] = ({}, {})
-        for tokens, window in self._windows(table, found):
+        for tokens, window in self._windows(table, predicted):
             own = [ordered[row] for row in window.table.row[window.anaphors].tolist()]
             for model in models:
                 if model == C2F:
                     answers = self._rank(window)
                 else:
-                    walk = self._network.walk(self._words, memory, table, window, found)
-                    answers = self._follow(walk, memory, own, homes)
+                    decoder = self._network.decoder(self._words, memory, table, window, predicted)
+                    answers = self._follow(decoder, memory, own, homes)
                 for mention, answer in zip(own, answers, strict=True):
                     if answer:
                         antecedents[model][mention] = _candidates(ordered, *answer)
@@ -120,7 +144,7 @@ class Reading:
         spans = zip(first[best].tolist(), last[best].tolist(), probabilities.tolist(), strict=True)
         return [(Mention(self._outline.document, a, b), p) for a, b, p in spans if p >= least]
 
-    def _windows(self, table: MentionTable, found: bool) -> Iterator[tuple[range, Window]]:
+    def _windows(self, table: MentionTable, predicted: bool) -> Iterator[tuple[range, Window]]:
         """They don't depend on each other, and so are made while the caller works on the last."""
         heads, quotes = self._network.heads, self._outline.quote_table
         segments = self._outline.segments[:: self._config.segments_per_window]
@@ -135,7 +159,7 @@ class Reading:
 
         @torch.inference_mode()
         def window_of(rows: range) -> Window:
-            window: Window = heads(self._words, table, quotes, rows, found, spans)
+            window: Window = heads(self._words, table, quotes, rows, predicted, spans)
             return window
 
         if stretches:
@@ -149,20 +173,24 @@ class Reading:
         return zip(rows.tolist(), probabilities.tolist(), strict=True)
 
     def _follow(
-        self, walk: Walk, memory: Memory, mentions: list[Mention], homes: Homes[Remembered]
+        self,
+        decoder: IncrementalDecoder,
+        memory: Memory,
+        mentions: list[Mention],
+        homes: Homes[EntityState],
     ) -> Iterator[_Answer | None]:
         """An entity is known by its last mention. A mention that is discarded has no answer."""
         for mention in mentions:
-            scores = walk.scores()
+            scores = decoder.scores()
             if scores[DISCARD].exp() > 1 - self._config.mention_threshold:
-                walk.take(DISCARD)
+                decoder.take(DISCARD)
                 yield None
                 continue
             entities = list(memory.in_play)
             answer = [each.last for each in entities], self._probabilities(scores[NEW:]).tolist()
             chosen = homes.choose(mention, dict(zip([None, *entities], answer[1], strict=True)))
             choice = FIRST_ENTITY + entities.index(chosen) if chosen in entities else NEW
-            if entity := walk.take(choice):
+            if entity := decoder.take(choice):
                 homes.note(mention, entity)
             yield answer
 

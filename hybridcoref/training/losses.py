@@ -9,8 +9,7 @@ from torch import Tensor, nn
 
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.neural.features import MentionTable, Outline
-from hybridcoref.neural.heads import Heads, Window
-from hybridcoref.neural.spans import Words
+from hybridcoref.neural.heads import Heads, Window, Words
 
 NO_MENTION = 0
 _NO_ONE, _UNLABELLED = -1, -2
@@ -30,17 +29,17 @@ class Example:
 class Targets:
     outline: Outline
     table: MentionTable
-    found: bool
+    predicted: bool
     entity: Tensor  # [mentions]
     is_first: Tensor  # [mentions]
     roles: Tensor  # [quotes, 2]: the entities of speaker and addressee
     unlabelled_words: Tensor
 
     @classmethod
-    def of(cls, example: Example, outline: Outline, found: Iterable[Mention] | None) -> Self:
-        """Spans that were `found` and not labelled stand among the mentions, as `NO_MENTION`."""
+    def of(cls, example: Example, outline: Outline, predicted: Iterable[Mention] | None) -> Self:
+        """Spans that are `predicted` but not labelled join the mentions, as `NO_MENTION`."""
         labels = example.labels
-        mentions = sorted({*labels.mentions, *(found or ())})
+        mentions = sorted({*labels.mentions, *(predicted or ())})
         entities = [labels.entity_of.get(mention) for mention in mentions]
         firsts = {entity.mentions[0] for entity in labels.entities}
         no_addressee = _NO_ONE if example.has_addressees else _UNLABELLED
@@ -52,7 +51,7 @@ class Targets:
         return cls(
             outline,
             outline.table(mentions),
-            found is not None,
+            predicted is not None,
             torch.tensor([entity.id if entity else NO_MENTION for entity in entities]),
             torch.tensor([mention in firsts for mention in mentions]),
             torch.tensor(roles, dtype=torch.long).reshape(-1, 2),
@@ -73,7 +72,7 @@ def window_loss(heads: Heads, words: Words, targets: Targets, tokens: range) -> 
     )
     if not rows:
         return loss
-    window = heads(words, targets.table, targets.outline.quote_table, rows, targets.found)
+    window = heads(words, targets.table, targets.outline.quote_table, rows, targets.predicted)
     return loss + _antecedent_loss(window, targets) + _speaker_loss(window, targets, tokens)
 
 

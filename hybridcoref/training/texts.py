@@ -1,20 +1,41 @@
-"""Labelled documents in training, with their latest word vectors."""
+"""Labelled documents in training, with their latest word vectors and a cache of encoder states."""
 
-from collections.abc import Sequence
+import hashlib
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import torch
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from hybridcoref.core.progress import with_progress
-from hybridcoref.neural.conventions import Conventions
-from hybridcoref.neural.losses import Example, Targets
+from hybridcoref.neural.encoded_document import Conventions, EncodedDocument
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.neural.reading import Reading
 from hybridcoref.neural.segments import Segment
-from hybridcoref.neural.state_cache import StateCache
 from hybridcoref.parsing.threads import workers
+from hybridcoref.training.losses import Example, Targets
+
+
+class StateCache:
+    """Holds outputs of the `encoder` of this fingerprint in half precision."""
+
+    def __init__(self, folder: Path, encoder: str) -> None:
+        self._folder = folder
+        self._encoder = encoder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def get(self, segment: Segment, part: str, compute: Callable[[Segment], Tensor]) -> Tensor:
+        key = repr((self._encoder, part, segment.pieces, segment.first_pieces))
+        path = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.safetensors"
+        if not path.exists():
+            # Two threads may meet the same segment.
+            unfinished = path.with_suffix(f".{threading.get_ident()}.part")
+            save_file({"states": compute(segment).half().contiguous()}, unfinished)
+            unfinished.replace(path)
+        return load_file(path)["states"]
 
 
 @dataclass(frozen=True)
@@ -49,14 +70,14 @@ class Text:
         starts = range(0, len(self.segments), size)
         return [Stretch(self, tuple(self.segments[at : at + size])) for at in starts]
 
-    def reading(self) -> Reading:
-        return Reading(self.outline, self.words, self._network, Conventions())
+    def encoded(self) -> EncodedDocument:
+        return EncodedDocument(self.outline, self.words, self._network, Conventions())
 
     def aim(self, threshold: float | None) -> None:
         """Train on the labelled mentions and, with a threshold, on the spans found above it."""
-        if threshold is not None or self.targets.found:
-            found = None if threshold is None else self.reading().spans_above(threshold)
-            self.targets = Targets.of(self.example, self.outline, found)
+        if threshold is not None or self.targets.predicted:
+            predicted = None if threshold is None else self.encoded().spans_above(threshold)
+            self.targets = Targets.of(self.example, self.outline, predicted)
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,10 @@ from torch import Tensor
 from hybridcoref.core.errors import InputError, first_line
 from hybridcoref.core.progress import Progress, with_progress
 from hybridcoref.metrics.scores import score_pairs
-from hybridcoref.neural.courses import Course
 from hybridcoref.neural.dropout import seeded
-from hybridcoref.neural.texts import Stretch, Text
 from hybridcoref.parsing.threads import Workers, workers
+from hybridcoref.training.objectives import Objective
+from hybridcoref.training.texts import Stretch, Text
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ Batch = list[Stretch]
 class _State:
     step: int = 0
     spent: float = 0.0  # the share of the time budget
-    lesson_steps: dict[int, int] = field(default_factory=dict)
+    group_steps: dict[int, int] = field(default_factory=dict)
     scored_at: int = 0
     best_step: int = 0
     best_score: float = -1.0
@@ -55,7 +55,7 @@ class Material:
 
 
 class Trainer:
-    """Takes a network through one course. Run again, it goes on from its checkpoint.
+    """Trains a network for one objective. Run again, it goes on from its checkpoint.
 
     With a budget of `seconds`, the schedule follows the clock wherever that is ahead of the
     steps, so that a short run still ends at a low learning rate. Where the weights at the start
@@ -64,27 +64,27 @@ class Trainer:
 
     def __init__(
         self,
-        course: Course,
+        objective: Objective,
         material: Material,
         checkpoint: Path,
         seconds: float = inf,
         learnt: bool = False,
     ) -> None:
-        self._course, self._material, self._learnt = course, material, learnt
-        self._network, self._config = course.network, course.network.config
+        self._objective, self._material, self._learnt = objective, material, learnt
+        self._network, self._config = objective.network, objective.network.config
         self._checkpoint, self._seconds = checkpoint, seconds
-        self._weights = [weight for lesson in course.lessons for weight in lesson.weights]
-        groups = [{"params": lesson.weights} for lesson in course.lessons]
+        self._weights = [weight for group in objective.groups for weight in group.weights]
+        groups = [{"params": group.weights} for group in objective.groups]
         self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
         self._batches_per_step = ceil(
             self._config.segments_per_step / self._config.segments_per_window
         )
         windows = sum(len(text.windows()) for text in material.train)
         self._short_batches = self._packed(material.short)
-        batches = windows + ceil(len(self._short_batches) / course.epochs)
+        batches = windows + ceil(len(self._short_batches) / objective.epochs)
         self._steps_per_epoch = ceil(batches / self._batches_per_step)
         self._state = _State()
-        self._clock, self._shown = time.monotonic(), Progress(course.model)
+        self._clock, self._shown = time.monotonic(), Progress(objective.model)
 
     def run(self) -> float | None:
         """Leave the best epoch's weights in the network. Returns their CoNLL F1 on dev, if any."""
@@ -98,38 +98,38 @@ class Trainer:
             self._clock = time.monotonic()
             left = self._seconds - (self._clock - started)
             self._seconds = max(left, _LEAST_SHARE_FOR_STEPS * self._seconds)
-        self._shown = Progress(f"Training {self._course.model}", self._progress())
+        self._shown = Progress(f"Training {self._objective.model}", self._progress())
         while self._progress() < 1 or state.scored_at < state.step:
-            epoch = min(state.step // self._steps_per_epoch, self._course.epochs - 1)
+            epoch = min(state.step // self._steps_per_epoch, self._objective.epochs - 1)
             self._run_epoch(epoch)
-            if dev and self._course.tunes_encoder(self._progress()):
-                self._course.encoder.renew(dev, None)
+            if dev and self._objective.tunes_encoder(self._progress()):
+                self._objective.encoder.renew(dev, None)
             self._keep_if_best(self._dev_score(f"epoch {epoch + 1}") if dev else 0.0)
             self._save()
-        if state.step < self._course.epochs * self._steps_per_epoch:
+        if state.step < self._objective.epochs * self._steps_per_epoch:
             logger.info("The time is up after %.1f epochs", state.step / self._steps_per_epoch)
         if not state.best_step:
             logger.warning(
-                "%s: no epoch beat the start on dev, so that is kept", self._course.model
+                "%s: no epoch beat the start on dev, so that is kept", self._objective.model
             )
         self._network.load_state_dict(state.best_weights, strict=False)
         self._network.eval()
         return state.best_score if dev else None
 
     def _progress(self) -> float:
-        steps = self._course.epochs * self._steps_per_epoch
+        steps = self._objective.epochs * self._steps_per_epoch
         return max(self._state.step / steps, self._state.spent)
 
     def _encode(self) -> None:
-        """A course that tunes the encoder reads each text in order, and encodes it on the way."""
-        course, material = self._course, self._material
-        if not course.tunes_encoder(self._progress()):
+        """Where the encoder learns, each text is read in order, and encoded on the way."""
+        objective, material = self._objective, self._material
+        if not objective.tunes_encoder(self._progress()):
             texts = [*material.train, *material.short, *material.dev]
-            course.encoder.renew(texts, course.encoder_version())
+            objective.encoder.renew(texts, objective.encoder_version())
         elif self._state.step:
-            course.encoder.renew(material.train, None)
+            objective.encoder.renew(material.train, None)
         elif self._learnt:
-            course.encoder.renew(material.dev, None)
+            objective.encoder.renew(material.dev, None)
 
     def _keep_if_best(self, score: float) -> None:
         state = self._state
@@ -143,10 +143,10 @@ class Trainer:
     def _run_epoch(self, epoch: int) -> None:
         state, size = self._state, self._batches_per_step
         order = self._order(epoch)
-        self._course.begin_epoch(epoch, self._material.train)
+        self._objective.begin_epoch(epoch, self._material.train)
         losses: list[float] = []
         saved_at = time.monotonic()
-        with workers(self._course.most_threads) as pool:
+        with workers(self._objective.most_threads) as pool:
             for step in range(state.step % self._steps_per_epoch, self._steps_per_epoch):
                 if self._progress() >= 1:
                     return
@@ -168,11 +168,11 @@ class Trainer:
 
         def learn_from(number: int) -> tuple[float, Sequence[Tensor | None]]:
             with seeded(first_seed + number):
-                loss = self._course.loss(batches[number], progress)
+                loss = self._objective.loss(batches[number], progress)
             return loss.item(), torch.autograd.grad(loss, self._weights, allow_unused=True)
 
         answers = list(pool.map(learn_from, range(len(batches))))
-        self._course.end_step()
+        self._objective.end_step()
         for number, weight in enumerate(self._weights):
             parts = [part for _, gradients in answers if (part := gradients[number]) is not None]
             weight.grad = reduce(torch.add, parts).contiguous() if parts else None
@@ -192,7 +192,7 @@ class Trainer:
             start = generator.random()
             moments = sorted((start + generator.random() * length) % 1 for _ in windows)
             timed += [(moment, [each]) for moment, each in zip(moments, windows, strict=True)]
-        short = self._short_batches[epoch :: self._course.epochs]
+        short = self._short_batches[epoch :: self._objective.epochs]
         timed += [(generator.random(), batch) for batch in short]
         return [batch for _, batch in sorted(timed, key=itemgetter(0))]
 
@@ -209,25 +209,25 @@ class Trainer:
         return batches
 
     def _set_learning_rates(self, progress: float) -> None:
-        """Each lesson warms up from its own first step, and all reach zero together."""
-        steps = self._state.lesson_steps
+        """Each group warms up from its own first step, and all reach zero together."""
+        steps = self._state.group_steps
         warm_up = min(
-            _WARM_UP_STEPS, _MOST_WARM_UP_SHARE * self._course.epochs * self._steps_per_epoch
+            _WARM_UP_STEPS, _MOST_WARM_UP_SHARE * self._objective.epochs * self._steps_per_epoch
         )
-        for number, lesson in enumerate(self._course.lessons):
-            steps[number] = steps.get(number, 0) + (progress >= lesson.start)
+        for number, group in enumerate(self._objective.groups):
+            steps[number] = steps.get(number, 0) + (progress >= group.start)
             warmth = min(1.0, steps[number] / warm_up)
-            left = (1 - progress) / (1 - lesson.start)
-            self._optimizer.param_groups[number]["lr"] = lesson.rate * warmth * left
+            left = (1 - progress) / (1 - group.start)
+            self._optimizer.param_groups[number]["lr"] = group.rate * warmth * left
 
     def _dev_score(self, moment: str) -> float:
         self._network.eval()
-        model, singletons, dev = self._course.model, self._config.singletons, self._material.dev
+        model, singletons, dev = self._objective.model, self._config.singletons, self._material.dev
         end_to_end, gold_mentions = [], []
         for text in with_progress(dev, "Scoring on dev"):
-            reading = text.reading()
-            end_to_end.append((text.labels, reading.resolve(None, model)))
-            gold_mentions.append((text.labels, reading.resolve(text.labels.mentions, model)))
+            encoded = text.encoded()
+            end_to_end.append((text.labels, encoded.resolve(None, model)))
+            gold_mentions.append((text.labels, encoded.resolve(text.labels.mentions, model)))
         scores = score_pairs(end_to_end, singletons)
         logger.info(
             "%s, %s: dev CoNLL F1 %.1f end to end, %.1f with gold mentions; mention F1 %.1f",
@@ -260,4 +260,4 @@ class Trainer:
         self._network.load_state_dict(stored["weights"], strict=False)
         self._optimizer.load_state_dict(stored["optimizer"])
         self._state = _State(**stored["state"])
-        logger.info("%s: going on from step %d", self._course.model, self._state.step)
+        logger.info("%s: going on from step %d", self._objective.model, self._state.step)
