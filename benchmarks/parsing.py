@@ -12,8 +12,8 @@ from pathlib import Path
 import click
 
 from hybridcoref.core.document import Document, Syntax
-from hybridcoref.formats.conllu_reader import read_conllu
-from hybridcoref.formats.decoding import read_text
+from hybridcoref.formats.conllu import read_conllu
+from hybridcoref.formats.text_file import read_text
 from hybridcoref.parsing.parser import Parser
 
 _SENTENCES_PER_PARAGRAPH = 5

@@ -16,8 +16,8 @@ import click
 from hybridcoref.core.choices import AUTO, PRECISIONS, SYSTEMS
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.decoding import read_text
 from hybridcoref.formats.plain import read_plain
+from hybridcoref.formats.text_file import read_text
 from hybridcoref.pipeline.parts import Analysis, Parts
 
 SUITE = Path(__file__).with_suffix(".txt")

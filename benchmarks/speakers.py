@@ -11,9 +11,9 @@ from pathlib import Path
 import click
 
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.assembly import DocumentAssembler
-from hybridcoref.formats.decoding import read_text
-from hybridcoref.formats.reading import read_labelled
+from hybridcoref.formats.text_file import read_text
+from hybridcoref.formats.token_files import DocumentAssembler
+from hybridcoref.io.loading import read_labelled
 from hybridcoref.pipeline.resolving import Pipeline
 
 _corpus = click.argument("corpus", type=click.Path(exists=True, path_type=Path))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from hybridcoref.core.resolution import Entity, Link, Mention, Quote, Resolution
     from hybridcoref.evaluation.evaluating import evaluate
     from hybridcoref.evaluation.scoring import score
-    from hybridcoref.export.rendering import render
+    from hybridcoref.io.rendering import render
     from hybridcoref.metrics.scores import Scores
     from hybridcoref.pipeline.processor import register_stanza_processor
     from hybridcoref.pipeline.resolving import Pipeline
@@ -49,7 +49,7 @@ _MODULES = {
     "pipeline.resolving": ["Pipeline"],
     "pipeline.processor": ["register_stanza_processor"],
     "pipeline.results": ["read_results"],
-    "export.rendering": ["render"],
+    "io.rendering": ["render"],
     "sieves.rules": ["register_condition"],
     "evaluation.evaluating": ["evaluate"],
     "evaluation.scoring": ["score"],

@@ -20,7 +20,7 @@ from hybridcoref.corpora.catalogue import Corpus, LabelledText, Source
 from hybridcoref.corpora.download import checksum, read_copy
 from hybridcoref.corpora.fetching import INDEX_FILE, OWN_INDEX_FILE
 from hybridcoref.corpora.offsets import Offsets, characters_of
-from hybridcoref.formats.reading import read_labelled
+from hybridcoref.io.loading import read_labelled
 
 _CORPORA = [
     Corpus(

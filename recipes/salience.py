@@ -12,8 +12,8 @@ from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.reading import read_labelled
 from hybridcoref.german.naming import named_entities
+from hybridcoref.io.loading import read_labelled
 from hybridcoref.mentions.profile import Profile
 from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.sieves.engine import Sieves

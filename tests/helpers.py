@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.formats.assembly import DocumentAssembler
+from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.german.naming import named_entities
 
 SAMPLE_TEXTS, SAMPLE_LABELS = RESOURCES / "sample/texts", RESOURCES / "sample/labels"

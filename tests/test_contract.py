@@ -4,7 +4,7 @@ import pytest
 
 from hybridcoref.core.choices import SYSTEMS
 from hybridcoref.core.document import Document
-from hybridcoref.formats.reading import read_labelled
+from hybridcoref.io.loading import read_labelled
 from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.pipeline.parts import Analysis
 from tests.helpers import SAMPLE_LABELS, TALE, labelled, spans

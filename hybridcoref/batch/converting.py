@@ -13,9 +13,8 @@ from hybridcoref.core.document import ranges_between
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.by_offsets import as_text, moved_to
 from hybridcoref.formats.losses import format_read, losses
-from hybridcoref.formats.reading import read_file
-from hybridcoref.parsing.cache import default_folder
-from hybridcoref.parsing.parser import Parser
+from hybridcoref.io.loading import read_file
+from hybridcoref.parsing.parser import Parser, default_folder
 
 logger = logging.getLogger(__name__)
 

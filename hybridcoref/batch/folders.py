@@ -13,7 +13,7 @@ from hybridcoref.core.choices import FORMATS
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import read_bytes
 from hybridcoref.core.hashes import digest
-from hybridcoref.formats.reading import stem_of
+from hybridcoref.formats.text_file import stem_of
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.hashes import sha256_of
-from hybridcoref.formats.decoding import STANDARD_INPUT
+from hybridcoref.formats.text_file import STANDARD_INPUT
 
 
 class Inputs:

@@ -18,8 +18,8 @@ from hybridcoref.core.choices import SINGLE_DOCUMENT, TABLES, format_of
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.reading import expand_folders, is_tei
-from hybridcoref.formats.tei.writer import NEEDS_ITS_OWN_OUTPUT
+from hybridcoref.formats.tei.tei_writer import NEEDS_ITS_OWN_OUTPUT
+from hybridcoref.io.loading import expand_folders, is_tei
 
 logger = logging.getLogger(__name__)
 

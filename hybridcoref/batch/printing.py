@@ -10,8 +10,8 @@ from pathlib import Path
 from hybridcoref.batch.tasks import Task
 from hybridcoref.core.choices import APPENDABLE, TABLES
 from hybridcoref.core.errors import InputError
-from hybridcoref.export.terminal import printable
-from hybridcoref.formats.reading import stem_of
+from hybridcoref.export.escaping import printable
+from hybridcoref.formats.text_file import stem_of
 
 
 def print_results(task: Task, files: Sequence[Path]) -> list[InputError]:

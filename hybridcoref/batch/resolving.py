@@ -12,7 +12,7 @@ from hybridcoref.characters.cast_file import casts_beside, warn_of_stray_casts
 from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
 from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.decoding import STANDARD_INPUT
+from hybridcoref.formats.text_file import STANDARD_INPUT
 from hybridcoref.formats.yaml_file import read_yaml
 from hybridcoref.parsing.stanza_models import BUNDLED, OFFICIAL
 from hybridcoref.pipeline.domain import BUILT_IN

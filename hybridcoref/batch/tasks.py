@@ -9,8 +9,8 @@ from typing import Any
 from hybridcoref.core.choices import SINGLE_DOCUMENT, TABLES
 from hybridcoref.core.errors import HybridcorefError, InputError, first_line
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.export.rendering import render_bytes
-from hybridcoref.formats.reading import stem_of
+from hybridcoref.formats.text_file import stem_of
+from hybridcoref.io.rendering import render_bytes
 
 _LONGEST_TITLE = 40
 

@@ -13,7 +13,7 @@ import yaml
 from hybridcoref.core.choices import FORMATS, cast_stem
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.reading import stem_of
+from hybridcoref.formats.text_file import stem_of
 from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, pronoun_of

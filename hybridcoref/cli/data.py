@@ -25,7 +25,7 @@ def stats(corpora: tuple[Path, ...], as_json: bool, **parsing: Any) -> None:
     Names, nouns and pronouns are shares of the mentions, and singletons a share of the entities.
     """
     from hybridcoref.corpora.stats import corpus_stats
-    from hybridcoref.export.corpus_table import corpus_table
+    from hybridcoref.export.terminal_tables import corpus_table
 
     rows = corpus_stats(corpora, **parsing)
     if as_json:

@@ -21,7 +21,7 @@ def rules() -> None:
 @options.rules
 def list_rules(domain: str | None, rules: Path | None) -> None:
     """Show the passes in their order, and the vetoes."""
-    from hybridcoref.export.tables import rules_table
+    from hybridcoref.export.terminal_tables import rules_table
     from hybridcoref.pipeline.domain import load_rules
 
     echo(rules_table(load_rules(domain, rules)), nl=False)

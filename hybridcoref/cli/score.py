@@ -36,7 +36,7 @@ def score(
     """Score a response against its key: two files, or two folders, in any format with labels."""
     from hybridcoref.evaluation.details import details
     from hybridcoref.evaluation.scoring import align_files
-    from hybridcoref.export.tables import score_table, systems_table
+    from hybridcoref.export.terminal_tables import score_table, systems_table
     from hybridcoref.metrics.scores import score_alignments
 
     files = {"baseline": baseline, "response": response}

@@ -4,7 +4,7 @@ import logging
 
 import click
 
-from hybridcoref.export.terminal import printable
+from hybridcoref.export.escaping import printable
 
 
 def echo(text: str, *, nl: bool = True, err: bool = False) -> None:

@@ -14,8 +14,8 @@ from hybridcoref.corpora import catalogue
 from hybridcoref.corpora.catalogue import Corpus, LabelledText
 from hybridcoref.corpora.download import Server, read_copy, write_copy
 from hybridcoref.corpora.offsets import characters_of
-from hybridcoref.formats.conllu_writer import write_conllu
-from hybridcoref.formats.reading import stem_of
+from hybridcoref.formats.conllu import write_conllu
+from hybridcoref.formats.text_file import stem_of
 
 INDEX_FILE = "sources/index.tsv"
 _INDEX_COLUMNS = ("document", "split", "title", "path_in_source_repository", "copy")

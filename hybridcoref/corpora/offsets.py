@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Quote, Resolution
-from hybridcoref.formats.assembly import DocumentAssembler
+from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.german.naming import named_entities
 
 _TEI_TEXT = "{http://www.tei-c.org/ns/1.0}text"

@@ -8,7 +8,7 @@ from typing import Any
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
-from hybridcoref.export.corpus_table import CorpusRow
+from hybridcoref.export.terminal_tables import CorpusRow
 from hybridcoref.metrics.breakdowns import NAME, NOUN, PRONOUN, kind_of
 from hybridcoref.pipeline.parts import Analysis, Parts
 

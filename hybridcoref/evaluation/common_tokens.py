@@ -9,7 +9,7 @@ from itertools import accumulate
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.by_offsets import Chain, Span, cut_at, mention_at, resolution_at, runs_of
-from hybridcoref.formats.conllu_reader import ConlluSource
+from hybridcoref.formats.conllu import ConlluSource
 
 # Quotation marks, apostrophes, dashes, what parts a word, and what stands in for the invisible.
 _IGNORED = "„“”‟\"»«›‹‚'’‘`´ʼ¬\ufffd"

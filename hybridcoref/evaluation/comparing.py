@@ -19,9 +19,9 @@ from hybridcoref.evaluation.evaluating import (
     warn_of_pitfalls,
 )
 from hybridcoref.evaluation.rule_effects import score_passes
-from hybridcoref.export import tables
 from hybridcoref.export.sections import Answers, Section, lengths_section
-from hybridcoref.formats.reading import expand_folders
+from hybridcoref.export.terminal_tables import passes_table, systems_table
+from hybridcoref.io.loading import expand_folders
 from hybridcoref.metrics.matching import EXACT
 from hybridcoref.metrics.scores import Scores, score_alignments
 
@@ -56,7 +56,7 @@ class Report:
     sections: Sequence[Section]
 
     def as_text(self) -> str:
-        head = [f"{self.setting}\n", tables.systems_table(self.scores)]
+        head = [f"{self.setting}\n", systems_table(self.scores)]
         return "\n".join(head + [section.text for section in self.sections])
 
     def as_json(self) -> str:
@@ -105,7 +105,7 @@ def compare(
     if per_sieve:
         passes = score_passes(parts, documents, mode, singletons)
         rows = [row.as_dict() for row in passes]
-        sections.append(Section("passes", rows, tables.passes_table(passes)))
+        sections.append(Section("passes", rows, passes_table(passes)))
     if lengths:
         sections.append(lengths_section(by_length))
     sections += details(answers, by, significance, errors)

@@ -16,8 +16,8 @@ from hybridcoref.core.schemes import scheme_of
 from hybridcoref.evaluation.excerpts import excerpt, moved, stretches, within
 from hybridcoref.evaluation.heads import heads_for
 from hybridcoref.formats.by_offsets import as_text, offsets_of, resolution_at
-from hybridcoref.formats.reading import read_labelled
-from hybridcoref.formats.speakers import has_speakers, with_gold_speakers
+from hybridcoref.formats.sources import has_speakers, with_gold_speakers
+from hybridcoref.io.loading import read_labelled
 from hybridcoref.metrics.matching import EXACT, Alignment, align
 from hybridcoref.metrics.scores import Scores, score_alignments
 from hybridcoref.pipeline.parts import Analysis, Parts

@@ -15,8 +15,8 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
-from hybridcoref.export.passages import chain_of_links, located
-from hybridcoref.formats.reading import read_file, read_labelled
+from hybridcoref.export.marked_text import chain_of_links, located
+from hybridcoref.io.loading import read_file, read_labelled
 from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.sieves.detection import MentionFinder
 from hybridcoref.sieves.diagnostics import why_apart

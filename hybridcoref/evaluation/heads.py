@@ -2,7 +2,7 @@
 
 from hybridcoref.core.choices import check_choice
 from hybridcoref.core.resolution import Mention
-from hybridcoref.formats.conllu_reader import ConlluSource
+from hybridcoref.formats.conllu import ConlluSource
 from hybridcoref.metrics.matching import HEAD, MATCHES, HeadOf
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from hybridcoref.core.choices import END_TO_END
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Link, Mention, Resolution
-from hybridcoref.export.passages import located
-from hybridcoref.export.tables import PassRow
-from hybridcoref.formats.reading import expand_folders, read_file, read_labelled
+from hybridcoref.export.marked_text import located
+from hybridcoref.export.terminal_tables import PassRow
 from hybridcoref.german.naming import named_entities
+from hybridcoref.io.loading import expand_folders, read_file, read_labelled
 from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.sieves.engine import Sieves

@@ -12,9 +12,10 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.common_tokens import Letters, on_common_tokens
 from hybridcoref.evaluation.excerpts import moved
 from hybridcoref.evaluation.heads import heads_for, is_guessed
-from hybridcoref.formats.conll_reader import ConllSource
-from hybridcoref.formats.conllu_reader import ConlluSource
-from hybridcoref.formats.reading import expand_folders, read_labelled, stem_of
+from hybridcoref.formats.conll import ConllSource
+from hybridcoref.formats.conllu import ConlluSource
+from hybridcoref.formats.text_file import stem_of
+from hybridcoref.io.loading import expand_folders, read_labelled
 from hybridcoref.metrics.matching import EXACT, Alignment, align
 from hybridcoref.metrics.scores import Scores, score_alignments
 

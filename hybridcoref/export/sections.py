@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 
-from hybridcoref.export.passages import located, passage
-from hybridcoref.export.tables import LABELS, aligned, metric_cell, metric_headers
-from hybridcoref.export.terminal import printable
+from hybridcoref.export.escaping import printable
+from hybridcoref.export.marked_text import located, passage
+from hybridcoref.export.terminal_tables import LABELS, aligned, metric_cell, metric_headers
 from hybridcoref.metrics import breakdowns
 from hybridcoref.metrics.breakdowns import Mistake, fusions, splits
 from hybridcoref.metrics.matching import Alignment, Part

@@ -11,7 +11,7 @@ from hybridcoref.characters.roster import labels_of, numbered, roster_of
 from hybridcoref.characters.speeches import chapter_of, directions_in, speeches_of, spoken_in
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Resolution
-from hybridcoref.export.cells import inert
+from hybridcoref.export.escaping import inert
 from hybridcoref.german.spelling import on_one_line
 
 logger = logging.getLogger(__name__)

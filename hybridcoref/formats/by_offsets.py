@@ -10,8 +10,7 @@ from operator import attrgetter
 from hybridcoref.core.document import Document, Syntax, speakers_of
 from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
 from hybridcoref.german.naming import named_entities
-from hybridcoref.text.segmentation import segmented
-from hybridcoref.text.tokens import tokens_at
+from hybridcoref.text.tokens import segmented, tokens_at
 
 logger = logging.getLogger(__name__)
 

@@ -9,13 +9,13 @@ from itertools import pairwise
 
 from hybridcoref.core.document import Document, parse_features
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.as_read import heads_in
-from hybridcoref.formats.conll_reader import CONLL_SPEAKER, CONLL_WORD, ConllSource
-from hybridcoref.formats.conllu_reader import ConlluSource
-from hybridcoref.formats.jsonlines_reader import JsonlinesSource
+from hybridcoref.formats.conll import CONLL_SPEAKER, CONLL_WORD, ConllSource
+from hybridcoref.formats.conllu import ConlluSource
+from hybridcoref.formats.jsonlines import JsonlinesSource
+from hybridcoref.formats.sources import heads_in
 from hybridcoref.formats.tei.source import TeiSource
 from hybridcoref.german.naming import best_name
-from hybridcoref.text.quotes import quote_ends
+from hybridcoref.text.marks import quote_ends
 
 # The others are views on a result, and nobody expects them to hold it.
 _READ_BACK = ("json", "conllu", "conll", "semeval", "jsonlines", "tei", "xmi")

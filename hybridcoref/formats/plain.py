@@ -9,13 +9,12 @@ from dataclasses import replace
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import check_length
-from hybridcoref.formats.apparatus import apparatus_passages
-from hybridcoref.formats.gutenberg import gutenberg_passages
-from hybridcoref.formats.titles import Title, find_titles
 from hybridcoref.german.spelling import with_umlauts
+from hybridcoref.text.apparatus import apparatus_passages, gutenberg_passages
 from hybridcoref.text.headings import find_headings
 from hybridcoref.text.language import find_damage
 from hybridcoref.text.lines import closed_up, lines_of
+from hybridcoref.text.titles import Title, find_titles
 
 logger = logging.getLogger(__name__)
 

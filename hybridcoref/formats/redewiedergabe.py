@@ -11,8 +11,8 @@ from itertools import accumulate
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.assembly import Word, document_of
 from hybridcoref.formats.by_offsets import Chain, Span, Speech, resolution_at
+from hybridcoref.formats.token_files import Word, document_of
 
 _DIRECT = re.compile(r"(?:^|\|)direct\.[^.|]+\.(\d+)")
 _NUMBER = re.compile(r"\d+")

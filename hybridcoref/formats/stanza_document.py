@@ -13,10 +13,8 @@ from hybridcoref.core.document import (
     ranges_between,
 )
 from hybridcoref.core.limits import check_length
-from hybridcoref.formats.assembly import DocumentAssembler, speaker_named
-from hybridcoref.formats.trees import is_universal
-from hybridcoref.text.segmentation import segmented
-from hybridcoref.text.tokens import tokens_at
+from hybridcoref.formats.token_files import DocumentAssembler, is_universal, speaker_named
+from hybridcoref.text.tokens import segmented, tokens_at
 
 
 @runtime_checkable

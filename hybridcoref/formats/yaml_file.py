@@ -11,7 +11,7 @@ import yaml
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import MOST_YAML_CHARACTERS
-from hybridcoref.formats.decoding import read_text
+from hybridcoref.formats.text_file import read_text
 
 _LIMIT = f"the limit of {MOST_YAML_CHARACTERS:,} characters for YAML"
 

@@ -1,6 +1,9 @@
-"""Tokens, sentences, tags, lemmas and dependency trees, by Stanza."""
+"""Tokens, sentences, tags, lemmas and dependency trees by Stanza, whose answers are cached."""
 
+import gzip
+import json
 import logging
+import zlib
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import replace
 from functools import cache as once
@@ -9,6 +12,8 @@ from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any
+
+from platformdirs import user_cache_path
 
 from hybridcoref.core.document import (
     Document,
@@ -20,13 +25,11 @@ from hybridcoref.core.document import (
     speakers_of,
 )
 from hybridcoref.core.errors import InputError
+from hybridcoref.core.files import PrivateStore
 from hybridcoref.core.hashes import modules_digest
 from hybridcoref.core.limits import check_length
 from hybridcoref.german.determiners import expand_contraction
-from hybridcoref.parsing.cache import cached
-from hybridcoref.parsing.layout import paragraphs_of
-from hybridcoref.parsing.portions import in_portions
-from hybridcoref.parsing.segmenting import Segmenter
+from hybridcoref.parsing.segmenting import Segmenter, paragraphs_of
 from hybridcoref.parsing.stanza_models import (
     BUNDLED,
     check_models,
@@ -34,6 +37,7 @@ from hybridcoref.parsing.stanza_models import (
     load_tokenizer,
     models_digest,
 )
+from hybridcoref.parsing.threads import in_portions
 from hybridcoref.text.language import find_damage, is_plainly_foreign
 from hybridcoref.text.lines import blanked
 from hybridcoref.text.tokens import token_in
@@ -140,3 +144,18 @@ def _parts(document: Document, sentence: range) -> Iterator[range]:
         yield range(start, stop)
         start = stop
     yield range(start, sentence.stop)
+
+
+def default_folder() -> Path:
+    return user_cache_path("hybridcoref", appauthor=False) / "parses"
+
+
+def cached(folder: Path, question: object, compute: Callable[[], Any]) -> Any:
+    """The stored answer to a question, or a new one. Both must be plain JSON values."""
+    store, key = PrivateStore(folder), json.dumps(question)
+    try:
+        return json.loads(gzip.decompress(store.get(key) or b""))
+    except (OSError, EOFError, ValueError, zlib.error):  # absent or damaged: gzip has a checksum
+        answer = compute()
+    store.put(key, gzip.compress(json.dumps(answer).encode(), compresslevel=1))
+    return answer

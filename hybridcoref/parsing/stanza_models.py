@@ -20,6 +20,10 @@ _CHOICES = (
 )
 
 
+Sentences = list[list[tuple[int, int]]]  # the offsets of their tokens
+Row = tuple[str, str, str | None, str | None, int, str]  # lemma, UPOS, XPOS, feats, head, relation
+
+
 def check_models(models: str | Path) -> None:
     if models != OFFICIAL and not _folder(models).is_dir():
         raise ModelError(f"{models}: no such folder; {_CHOICES}")
@@ -38,23 +42,21 @@ def _bundled_digest() -> str:
 
 
 def load_tokenizer(models: str | Path) -> Any:
-    from hybridcoref.parsing.bundled import tokenizer_in
-    from hybridcoref.parsing.tokenising import Tokenizer
-
     if models == BUNDLED:
+        from hybridcoref.parsing.stanza_internals import tokenizer_in
+
         return tokenizer_in(_BUNDLED_FOLDER)
-    return Tokenizer(_pipeline(models, ["tokenize"], tokenize_max_seqlen=1000))
+    return PipelineTokenizer(_pipeline(models, ["tokenize"], tokenize_max_seqlen=1000))
 
 
 def load_analyser(models: str | Path) -> Any:
     """Tagger, lemmatiser and parser, for sentences that are already cut into words."""
-    from hybridcoref.parsing.bundled import analyser_in
-    from hybridcoref.parsing.running import Analyser
-
     if models == BUNDLED:
+        from hybridcoref.parsing.stanza_internals import analyser_in
+
         return analyser_in(_BUNDLED_FOLDER)
     options = {"tokenize_pretokenized": True, "depparse_resolve_head_constraints": False}
-    return Analyser(_pipeline(models, ["tokenize", "pos", "lemma", "depparse"], **options))
+    return PipelineAnalyser(_pipeline(models, ["tokenize", "pos", "lemma", "depparse"], **options))
 
 
 def _folder(models: str | Path) -> Path:
@@ -98,3 +100,29 @@ def _model_paths(folder: Path, processors: list[str]) -> dict[str, str]:
             if (folder / f"{name}.pt").is_file():
                 paths[f"{processor}_{name}_path"] = str(folder / f"{name}.pt")
     return paths
+
+
+class PipelineTokenizer:
+    """Any of Stanza's tokenizers, through its public API."""
+
+    def __init__(self, pipeline: Any) -> None:
+        self._pipeline = pipeline
+
+    def __call__(self, paragraphs: list[str]) -> list[Sentences]:
+        return [
+            [[(t.start_char, t.end_char) for t in sentence.tokens] for sentence in result.sentences]
+            for result in self._pipeline.bulk_process(paragraphs)
+        ]
+
+
+class PipelineAnalyser:
+    """Any of Stanza's taggers and parsers, through its public API."""
+
+    def __init__(self, pipeline: Any) -> None:
+        self._pipeline = pipeline
+
+    def __call__(self, sentences: list[list[str]]) -> list[list[Row]]:
+        return [
+            [(w.lemma or w.text, w.upos, w.xpos, w.feats, w.head, w.deprel) for w in sentence.words]
+            for sentence in self._pipeline(sentences).sentences
+        ]

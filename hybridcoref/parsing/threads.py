@@ -1,11 +1,11 @@
 """Small networks side by side, each call on one thread."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -42,3 +42,27 @@ def workers(most: int | None = None) -> Iterator[Workers]:
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)
+
+
+def in_portions(
+    work: Callable[[list[Any]], list[Any]], items: Sequence[Sized], size: int
+) -> list[Any]:
+    """One result for each item. A portion of about `size` holds like items, the longest first.
+
+    Stanza's documents are too heavy to hold a novel at once, and like lengths need no padding.
+    Its small networks gain nothing from several threads, but much of its time is Python, during
+    which a second portion can run its networks.
+    """
+    order = sorted(range(len(items)), key=lambda index: -len(items[index]))
+    portions: list[list[Any]] = []
+    filled = size
+    for index in order:
+        if filled >= size:
+            portions.append([])
+            filled = 0
+        portions[-1].append(items[index])
+        filled += len(items[index])
+    with workers(2) as pool:
+        results = [result for portion in pool.map(work, portions) for result in portion]
+    by_index = dict(zip(order, results, strict=True))
+    return [by_index[index] for index in range(len(items))]

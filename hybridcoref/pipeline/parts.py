@@ -29,8 +29,7 @@ from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.formats.tei.source import with_speakers
-from hybridcoref.parsing.cache import default_folder
-from hybridcoref.parsing.parser import Parser
+from hybridcoref.parsing.parser import Parser, default_folder
 from hybridcoref.parsing.stanza_models import BUNDLED
 from hybridcoref.pipeline.domain import domain_in_use, load_rules
 from hybridcoref.sieves.engine import Sieves, broken_bans, demands_of, mention_verdicts

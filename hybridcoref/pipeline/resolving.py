@@ -22,10 +22,10 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.by_offsets import as_text, offsets_of, resolution_at
 from hybridcoref.formats.plain import read_plain, split_collection
-from hybridcoref.formats.reading import read_file, read_labelled
-from hybridcoref.formats.speakers import has_speakers, with_gold_speakers
+from hybridcoref.formats.sources import has_speakers, with_gold_speakers
 from hybridcoref.formats.stanza_document import StanzaDocument, from_stanza
 from hybridcoref.formats.tei.source import is_play
+from hybridcoref.io.loading import read_file, read_labelled
 from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.pipeline.provenance import provenance_of, with_cast
 from hybridcoref.pipeline.results import as_result

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.reading import read_labelled
+from hybridcoref.io.loading import read_labelled
 
 
 class Result(Resolution):
     """A resolution that shows itself in a notebook, which `core` is too low a layer to do."""
 
     def _repr_html_(self) -> str:
-        from hybridcoref.export.page.notebook import notebook_html
+        from hybridcoref.export.page.reading_page import notebook_html
 
         return notebook_html(self)
 

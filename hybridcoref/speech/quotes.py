@@ -9,8 +9,7 @@ from hybridcoref.german.lexicon import Lexicon, word_keys
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.parsing.clauses import is_finite
 from hybridcoref.speech.turns import find_turns, find_voices
-from hybridcoref.text.marks import CLOSING, OPENING
-from hybridcoref.text.quotes import quote_ends
+from hybridcoref.text.marks import CLOSING, OPENING, quote_ends
 
 _LONGEST_TERM = 3  # tokens
 

@@ -8,9 +8,9 @@ from itertools import pairwise, takewhile
 
 from hybridcoref.core.document import Passage
 from hybridcoref.german.spelling import is_in_capitals
-from hybridcoref.text.abbreviations import MONTH
 from hybridcoref.text.cleaning import cleaned
 from hybridcoref.text.lines import Line, paragraphs_in
+from hybridcoref.text.tokens import MONTH
 
 UNCOUNTED = -1
 

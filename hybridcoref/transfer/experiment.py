@@ -9,12 +9,12 @@ from pathlib import Path
 from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import RESOURCES
-from hybridcoref.export.terminal import printable
+from hybridcoref.export.escaping import printable
 from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.neural.config import KINDS, NAMED, NeuralConfig, read_config
 from hybridcoref.pipeline.domain import BUILT_IN, DEFAULT_DOMAIN, load_rules
 from hybridcoref.sieves.rules import RuleSet
-from hybridcoref.transfer.report.results import SIDES, SOURCE, TARGET
+from hybridcoref.transfer.report.experiment_results import SIDES, SOURCE, TARGET
 
 SHIPPED = {file.stem: file for file in sorted((RESOURCES / "experiments").glob("*.yaml"))}
 SOURCE_THEN_TARGET, BOTH = "source-then-target", "both"

@@ -1,30 +1,45 @@
-"""Finishing an experiment's runs, and writing its reports."""
+"""Finishing an experiment's runs, adding up their folds, and writing the reports."""
 
 import logging
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, product
+from statistics import fmean
 
 from hybridcoref.batch.replacing import write_output
-from hybridcoref.core.choices import MODES
+from hybridcoref.core.choices import HYBRID, MODES, SIEVES, SYSTEMS
 from hybridcoref.core.errors import InputError
-from hybridcoref.transfer.collecting import collect
-from hybridcoref.transfer.estimate import describe_plan
-from hybridcoref.transfer.experiment import Experiment
-from hybridcoref.transfer.plan import Plan
-from hybridcoref.transfer.report import charts, exports, tables
+from hybridcoref.export.escaping import printable
+from hybridcoref.metrics.scores import METRICS, Counts, Scores
+from hybridcoref.transfer.experiment import BOTH, GOLD, SOURCE_THEN_TARGET, TRAININGS, Experiment
+from hybridcoref.transfer.plan import Line, Plan, describe_plan
+from hybridcoref.transfer.report import charts, experiment_results, result_tables
+from hybridcoref.transfer.report.experiment_results import (
+    IN_PART,
+    NO,
+    SIDES,
+    SOURCE,
+    TARGET,
+    YES,
+    Curve,
+    Results,
+    Row,
+    Sample,
+    Trial,
+    documents,
+)
 from hybridcoref.transfer.report.page import as_page
-from hybridcoref.transfer.report.results import SIDES, Results
-from hybridcoref.transfer.runs import Lab
+from hybridcoref.transfer.runs import KINDS, Lab, ScoresRun
 
 logger = logging.getLogger(__name__)
 
 _REPORTS: dict[str, Callable[[Results], str]] = {
-    "results.json": exports.as_json,
-    "scores.csv": exports.scores_csv,
-    "drops.csv": exports.drops_csv,
-    "table.tex": lambda results: tables.as_latex(tables.main_table(results), results),
+    "results.json": experiment_results.as_json,
+    "scores.csv": experiment_results.scores_csv,
+    "drops.csv": experiment_results.drops_csv,
+    "table.tex": lambda results: result_tables.as_latex(result_tables.main_table(results), results),
     "metrics.tex": lambda results: "\n".join(
-        tables.as_latex(tables.metrics_table(results, *case), results)
+        result_tables.as_latex(result_tables.metrics_table(results, *case), results)
         for case in product(SIDES, MODES)
     ),
     "chart.svg": charts.scores_chart,
@@ -32,6 +47,17 @@ _REPORTS: dict[str, Callable[[Results], str]] = {
     "report.html": as_page,
 }
 _CURVE = "curve.svg"
+
+_TRAINED_ON = {
+    SOURCE: "{source}",
+    TARGET: "{target}",
+    SOURCE_THEN_TARGET: "{source}, then {target}",
+    BOTH: "{source} and {target} at once",
+}
+_SIEVES_CAVEAT = (
+    "† Uses the sieves, which know both novels and tales: their salience factors were fitted on "
+    "the train splits of the corpora novels and grimm, and their parser learnt from those texts."
+)
 
 
 def run_experiment(experiment: Experiment, lab: Lab, dry_run: bool = False) -> str:
@@ -53,7 +79,7 @@ def run_experiment(experiment: Experiment, lab: Lab, dry_run: bool = False) -> s
     else:
         (folder / _CURVE).unlink(missing_ok=True)
     logger.info("Wrote %s, and beside it the charts, CSV, JSON and LaTeX", folder / "report.html")
-    return tables.summary(results)
+    return result_tables.summary(results)
 
 
 def _check_places(experiment: Experiment, lab: Lab) -> None:
@@ -69,3 +95,120 @@ def _check_places(experiment: Experiment, lab: Lab) -> None:
             raise InputError(folder, "is a file; name a folder")
     if lab.encoder and not lab.encoder.is_dir():
         raise InputError(lab.encoder, "no such encoder folder")
+
+
+def collect(plan: Plan) -> Results:
+    experiment = plan.experiment
+    variants = ["", *(variant.label for variant in experiment.variants)]
+
+    def order(line: Line) -> tuple[int, ...]:
+        places = SYSTEMS.index(line.system), TRAININGS.index(line.training)
+        return variants.index(line.variant), *places
+
+    rows = {line: _row(plan, line) for line in sorted(plan.cells, key=order)}
+    return Results(
+        experiment.title,
+        _names(plan),
+        experiment.metric,
+        experiment.singletons,
+        experiment.seeds,
+        [row for line, row in rows.items() if line.documents is None],
+        _curves(rows),
+        [*filter(None, [experiment.note]), _SIEVES_CAVEAT, *_overlaps(plan)],
+        " ".join(_protocol(plan)),
+    )
+
+
+def _row(plan: Plan, line: Line) -> Row:
+    cells, is_sieves = plan.cells[line], line.system == SIEVES
+    trials = {
+        side: [_trial(None if is_sieves else seed, runs, line.system) for seed, runs in by.items()]
+        for side, by in cells.items()
+    }
+    networks = [[run.network for run in runs if run.network] for runs in cells[TARGET].values()]
+    dev = [[run.record()["dev"].get(line.system) for run in runs] for runs in networks]
+    return Row(
+        _label(plan, line),
+        line.system,
+        line.training,
+        line.variant,
+        {side: _has_seen(line, side, cells.get(side, {})) for side in SIDES},
+        trials,
+        0 if is_sieves else round(fmean(len(run.train) for run in networks[0]), 1),
+        None if is_sieves or None in dev[0] else Sample([*map(fmean, dev)]),
+    )
+
+
+def _trial(seed: int | None, runs: Sequence[ScoresRun], system: str) -> Trial:
+    folds = [run.record()["systems"][system] for run in runs]
+    scores = {
+        mode: Scores(
+            *(sum((Counts(**fold[mode][key]) for fold in folds), Counts()) for key in METRICS)
+        )
+        for mode in MODES
+    }
+    found = {kind: _sums([fold["found"][kind] for fold in folds]) for kind in KINDS}
+    return Trial(seed, scores, found)
+
+
+def _sums(pairs: Sequence[Sequence[int]]) -> tuple[int, int]:
+    return sum(first for first, _ in pairs), sum(second for _, second in pairs)
+
+
+def _label(plan: Plan, line: Line) -> str:
+    if line.system == SIEVES:
+        name = "sieves, unadapted" if line.training == SOURCE else "sieves, adapted"
+    else:
+        name = f"{line.system}, trained on {_TRAINED_ON[line.training].format(**_names(plan))}"
+    settings = f" ({line.variant})" if line.variant else ""
+    overlaps = any(_seen(cell) for cell in plan.cells[line].values())
+    return name + settings + " †" * (line.system in (SIEVES, HYBRID)) + " ‡" * overlaps
+
+
+def _has_seen(line: Line, side: str, cell: Mapping[int, Sequence[ScoresRun]]) -> str:
+    if line.training in (side, SOURCE_THEN_TARGET, BOTH):
+        return YES
+    return IN_PART if line.system in (SIEVES, HYBRID) or _seen(cell) else NO
+
+
+def _seen(cell: Mapping[int, Sequence[ScoresRun]]) -> set[str]:
+    return {name for runs in cell.values() for run in runs for name in run.record()["seen"]}
+
+
+def _overlaps(plan: Plan) -> Iterator[str]:
+    cells = (cell for sides in plan.cells.values() for cell in sides.values())
+    if names := printable(", ".join(sorted(set[str]().union(*map(_seen, cells))))):
+        yield f"‡ Its training texts share many passages with a test document among these: {names}."
+
+
+def _curves(rows: Mapping[Line, Row]) -> list[Curve]:
+    """A curve takes in the table's row of the same training, unless it has a point of that size."""
+    points: dict[Line, dict[float, Row]] = defaultdict(dict)
+    for line, row in rows.items():
+        if line.documents:
+            points[Line(line.system, line.training, line.variant)][line.documents] = row
+    for line, sizes in points.items():
+        if line in rows:
+            sizes.setdefault(rows[line].documents, rows[line])
+    ordered = ([sizes[size] for size in sorted(sizes)] for sizes in points.values())
+    return [Curve(each[-1].label, each) for each in ordered]
+
+
+def _protocol(plan: Plan) -> Iterator[str]:
+    experiment = plan.experiment
+    for side, corpus in experiment.corpora.items():
+        splits = plan.splits[side]
+        tested = documents(sum(len(split.test) for split in splits))
+        folds = f" in {len(splits)} folds" if corpus.folds else ""
+        speakers = ", with gold speakers" if corpus.speakers == GOLD else ""
+        yield f"The {side} is {corpus.name}, tested on {tested}{folds}{speakers}."
+    if experiment.hybrids:
+        yield "The table's networks leave out every fifth train document; the mergers learn there."
+    if experiment.curve_sizes and plan.splits[TARGET][0].dev:
+        yield "Only the table's networks choose their epoch on dev, not those for the curve."
+    if experiment.minutes:
+        yield f"Each network had a budget of {experiment.minutes:g} min."
+
+
+def _names(plan: Plan) -> dict[str, str]:
+    return {side: corpus.name for side, corpus in plan.experiment.corpora.items()}

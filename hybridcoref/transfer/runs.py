@@ -1,4 +1,4 @@
-"""The three kinds of run. Each keeps its result in a folder that is named by its key."""
+"""The three kinds of run, and the key of inputs and code that names the folder of each."""
 
 import json
 import logging
@@ -7,28 +7,51 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from hybridcoref.core.choices import END_TO_END, GOLD_MENTIONS
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import RESOURCES, write_whole
-from hybridcoref.core.hashes import digest, files_digest
+from hybridcoref.core.hashes import digest, files_digest, package_digest
+from hybridcoref.core.progress import with_progress
+from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.german.lexicon import WordList, word_keys
+from hybridcoref.metrics.breakdowns import NAME, NOUN, PRONOUN, kind_of
+from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.parsing.stanza_models import BUNDLED
 from hybridcoref.pipeline.domain import load_rules
-from hybridcoref.pipeline.parts import Parts
-from hybridcoref.transfer.corpora import Texts, write_texts
+from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.transfer.experiment import Corpus
-from hybridcoref.transfer.keys import code_digest
-from hybridcoref.transfer.measuring import measure
+from hybridcoref.transfer.splits import Texts, write_texts
 
 logger = logging.getLogger(__name__)
 
 # Part of every key: raise it when this package changes what a run does or stores.
 FORMAT_VERSION = 1
+
+# A run's rules, parser and corpora count by themselves, and it never uses the bundled networks.
+_NO_RUN_USES = (
+    *("cli", "export", "corpora", "batch", "transfer/report"),
+    *(f"resources/{name}" for name in ("corpora", "domains", "experiments", "models")),
+    *(f"resources/{name}" for name in ("page", "parser", "sample")),
+)
+_NO_NETWORK_USES = ("characters", "ensemble", "pipeline", "sieves", "resources/salience.json")
+# For each job: what cannot change its result, and the libraries that can. All else counts.
+_JOBS = {
+    "network": ((*_NO_RUN_USES, *_NO_NETWORK_USES), ("torch", "transformers")),
+    "sieves": ((*_NO_RUN_USES, "ensemble", "neural"), ("stanza", "torch")),
+    "merger": (_NO_RUN_USES, ("scikit-learn", "scipy")),
+    "scores": (_NO_RUN_USES, ()),
+}
+
+ANIMAL = "animal"
+KINDS = (NAME, ANIMAL, NOUN, PRONOUN)
 
 
 @dataclass(frozen=True)
@@ -204,3 +227,47 @@ class ScoresRun(Run):
 
 def _keys(texts: Texts) -> list[str]:
     return [text.key for text in texts]
+
+
+@cache
+def code_digest(job: str) -> str:
+    unused, libraries = _JOBS[job]
+    return digest(package_digest(unused), [*map(version, libraries)])
+
+
+def measure(
+    parts: Parts, documents: Sequence[Resolution], systems: Sequence[str], singletons: bool
+) -> dict[str, Any]:
+    """For each system: the metrics' counts by mode, and found and labelled mentions by kind."""
+    # The built-in list, so that a kind means the same in every row.
+    animals = load_rules().lexicon["animals"]
+    pairs: dict[str, dict[str, list[tuple[Resolution, Resolution]]]] = {
+        system: {END_TO_END: [], GOLD_MENTIONS: []} for system in systems
+    }
+    found = {system: {kind: [0, 0] for kind in KINDS} for system in systems}
+    for labels in with_progress(documents, "Resolving"):
+        analysis = Analysis(parts, labels.document)
+        kinds = {
+            mention: _kind(mention, animals)
+            for entity in labels.entities
+            if singletons or len(entity.mentions) > 1
+            for mention in analysis.own(entity.mentions)
+        }
+        for system in systems:
+            own = analysis.resolve(system)
+            pairs[system][END_TO_END].append((labels, own))
+            pairs[system][GOLD_MENTIONS].append((labels, analysis.resolve(system, labels.mentions)))
+            for mention, kind in kinds.items():
+                found[system][kind][0] += mention in own.entity_of
+                found[system][kind][1] += 1
+    return {
+        system: {mode: asdict(score_pairs(told, singletons)) for mode, told in by_mode.items()}
+        | {"found": found[system]}
+        for system, by_mode in pairs.items()
+    }
+
+
+def _kind(mention: Mention, animals: WordList) -> str:
+    kind = kind_of(mention)
+    is_animal = kind != PRONOUN and animals.has(word_keys(mention.document, mention.head))
+    return ANIMAL if is_animal else kind

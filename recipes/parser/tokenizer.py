@@ -11,7 +11,7 @@ from pathlib import Path
 from stanza.models import tokenizer
 
 from hybridcoref.core.document import Document
-from hybridcoref.formats.conllu_reader import read_conllu
+from hybridcoref.formats.conllu import read_conllu
 from hybridcoref.german.determiners import expand_contraction
 from hybridcoref.parsing.parser import Parser
 from hybridcoref.text.marks import normalise_marks

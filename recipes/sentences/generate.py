@@ -16,7 +16,7 @@ import yaml
 
 from hybridcoref import render
 from hybridcoref.core.resolution import Mention, Quote, Resolution
-from hybridcoref.formats.assembly import DocumentAssembler
+from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.german.naming import named_entities
 from recipes.sentences.people import Person, cast
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridcoref.core.resolution import Mention, Quote, Resolution
-from hybridcoref.export.rendering import render
 from hybridcoref.german.naming import named_entities
+from hybridcoref.io.rendering import render
 from tests.helpers import labelled
 
 

@@ -5,7 +5,7 @@ import pytest
 from hybridcoref.characters.roster import numbered, roster_of
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.resolution import Quote, Resolution
-from hybridcoref.formats.reading import read_labelled
+from hybridcoref.io.loading import read_labelled
 from tests.helpers import labelled
 
 

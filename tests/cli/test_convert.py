@@ -7,7 +7,7 @@ import pytest
 
 from hybridcoref import Pipeline, render
 from hybridcoref.core.choices import FORMATS
-from hybridcoref.formats.reading import read_file
+from hybridcoref.io.loading import read_file
 from tests.formats.test_conll import PLAY, SEMEVAL
 from tests.formats.test_corefud import complaints, in_udapi
 from tests.formats.test_json import RELEASED

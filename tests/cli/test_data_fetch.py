@@ -18,7 +18,7 @@ import pytest
 from hybridcoref.core.errors import InputError
 from hybridcoref.corpora import catalogue
 from hybridcoref.corpora.download import read_copy
-from hybridcoref.formats.reading import read_file
+from hybridcoref.io.loading import read_file
 from recipes.corpora import content_of, write_resources
 
 NAMES = ("droc", "grimm", "tales", "novels", "books", "gerdracor", "pcc")

@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from hybridcoref.core.files import PrivateStore
-from hybridcoref.parsing.cache import default_folder
+from hybridcoref.parsing.parser import default_folder
 
 
 @pytest.mark.parametrize("limit", [{"most_bytes": 35}, {"most_entries": 3}])

@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core import hashes
-from hybridcoref.transfer import keys
+from hybridcoref.transfer.runs import code_digest
 
 package_digest = hashes.package_digest.__wrapped__
 modules_digest = hashes.modules_digest.__wrapped__
@@ -49,4 +49,4 @@ def test_what_is_missing_is_never_hashed(package):
 
 
 def test_each_job_of_an_experiment_has_its_own_hash():
-    assert len(set(map(keys.code_digest, ("network", "sieves", "merger", "scores")))) == 4
+    assert len(set(map(code_digest, ("network", "sieves", "merger", "scores")))) == 4

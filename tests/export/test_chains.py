@@ -1,6 +1,6 @@
 import click
 
-from hybridcoref.export.chains import write_text
+from hybridcoref.export.marked_text import write_text
 from tests.helpers import labelled
 
 MARKED = "[Anna]1 rief [[ihren]1 Bruder]2 . Die [Schwester]1 ging ."

@@ -9,10 +9,10 @@ from lxml import html
 from hybridcoref import render
 from hybridcoref.characters.roster import roster_of
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.export.rendering import render_bytes
 from hybridcoref.formats.plain import read_plain, split_collection
-from hybridcoref.formats.reading import read_file
-from hybridcoref.text.segmentation import segmented
+from hybridcoref.io.loading import read_file
+from hybridcoref.io.rendering import render_bytes
+from hybridcoref.text.tokens import segmented
 from tests.helpers import labelled
 from tests.tei_files import CAST, marked, read, tei, turn
 

@@ -7,7 +7,7 @@ import pytest
 from hybridcoref.core.document import Passage
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Quote
-from hybridcoref.export.rendering import render, render_bytes
+from hybridcoref.io.rendering import render, render_bytes
 from tests.helpers import labelled
 
 

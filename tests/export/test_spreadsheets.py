@@ -8,9 +8,9 @@ import pytest
 
 from hybridcoref.core.choices import TABLES
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
-from hybridcoref.export.rendering import render, render_bytes
-from hybridcoref.formats.reading import read_file
 from hybridcoref.german.naming import named_entities
+from hybridcoref.io.loading import read_file
+from hybridcoref.io.rendering import render, render_bytes
 from tests.helpers import SAMPLE_LABELS, labelled
 
 RELEASED = Path(__file__).parents[1] / "fixtures/result-v1/tale.json"

@@ -6,8 +6,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.export.rendering import render_bytes
-from hybridcoref.formats.reading import expand_folders, read_file
+from hybridcoref.io.loading import expand_folders, read_file
+from hybridcoref.io.rendering import render_bytes
 from tests.helpers import TALE, labelled
 
 TEXT = "Am Wehr\n\nDie Müllerin kam.\n\nwas dann geschah\n\nSie rief: „Veit!“"

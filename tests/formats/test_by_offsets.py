@@ -3,7 +3,7 @@ from dataclasses import replace
 from hybridcoref.core.document import Document, Passage, Syntax
 from hybridcoref.core.resolution import Quote
 from hybridcoref.formats.by_offsets import Chain, Speech, as_text, offsets_of, resolution_at
-from hybridcoref.formats.speakers import with_gold_speakers
+from hybridcoref.formats.sources import with_gold_speakers
 from tests.helpers import chains, labelled
 
 TEXT = Document("test", "Annas Bruder rief: „Ich komme!“ Der Mann kam, der alt war.")

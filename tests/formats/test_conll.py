@@ -4,8 +4,7 @@ import pytest
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.formats.conll_reader import read_conll
-from hybridcoref.formats.conll_writer import write_conll, write_semeval
+from hybridcoref.formats.conll import read_conll, write_conll, write_semeval
 from hybridcoref.german.naming import named_entities
 from tests.helpers import chains, labelled
 

@@ -4,8 +4,7 @@ import pytest
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.formats.conllu_reader import read_conllu
-from hybridcoref.formats.conllu_writer import write_conllu
+from hybridcoref.formats.conllu import read_conllu, write_conllu
 from hybridcoref.german.naming import named_entities
 from tests.helpers import chains, conllu, labelled, spans
 

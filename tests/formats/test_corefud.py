@@ -10,8 +10,8 @@ from udtools import Validator
 
 from hybridcoref import Pipeline, render
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.conllu_reader import read_conllu
-from hybridcoref.formats.reading import read_file
+from hybridcoref.formats.conllu import read_conllu
+from hybridcoref.io.loading import read_file
 from tests.helpers import PLAY, TALE, chains, conllu, spans
 
 # Id, word, head, last column. A mention with a gap has another of its entity in that gap.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hybridcoref.formats.reading import read_file
+from hybridcoref.io.loading import read_file
 from tests.helpers import chains
 
 ROWS = """\

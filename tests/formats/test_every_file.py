@@ -3,7 +3,7 @@
 import os
 from itertools import groupby
 
-from hybridcoref.formats.reading import read_file
+from hybridcoref.io.loading import read_file
 
 NO_TEXTS = ("README.md", "character-guidelines.md", "LICENSE", "expected.tsv", "index.tsv")
 

@@ -5,7 +5,7 @@ import pytest
 
 from hybridcoref import render
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.json_reader import read_json
+from hybridcoref.formats.result_json import read_json
 from tests.helpers import chains
 
 WORDS = {

@@ -6,7 +6,7 @@ import pytest
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import MOST_BYTES, MOST_WORDS, check_length
-from hybridcoref.formats.decoding import decode, read_data, read_text
+from hybridcoref.formats.text_file import decode, read_data, read_text
 from hybridcoref.formats.yaml_file import read_yaml
 from tests.helpers import TALE
 

@@ -3,9 +3,9 @@ import textwrap
 import pytest
 
 from hybridcoref.core.document import Document, Passage
-from hybridcoref.formats.gutenberg import HEADER, LICENCE
 from hybridcoref.formats.plain import read_plain, split_collection
-from hybridcoref.formats.reading import read_file
+from hybridcoref.io.loading import read_file
+from hybridcoref.text.apparatus import HEADER, LICENCE
 from tests.helpers import PLAY, TALE
 
 PROSE = "Ein König ritt durch den Wald" + " und über das Feld" * 10 + "."

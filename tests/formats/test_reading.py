@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.decoding import read_text
-from hybridcoref.formats.reading import read_file, read_labelled
+from hybridcoref.formats.text_file import read_text
+from hybridcoref.io.loading import read_file, read_labelled
 from tests.helpers import TALE, chains, conllu
 
 

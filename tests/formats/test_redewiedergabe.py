@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.reading import read_file
+from hybridcoref.io.loading import read_file
 from tests.helpers import chains
 
 SAMPLE = """tok sentstart stwr speaker

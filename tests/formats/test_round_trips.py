@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.export.rendering import render, render_bytes
-from hybridcoref.formats.assembly import DocumentAssembler
-from hybridcoref.formats.reading import read_file
+from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.german.naming import named_entities
+from hybridcoref.io.loading import read_file
+from hybridcoref.io.rendering import render, render_bytes
 from tests.helpers import chains, labelled
 
 WITH_GAPS = ("json", "conllu", "tei", "xmi")

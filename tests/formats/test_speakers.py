@@ -7,9 +7,9 @@ import pytest
 import stanza
 from stanza.utils.conll import CoNLL
 
-from hybridcoref.export.rendering import render_bytes
-from hybridcoref.formats.reading import read_file
 from hybridcoref.formats.stanza_document import from_stanza
+from hybridcoref.io.loading import read_file
+from hybridcoref.io.rendering import render_bytes
 from tests.helpers import conllu, labelled
 
 SENTENCES = [["Ich", "koche"], ["Ich", "auch"], ["Stille"]]

@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref import HybridcorefError, render, score
-from hybridcoref.formats.conllu_reader import read_conllu
+from hybridcoref.formats.conllu import read_conllu
 from hybridcoref.metrics.matching import align
 from tests.helpers import conllu, labelled
 

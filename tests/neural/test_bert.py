@@ -9,7 +9,7 @@ import torch
 
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.core.files import BUNDLED_MODELS
-from hybridcoref.formats.reading import read_labelled
+from hybridcoref.io.loading import read_labelled
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import NeuralConfig

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from hybridcoref.formats.reading import read_labelled
+from hybridcoref.io.loading import read_labelled
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.incremental import (
     DISCARD,

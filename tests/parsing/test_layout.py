@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridcoref.core.document import Document, Passage
-from hybridcoref.parsing.layout import paragraphs_of
+from hybridcoref.parsing.segmenting import paragraphs_of
 
 LONG = "Sie gingen weiter" + " und weiter" * 20 + "."
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import RESOURCES
-from hybridcoref.formats.conllu_reader import read_conllu
+from hybridcoref.formats.conllu import read_conllu
 from hybridcoref.parsing.parser import Parser
 from hybridcoref.speech.quotes import find_quotes
 from tests.helpers import TALE, conllu

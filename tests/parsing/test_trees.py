@@ -1,6 +1,6 @@
 import numpy as np
 
-from hybridcoref.parsing.trees import best_tree
+from hybridcoref.parsing.stanza_internals import best_tree
 
 
 def test_a_cycle_is_broken_where_it_costs_least():

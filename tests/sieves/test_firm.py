@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from hybridcoref.formats.reading import read_file
+from hybridcoref.io.loading import read_file
 from hybridcoref.pipeline.parts import Analysis, Parts
 from hybridcoref.sieves.firm import firm_pairs
 from hybridcoref.sieves.state import State

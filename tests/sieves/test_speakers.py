@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from hybridcoref.core.document import Document
-from hybridcoref.formats.conll_reader import read_conll
-from hybridcoref.formats.speakers import with_gold_speakers
+from hybridcoref.formats.conll import read_conll
+from hybridcoref.formats.sources import with_gold_speakers
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.sieves.engine import Sieves
 

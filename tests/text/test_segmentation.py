@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core.document import Document, Passage
-from hybridcoref.text.segmentation import segmented
+from hybridcoref.text.tokens import segmented
 
 
 def shown(document, units):

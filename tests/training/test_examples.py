@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from hybridcoref.core.resolution import Quote
-from hybridcoref.formats.reading import read_labelled
+from hybridcoref.io.loading import read_labelled
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.network import TrainableNetwork
 from hybridcoref.training.examples import examples_of, random_excerpts, split_off_held_out

@@ -7,7 +7,7 @@ from hashlib import sha256
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from hybridcoref.core.files import RESOURCES
-from hybridcoref.export.terminal import printable
+from hybridcoref.export.escaping import printable
 
 _FOLDER = RESOURCES / "page"
 

@@ -1,22 +1,39 @@
-"""The text that a reader sees in a <TEI>, with the way back to the markup."""
+"""The text that a reader sees in a <TEI>, with the way back to the markup.
+
+Spaces have to be inferred between the <w> and <pc> of a tokenised edition, and at page breaks.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 
 from hybridcoref.formats.by_offsets import Span
-from hybridcoref.formats.tei.markup import Characters, Element
-from hybridcoref.formats.tei.pages import gaps_between
-from hybridcoref.formats.tei.tokens import are_joined, clinging, is_token
-from hybridcoref.formats.tei.vocabulary import ALTERNATIVES, LINES, PARAGRAPHS, is_text
+from hybridcoref.formats.tei.elements import (
+    ALTERNATIVES,
+    LINES,
+    PARAGRAPHS,
+    Characters,
+    Element,
+    is_text,
+)
+from hybridcoref.text.marks import CLOSING, OPENING, normalise_marks
 
 _WORDS_OR_SPACE = re.compile(r"(\S+(?: \S+)*)|\s+")
 _HYPHENATED = re.compile(r"[^\W\d][-¬⸗‐\xad]$")
 _AFTER_OMISSION = re.compile(r"(?:und|oder|[sſ]owie)\b")  # *Ein- und Ausgang*
 _UNDECIDED = "\0"
 _START, _OFFSET = attrgetter("start"), attrgetter("offset")
+
+_CLINGS_LEFT = re.compile(rf"[.,;:!?)\]{CLOSING}](?!\.\.)")
+_CLINGS_RIGHT = f"([{OPENING}"
+
+_WORD = re.compile(r"\w+")
+_LAST_WORD, _FIRST_WORD = re.compile(r"\w*$"), re.compile(r"\w*")
+_LONGEST_WORD = 50
 
 
 @dataclass(slots=True)
@@ -195,3 +212,55 @@ def _chosen(element: Element) -> list[Element | Characters]:
     if element.name in ALTERNATIVES:
         return [*(element.elements(*ALTERNATIVES[element.name]) or element.elements())[:1]]
     return element.children
+
+
+def is_token(element: Element) -> bool:
+    """Older editions have <c> for a mark, which is also the tag of a letter or a space."""
+    if element.name == "c":
+        return bool(re.fullmatch(r"[^\w\s]+", element.text()))
+    return element.name in ("w", "pc")
+
+
+def are_joined(before: Element | None, after: Element | None) -> bool:
+    """Whether their attributes say that no space parts them. None is text outside any token."""
+    left, right = (each.attributes if each else {} for each in (before, after))
+    return (
+        left.get("join") in ("right", "both")
+        or right.get("join") in ("left", "both", "overlap")
+        or (left.get("part") in ("I", "M") and right.get("part") in ("M", "F"))
+    )
+
+
+def clinging(text: str, spaces: Sequence[int]) -> list[bool]:
+    """For each of these spaces, whether a printer would leave it out, as before a comma."""
+    marked = normalise_marks(text)
+    return [
+        marked[at - 1] in _CLINGS_RIGHT or bool(_CLINGS_LEFT.match(marked, at + 1)) for at in spaces
+    ]
+
+
+def gaps_between(pages: Sequence[str]) -> list[str]:
+    """For each break a space or nothing.
+
+    TEI says nothing, but some editions drop the space there. They show it by *seit|Jahren*, and
+    then two words stay two if the text knows each of them, and does not know them as one.
+    """
+    breaks = [(a[-_LONGEST_WORD:], b[:_LONGEST_WORD]) for a, b in pairwise(pages)]
+    plain = [_plainly_parts(*sides) for sides in breaks]
+    if not any(plain):
+        return [""] * len(breaks)
+    uses = Counter(word for page in pages for word in _WORD.findall(page))
+
+    def are_two_words(before: str, after: str) -> bool:
+        left, right = _LAST_WORD.findall(before)[0], _FIRST_WORD.findall(after)[0]
+        return uses[left] > 1 and uses[right] > 1 and not uses[left + right]
+
+    return [
+        " " if parts or are_two_words(*sides) else ""
+        for parts, sides in zip(plain, breaks, strict=True)
+    ]
+
+
+def _plainly_parts(before: str, after: str) -> bool:
+    last, first = before[-1], after[0]
+    return (last.islower() and first.isupper()) or (last in ",;:.!?" and first.isalpha())

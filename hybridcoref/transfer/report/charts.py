@@ -15,7 +15,14 @@ from hybridcoref.transfer.report.drawing import (
     Axis,
     Drawing,
 )
-from hybridcoref.transfer.report.results import DROPS, MODE_LABELS, SIDES, TARGET, Results, Sample
+from hybridcoref.transfer.report.experiment_results import (
+    DROPS,
+    MODE_LABELS,
+    SIDES,
+    TARGET,
+    Results,
+    Sample,
+)
 
 _PANEL, _GUTTER, _ROW, _CURVE_HEIGHT = 300, 30, 36, 260
 _ROOM_FOR_A_FIGURE = 42

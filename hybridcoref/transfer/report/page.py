@@ -5,8 +5,8 @@ from html import escape
 from itertools import product
 
 from hybridcoref.core.choices import MODES
-from hybridcoref.transfer.report import charts, tables
-from hybridcoref.transfer.report.results import SOURCE, TARGET, Results
+from hybridcoref.transfer.report import charts, result_tables
+from hybridcoref.transfer.report.experiment_results import SOURCE, TARGET, Results
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
@@ -51,20 +51,22 @@ def as_page(results: Results) -> str:
 def _sections(results: Results) -> Iterator[str]:
     yield _paragraphs([results.protocol])
     yield charts.scores_chart(results)
-    yield _table(tables.main_table(results))
+    yield _table(result_tables.main_table(results))
     yield "<h2>What is lost</h2>\n" + _paragraphs([_DROP])
     yield charts.drops_chart(results)
-    yield _table(tables.kinds_table(results))
+    yield _table(result_tables.kinds_table(results))
     if results.curves:
-        yield "<h2>How many documents it takes</h2>\n" + _paragraphs(tables.curve_findings(results))
+        yield "<h2>How many documents it takes</h2>\n" + _paragraphs(
+            result_tables.curve_findings(results)
+        )
         yield charts.curve_chart(results)
-        yield _table(tables.curve_table(results))
-    if (welch := tables.welch_table(results)).rows:
+        yield _table(result_tables.curve_table(results))
+    if (welch := result_tables.welch_table(results)).rows:
         yield "<h2>Differences over seeds</h2>\n" + _paragraphs([_WELCH]) + _table(welch)
     yield "<h2>All metrics</h2>\n"
     for side, mode in product((TARGET, SOURCE), MODES):
-        yield _table(tables.metrics_table(results, side, mode))
-    yield "<h2>Who has seen what</h2>\n" + _table(tables.seen_table(results))
+        yield _table(result_tables.metrics_table(results, side, mode))
+    yield "<h2>Who has seen what</h2>\n" + _table(result_tables.seen_table(results))
     yield _paragraphs(results.caveats)
 
 
@@ -72,7 +74,7 @@ def _paragraphs(texts: Iterable[str]) -> str:
     return "".join(f"<p>{escape(text)}</p>\n" for text in texts)
 
 
-def _table(table: tables.Table) -> str:
+def _table(table: result_tables.Table) -> str:
     def row(cells: Iterable[str], label: str, figure: str) -> str:
         forms = [label] * table.labels + [figure] * (len(table.columns) - table.labels)
         return f"<tr>{''.join(map(str.format, forms, map(escape, cells)))}</tr>\n"

@@ -11,8 +11,7 @@ from lxml import etree, html
 from hybridcoref import render
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.resolution import Entity, Mention, Resolution
-from hybridcoref.export.page.blocks import PROSE, Block
-from hybridcoref.export.page.marks import Mark, marked
+from hybridcoref.export.page.typesetting import PROSE, Block, Mark, marked
 from tests.helpers import TALE, labelled
 
 TEXT = "Er <sah> \"sie\" & ging 'heim'."

@@ -7,7 +7,7 @@ from selenium.webdriver import ActionChains, Keys
 from hybridcoref import render
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.resolution import Link, Quote, Resolution
-from hybridcoref.export.page.notebook import notebook_html
+from hybridcoref.export.page.reading_page import notebook_html
 from tests.helpers import labelled
 
 STORY = (

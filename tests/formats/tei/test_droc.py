@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.reading import read_file, read_labelled
+from hybridcoref.io.loading import read_file, read_labelled
 
 EDITION = """<TEI><teiHeader><p>Lizenz</p></teiHeader><text><body><p>
 <persName type="Core" xml:id="cr1" ><w xml:id="w1">Frau</w>

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.reading import read_file
+from hybridcoref.io.loading import read_file
 from tests.helpers import chains
 from tests.tei_files import CAST, NAMESPACE, read, read_all, tei, turn
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from hybridcoref.formats.reading import read_file
-from hybridcoref.formats.tei.writer import write_tei
+from hybridcoref.formats.tei.tei_writer import write_tei
+from hybridcoref.io.loading import read_file
 from tests.helpers import chains
 from tests.tei_files import marked, read, tei
 

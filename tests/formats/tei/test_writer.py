@@ -9,9 +9,9 @@ from hybridcoref import render
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.plain import read_plain, split_collection
-from hybridcoref.formats.tei.writer import write_tei
+from hybridcoref.formats.tei.tei_writer import write_tei
 from hybridcoref.german.naming import named_entities
-from hybridcoref.text.segmentation import segmented
+from hybridcoref.text.tokens import segmented
 from tests.helpers import TALE, chains, labelled
 from tests.tei_files import CAST, NAMESPACE, marked, read, read_all, tei, without_ours
 

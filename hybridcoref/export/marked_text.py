@@ -1,0 +1,144 @@
+"""For the terminal: the characters, the text with its chains, and mentions and links in context."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import groupby
+
+import click
+
+from hybridcoref.characters.roster import Figure, others_of, roster_of
+from hybridcoref.core.document import Document
+from hybridcoref.core.resolution import Link, Mention, Resolution
+from hybridcoref.export.escaping import printable
+
+# From the 256-colour palette: of middling brightness, so that they show on light and on dark.
+_COLOURS = (33, 166, 35, 170, 136, 37, 203, 99, 70, 131, 67, 205)
+_MOST_ALIASES, _LONGEST_NAME = 4, 40
+
+_CONTEXT = 5  # tokens on either side
+_LONGEST_RUN = 8  # links by one rule that are shown one by one
+
+
+def write_text(resolutions: Iterable[Resolution], colour: bool = False) -> str:
+    """Every mention is `[bracketed]` with its entity's number, so colour is only a help."""
+    return "\n".join(_view(item, colour) for item in resolutions if item.document.tokens)
+
+
+def _view(resolution: Resolution, colour: bool) -> str:
+    characters = roster_of(resolution)
+    others = others_of(resolution, characters)
+    recurring = _recurring([*characters, *others])
+    palette = {
+        figure.entity.id: _COLOURS[rank % len(_COLOURS)]
+        for rank, figure in enumerate(recurring)
+        if colour
+    }
+    title = printable(resolution.document.name)
+    lines = [click.style(title, bold=True) if colour else title, ""]
+    for heading, figures in (("Character", characters), ("Other", others)):
+        if rows := _recurring(figures):
+            lines += _table(heading, rows, palette)
+    if once := [each for each in (*characters, *others) if len(each.entity.mentions) == 1]:
+        listed = ", ".join(f"{_name(figure)} ({figure.entity.id})" for figure in once)
+        lines += [printable(f"Mentioned once: {listed}"), ""]
+    return "\n".join([*lines, _marked_text(resolution, palette).strip(), ""])
+
+
+def _recurring(figures: Iterable[Figure]) -> list[Figure]:
+    return [figure for figure in figures if len(figure.entity.mentions) > 1]
+
+
+def _table(heading: str, figures: list[Figure], palette: dict[int, int]) -> list[str]:
+    width = max(len(heading), *(len(_name(figure)) for figure in figures))
+    lines = [f"   #  {heading:<{width}}  Mentions  Quotes  Also called"]
+    for figure in figures:
+        entity, aliases = figure.entity, ", ".join(figure.aliases[:_MOST_ALIASES])
+        name = _painted(f"{entity.id:>4}  {_name(figure):<{width}}", palette.get(entity.id))
+        counts = f"{len(entity.mentions):>8}  {figure.speeches:>6}"
+        lines.append(f"{name}  {counts}  {printable(aliases)}".rstrip())
+    return [*lines, ""]
+
+
+def _name(figure: Figure) -> str:
+    """Without the number that tells namesakes apart, which would pass for that of an entity."""
+    name = figure.label if figure.epithet else figure.name
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+
+
+def _marked_text(resolution: Resolution, palette: dict[int, int]) -> str:
+    text = resolution.document.text
+    marks = []  # at one offset, closing marks come first, and the brackets nest
+    for mention, entity in resolution.entity_of.items():
+        marks.append((mention.start, 1, -mention.end, entity.id))
+        marks.append((mention.end, 0, -mention.start, entity.id))
+    pieces, offset = [], 0
+    inside: list[int] = []
+    for at, opens, _, entity_id in sorted(marks):
+        pieces.append(_painted(text[offset:at], palette.get(inside[-1]) if inside else None))
+        pieces.append(_painted("[" if opens else f"]{entity_id}", palette.get(entity_id)))
+        offset = at
+        if opens:
+            inside.append(entity_id)
+        else:
+            inside.remove(entity_id)
+    return re.sub(r"\r\n?", "\n", "".join([*pieces, printable(text[offset:])]))
+
+
+def _painted(text: str, colour: int | None) -> str:
+    return printable(text) if colour is None else click.style(printable(text), fg=colour)
+
+
+def address(mention: Mention) -> str:
+    """How `explain` is told of it: `sie#3` is the third *sie* of the text."""
+    document, head = mention.document, mention.head
+    return printable(f"{document.tokens[head].text}#{_occurrences(document)[head]}")
+
+
+@lru_cache(maxsize=1)
+def _occurrences(document: Document) -> list[int]:
+    seen: Counter[str] = Counter()
+    numbers = []
+    for token in document.tokens:
+        seen[token.text] += 1
+        numbers.append(seen[token.text])
+    return numbers
+
+
+def passage(mention: Mention) -> str:
+    document = mention.document
+    start = document.tokens[max(0, mention.first - _CONTEXT)].start
+    end = document.tokens[min(len(document.tokens) - 1, mention.last + _CONTEXT)].end
+    text = (
+        f"{document.text[start : mention.start]}[{mention.text}]{document.text[mention.end : end]}"
+    )
+    return printable(re.sub(r"\s+", " ", text))
+
+
+def located(mention: Mention) -> str:
+    return f"{address(mention):<16} {passage(mention)}"
+
+
+def chain_of_links(start: Mention, links: Sequence[Link]) -> list[str]:
+    """Each link leads on from the mention that the one before it reached."""
+    steps, current = [], start
+    for link in links:
+        current = link.antecedent if link.mention == current else link.mention
+        steps.append((link, current))
+    lines = [located(start)]
+    for source, grouped in groupby(steps, key=lambda step: step[0].source):
+        run = list(grouped)
+        # A long run keeps its first link, and its weakest, which is the likeliest mistake.
+        weakest = min(range(len(run)), key=lambda at: run[at][0].score)
+        shown = range(len(run)) if len(run) <= _LONGEST_RUN else {0, weakest}
+        for at, (link, reached) in enumerate(run):
+            if at not in shown:
+                if at + 1 in shown or at + 1 == len(run):
+                    skipped = at - max(number for number in shown if number < at)
+                    lines += [f"  | {source}, {skipped} times over", located(reached)]
+                continue
+            sides = (("for", link.support), ("against", link.objections))
+            reasons = "".join(f"; {side}: {', '.join(parts)}" for side, parts in sides if parts)
+            lines += [f"  | {source} ({link.score:.2f}){reasons}", located(reached)]
+    return lines

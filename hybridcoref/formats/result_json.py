@@ -1,0 +1,331 @@
+"""A result in our own JSON, written and read. Other systems' JSON goes to `jsonlines`.
+
+Offsets count code points into `text`, and an end is exclusive. What there is for each token stands
+in columns, which keeps a novel small and quick to load. There, null stands for the token's own
+text, and `tag` points into the list of different `tags`.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from itertools import pairwise
+from types import NoneType
+from typing import Any
+
+from hybridcoref.core.document import (
+    Document,
+    Passage,
+    Syntax,
+    Token,
+    parse_features,
+    ranges_between,
+)
+from hybridcoref.core.limits import check_length
+from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
+from hybridcoref.formats.by_offsets import (
+    Chain,
+    Span,
+    Speech,
+    mention_at,
+    parts_of,
+    resolution_at,
+    tokens_in,
+)
+from hybridcoref.formats.json_file import Value, json_objects
+from hybridcoref.formats.jsonlines import is_jsonlines, labels_in
+from hybridcoref.formats.sources import LabelledSource, heads_in
+from hybridcoref.formats.token_files import features_column, first_in_circle
+
+FORMAT_VERSION = 1
+
+_PASSAGES = ("headings", "turns", "directions", "skipped")
+
+
+def write_json(resolutions: Iterable[Resolution]) -> str:
+    """One object for each document, on one line each."""
+    return "".join(
+        json.dumps(_result_json(resolution), ensure_ascii=False, separators=(",", ":")) + "\n"
+        for resolution in resolutions
+    )
+
+
+def _result_json(resolution: Resolution) -> dict[str, Any]:
+    document, heads = resolution.document, heads_in(resolution)
+    return {
+        "format_version": FORMAT_VERSION,
+        "name": document.name,
+        "provenance": dict(resolution.provenance),
+        "text": document.text,
+        "entities": [_entity_json(entity, heads) for entity in resolution.entities],
+        "quotes": [
+            {
+                "start": document.tokens[quote.first].start,
+                "end": document.tokens[quote.last].end,
+                "speaker": quote.speaker,
+                "addressee": quote.addressee,
+            }
+            for quote in resolution.quotes
+        ],
+        "links": [
+            _link_json(link) for link in sorted(resolution.links, key=lambda link: link.mention)
+        ],
+    } | layers_of(document)
+
+
+def _entity_json(entity: Entity, heads: Mapping[Mention, int]) -> dict[str, Any]:
+    return {
+        "id": entity.id,
+        "name": entity.name,
+        **({"gender": entity.gender} if entity.gender else {}),
+        "mentions": [_mention_json(mention, heads[mention]) for mention in entity.mentions],
+    }
+
+
+def _mention_json(mention: Mention, head: int) -> dict[str, Any]:
+    described = _place_json(mention) | {"text": mention.text}
+    if mention.first < mention.last:
+        token = mention.document.tokens[head]
+        described["head"] = {"start": token.start, "end": token.end}
+    return described
+
+
+def _place_json(mention: Mention) -> dict[str, Any]:
+    place: dict[str, Any] = {"start": mention.start, "end": mention.end}
+    if mention.gaps:
+        place["parts"] = [{"start": start, "end": end} for start, end in parts_of(mention)]
+    return place
+
+
+def _link_json(link: Link) -> dict[str, Any]:
+    return {
+        "mention": _place_json(link.mention),
+        "antecedent": _place_json(link.antecedent),
+        "source": link.source,
+        "score": round(link.score, 3),
+        "for": list(link.support),
+        "against": list(link.objections),
+    }
+
+
+def read_json(
+    content: str, file: str, name: str, unusable: list[str] | None = None
+) -> list[Resolution]:
+    """Each object of the file as a document with its labels. One without a name is `name`."""
+    documents = []
+    for saved in json_objects(content, file):
+        if "format_version" in saved and "text" in saved:
+            documents.append(_read_result(saved, name, unusable))
+        elif is_jsonlines(saved):
+            documents.append(labels_in(saved, name, unusable))
+        else:
+            raise saved.error(
+                'is neither a result, with "format_version" and "text", nor jsonlines'
+            )
+    return documents or [Resolution(Document(name, ""))]
+
+
+def _read_result(saved: Value, name: str, unusable: list[str] | None) -> Resolution:
+    if (version := saved["format_version"].of(int)) not in range(1, FORMAT_VERSION + 1):
+        cause = f"has format_version {version}, and this release reads those up to {FORMAT_VERSION}"
+        raise saved.error(cause)
+    source = LabelledSource()
+    document = replace(document_in(saved, name), source=source)
+    entities = saved["entities"].items()
+    chains = _chains(entities, document.text)
+    ids = {chain.id for chain in chains}
+    speeches = [_speech(quote, document.text, ids) for quote in saved.get("quotes", []).items()]
+    labels = resolution_at(document, chains, speeches, file=saved.file, unusable=unusable)
+    document = labels.document
+    source.heads = {
+        mention: _read_head(each["head"], mention)
+        for entity in entities
+        for each in entity["mentions"].items()
+        if "head" in each
+        for mention in [_read_mention(each, document)]
+    }
+    return replace(
+        source.remember(labels),
+        links=[_read_link(link, document) for link in saved.get("links", []).items()],
+        provenance=saved.get("provenance", {}).of(dict),
+    )
+
+
+def _chains(entities: Sequence[Value], text: str) -> list[Chain]:
+    chains: dict[int, Chain] = {}
+    for entity in entities:
+        if (number := entity["id"].of(int)) in chains or number < 0:
+            raise entity["id"].error(f"is {number}; each entity needs its own, and none below 0")
+        if not (mentions := [_parts(each, text) for each in entity["mentions"].items()]):
+            raise entity.error("has no mention; remove it")
+        name, gender = (entity.get(key).of(str, NoneType) for key in ("name", "gender"))
+        chains[number] = Chain(mentions, number, name, gender)
+    return list(chains.values())
+
+
+def _parts(mention: Value, text: str) -> list[Span]:
+    start, end = span_in(mention, text)
+    if "text" in mention and mention["text"].of(str) != text[start:end]:
+        found = f"the text has {text[start:end][:40]!r} at {start}-{end}"
+        cause = f"is {mention['text'].content[:40]!r}, but {found}; offsets count code points"
+        raise mention.error(cause)
+    return [span_in(part, text) for part in mention.get("parts", []).items()] or [(start, end)]
+
+
+def _speech(quote: Value, text: str, ids: set[int | str | None]) -> Speech:
+    roles = [quote.get(key) for key in ("speaker", "addressee")]
+    for role in roles:
+        if role.of(int, NoneType) is not None and role.content not in ids:
+            raise role.error(f"is {role.content}, and no entity has that id")
+    return Speech(*span_in(quote, text), *(role.content for role in roles))
+
+
+def _read_mention(saved: Value, document: Document) -> Mention:
+    if (mention := mention_at(document, _parts(saved, document.text))) is None:
+        raise saved.error("covers no word")
+    return mention
+
+
+def _read_head(saved: Value, mention: Mention) -> int:
+    tokens = tokens_in(mention.document, *span_in(saved, mention.document.text))
+    if not tokens or tokens[0] not in mention.indices:
+        raise saved.error("is no word of its mention")
+    return tokens[0]
+
+
+def _read_link(saved: Value, document: Document) -> Link:
+    return Link(
+        _read_mention(saved["mention"], document),
+        _read_mention(saved["antecedent"], document),
+        saved["source"].of(str),
+        saved["score"].of(float, int),
+        tuple(saved.get("for", []).column(str)),
+        tuple(saved.get("against", []).column(str)),
+    )
+
+
+def layers_of(document: Document) -> dict[str, Any]:
+    """All but the name and the text. What the document lacks has no key."""
+    layers = {key: [asdict(each) for each in getattr(document, key)] for key in _PASSAGES} | {
+        "offset": document.offset,
+        "makeshift": document.makeshift,
+        "sentences": [sentence.start for sentence in document.sentences],
+        "paragraphs": [paragraph.start for paragraph in document.paragraphs],
+        "tokens": document.tokens and _token_columns(document),
+        "parse": document.parse and _parse_columns(document),
+    }
+    return {key: layer for key, layer in layers.items() if layer}
+
+
+def document_in(saved: Value, name: str) -> Document:
+    """It has no tokens if none were saved."""
+    text = saved["text"].of(str)
+    check_length(text, saved.file)
+    passages: dict[str, Any] = {
+        key: [
+            Passage(*span_in(each, text), each["label"].of(str))
+            for each in saved.get(key, []).items()
+        ]
+        for key in _PASSAGES
+    }
+    offset = saved.get("offset", 0).of(int)
+    document = Document(saved.get("name", name).of(str), text, offset=offset, **passages)
+    if "tokens" not in saved:
+        return document
+    columns = saved["tokens"]
+    tokens = _tokens(columns, text)
+    has_speakers = "speaker" in columns
+    document = replace(
+        document,
+        tokens=tokens,
+        sentences=_units(saved["sentences"], len(tokens)),
+        paragraphs=_units(saved["paragraphs"], len(tokens)),
+        speakers=_strings(columns["speaker"], len(tokens)) if has_speakers else (),
+        makeshift=saved.get("makeshift", False).of(bool),
+    )
+    if "parse" not in saved:
+        return document
+    return replace(document, parse=_parse(saved["parse"], document))
+
+
+def span_in(saved: Value, text: str) -> tuple[int, int]:
+    start, end = saved["start"].of(int), saved["end"].of(int)
+    if not 0 <= start <= end <= len(text):
+        raise saved.error(f"runs from {start} to {end}, in a text of {len(text)} characters")
+    return start, end
+
+
+def _token_columns(document: Document) -> dict[str, Any]:
+    tokens = document.tokens
+    return {
+        "start": [token.start for token in tokens],
+        "end": [token.end for token in tokens],
+        "norm": [None if token.norm == token.text else token.norm for token in tokens],
+    } | ({"speaker": list(document.speakers)} if document.speakers else {})
+
+
+def _parse_columns(document: Document) -> dict[str, Any]:
+    tags = [(w.upos, w.xpos, features_column(w.feats), w.deprel) for w in document.parse]
+    number_of = {tag: number for number, tag in enumerate(dict.fromkeys(tags))}
+    pairs = zip(document.parse, document.tokens, strict=True)
+    return {
+        "lemma": [None if word.lemma == token.text else word.lemma for word, token in pairs],
+        "head": [word.head for word in document.parse],
+        "tag": [number_of[tag] for tag in tags],
+        "tags": list(number_of),
+    }
+
+
+def _tokens(columns: Value, text: str) -> list[Token]:
+    starts = columns["start"].column(int)
+    ends = columns["end"].column(int, length=len(starts))
+    norms = _strings(columns["norm"], len(starts))
+    tokens: list[Token] = []
+    for number, (start, end, norm) in enumerate(zip(starts, ends, norms, strict=True)):
+        if not (tokens[-1].end if tokens else 0) <= start < end <= len(text):
+            cause = f"puts a token at {start}-{end}, out of order or outside the text"
+            raise columns["start"].item(number).error(cause)
+        word = text[start:end]
+        tokens.append(Token(word, start, end, norm or word))
+    return tokens
+
+
+def _strings(saved: Value, length: int) -> list[str | None]:
+    return saved.column(str, NoneType, length=length)
+
+
+def _units(saved: Value, length: int) -> list[range]:
+    starts = saved.column(int)
+    if any(a >= b for a, b in pairwise([-1, *starts, length])):
+        raise saved.error(f"must be ascending numbers of tokens, below {length}")
+    return ranges_between(starts, length)
+
+
+def _parse(columns: Value, document: Document) -> list[Syntax]:
+    length = len(document.tokens)
+    heads = columns["head"].column(int, NoneType, length=length)
+    _check_heads(columns["head"], document.sentences)
+    tags = []
+    for tag in columns["tags"].items():
+        if len(tag.column(str)) != 4:
+            raise tag.error("must hold UPOS, XPOS, features and relation")
+        upos, xpos, feats, deprel = tag.content
+        tags.append((upos, xpos, parse_features(feats), deprel))
+    numbers = columns["tag"].column(int, length=length)
+    if not all(0 <= number < len(tags) for number in numbers):
+        raise columns["tag"].error(f"must hold numbers below {len(tags)}, for so many tags exist")
+    lemmas = _strings(columns["lemma"], length)
+    return [
+        Syntax(lemma or token.text, upos, xpos, feats, head, deprel)
+        for token, lemma, head, number in zip(document.tokens, lemmas, heads, numbers, strict=True)
+        for upos, xpos, feats, deprel in [tags[number]]
+    ]
+
+
+def _check_heads(saved: Value, sentences: Sequence[range]) -> None:
+    heads = saved.content
+    for sentence in sentences:
+        for index in sentence:
+            if heads[index] is not None and heads[index] not in sentence:
+                raise saved.item(index).error("is no token of the same sentence")
+    if (circling := first_in_circle(heads)) is not None:
+        raise saved.item(circling).error("leads to heads that run in a circle")

@@ -1,0 +1,243 @@
+"""Results as TEI: in the user's own file, with not a byte of it changed, or else in a new one."""
+
+import logging
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from hybridcoref.core.errors import InputError
+from hybridcoref.core.resolution import Entity, Mention, Resolution
+from hybridcoref.formats.by_offsets import Span, parts_of
+from hybridcoref.formats.tei.elements import (
+    ALTERNATIVES,
+    LINES,
+    PARAGRAPHS,
+    SEALED,
+    Element,
+    Markup,
+    is_ours,
+    works_in,
+)
+from hybridcoref.formats.tei.flow import Flow, Run
+from hybridcoref.formats.tei.people import People, known_pointers, own_references
+from hybridcoref.formats.tei.source import Edition, TeiSource
+from hybridcoref.formats.tei.tags import (
+    Edit,
+    Ids,
+    Reference,
+    interleaved,
+    list_person,
+    new_tei,
+    rs_tags,
+    wrapped,
+)
+
+logger = logging.getLogger(__name__)
+
+NEEDS_ITS_OWN_OUTPUT = (
+    "a TEI file keeps its markup only in an output of its own; give a folder, as in -o out/"
+)
+
+_OUT_OF_CDATA, _INTO_CDATA = "]]>", "<![CDATA["
+_LOCAL_POINTER = re.compile(r"#([^\W\d][\w.-]*)")
+
+_LAST_INDENT = re.compile(r"(\r\n|\r|\n)[ \t]*\Z")
+_SPACE = " \t\r\n"
+
+
+def write_tei(resolutions: Sequence[Resolution]) -> str | bytes:
+    """The user's own file comes back as bytes, since it keeps its encoding."""
+    editions: dict[Edition, dict[int, list[Resolution]]] = {}
+    for result in resolutions:
+        if isinstance(source := result.document.source, TeiSource):
+            editions.setdefault(source.edition, {}).setdefault(source.number, []).append(result)
+    for edition, works in editions.items():
+        if sum(map(len, works.values())) < len(resolutions):
+            raise InputError(edition.file, NEEDS_ITS_OWN_OUTPUT)
+        if content := spliced(edition, works):
+            return content
+        logger.warning("%s: its markup is not kept", edition.file)
+    return new_tei(resolutions)
+
+
+def spliced(edition: Edition, results: Mapping[int, Sequence[Resolution]]) -> bytes | None:
+    """`results` go by the number of their work. None if one of them has another text."""
+    markup = _without_labels(edition, results)
+    splice, works = _Splice(markup), works_in(markup.root)
+    for number, own in results.items():
+        flow = Flow(works[number])
+        if not all(flow.text.startswith(r.document.text, r.document.offset) for r in own):
+            return None
+        splice.add(works[number], flow, own)
+        if count := sum(_is_widened(flow, m) for result in own for m in result.mentions):
+            cause = (
+                "begin or end within an XML entity or an element such as <w>, which is marked whole"
+            )
+            logger.warning("%s: %d mentions %s", edition.file, count, cause)
+    return _edited(markup.content, splice.edits).encode(edition.encoding, "xmlcharrefreplace")
+
+
+class _Splice:
+    def __init__(self, markup: Markup) -> None:
+        self._markup, self._people = markup, People(markup.root)
+        self._declared = {element.id for element in markup.root.descendants() if element.id}
+        # A pointer that leads nowhere must not come to lead to one of our people by chance.
+        self._ids = Ids([*self._declared, *_LOCAL_POINTER.findall(markup.content)])
+        self.edits: list[Edit] = []
+
+    def add(self, work: Element, flow: Flow, results: Sequence[Resolution]) -> None:
+        parts, by_name = list(self._people.parts(work, flow)), self._people.by_name(work)
+        tagged = own_references(flow)
+        references: list[Reference] = []
+        listed: list[tuple[str, Entity]] = []
+        given: set[str] = set()
+        for result in results:
+            known = known_pointers(result, parts, tagged, by_name)
+            for entity in result.entities:
+                pointer = known.get(entity.id)
+                if pointer is None or pointer in given:
+                    pointer = "#" + self._ids.new(f"e{entity.id}")
+                given.add(pointer)
+                if _LOCAL_POINTER.fullmatch(pointer) and pointer[1:] not in self._declared:
+                    self._declared.add(pointer[1:])
+                    listed.append((pointer[1:], entity))
+                references += (Reference(pointer, _stretches(flow, m)) for m in entity.mentions)
+        self.edits += map(self._outside_cdata, rs_tags(references, self._ids, work.prefix))
+        if listed:
+            lines = list_person(listed, results[0].document.name, work.prefix)
+            self.edits.append(list_in_header(self._markup.content, work, lines))
+
+    def _outside_cdata(self, tag: Edit) -> Edit:
+        sections = self._markup.cdata
+        after = bisect_right(sections, tag.start, key=lambda section: section.start)
+        if after and tag.start in sections[after - 1]:
+            return replace(tag, text=_OUT_OF_CDATA + tag.text + _INTO_CDATA)
+        return tag
+
+
+def _spans(mention: Mention) -> list[Span]:
+    offset = mention.document.offset
+    return [(start + offset, end + offset) for start, end in parts_of(mention)]
+
+
+def _stretches(flow: Flow, mention: Mention) -> list[Span]:
+    return [stretch for span in _spans(mention) for stretch in stretches_of(flow, span)]
+
+
+def _is_widened(flow: Flow, mention: Mention) -> bool:
+    return any(cuts_the_indivisible(flow, span) for span in _spans(mention))
+
+
+def _without_labels(edition: Edition, numbers: Iterable[int]) -> Markup:
+    """The file as it was before an earlier run labelled these works."""
+    markup = Markup(edition.content, edition.file)
+    works = works_in(markup.root)
+    ours = (each for number in numbers for each in works[number].descendants() if is_ours(each))
+    edits = [edit for element in ours for edit in _removals(markup.content, element)]
+    if not edits:
+        return markup
+    logger.info("%s: the new labels take the place of an earlier result", edition.file)
+    return Markup(_edited(markup.content, edits), edition.file)
+
+
+def _removals(content: str, element: Element) -> Iterator[Edit]:
+    if element.name == "listPerson":
+        parent = element.parent
+        # These two may not be empty.
+        if parent and parent.name in ("particDesc", "standOff") and len(parent.elements()) == 1:
+            element = parent
+        yield Edit(space_before(content, element.start), element.end, "")
+    elif element.name == "rs" and (inner := element.content) is not None:
+        for start, end in ((element.start, inner.start), (inner.stop, element.end)):
+            if content.endswith(_OUT_OF_CDATA, 0, start) and content.startswith(_INTO_CDATA, end):
+                yield Edit(start - len(_OUT_OF_CDATA), end + len(_INTO_CDATA), "")
+            else:
+                yield Edit(start, end, "")
+
+
+def _edited(content: str, edits: Iterable[Edit]) -> str:
+    return "".join(kept + added for kept, added in interleaved(content, edits))
+
+
+def stretches_of(flow: Flow, span: Span) -> list[Span]:
+    """The fewest stretches of markup that hold this text and could each stand in an <rs>."""
+    stretches: list[Span] = []
+    previous = None
+    for run in flow.runs_in(span):
+        start, end, parent = run.start, run.end, run.parent
+        if outer := _taken_whole(flow, run, span):
+            start, end, parent = outer.start, outer.end, outer.parent or outer
+        elif run.literal:
+            start += max(0, span[0] - run.offset)
+            end -= max(0, run.offset + len(run.text) - span[1])
+        if previous == (parent, run.block) or (stretches and start < stretches[-1][1]):
+            start = stretches.pop()[0]
+        stretches.append((start, end))
+        previous = parent, run.block
+    return stretches
+
+
+def cuts_the_indivisible(flow: Flow, span: Span) -> bool:
+    """Whether the text begins or ends within a sealed element or the value of an entity."""
+    runs = flow.runs_in(span)
+    for run in (*runs[:1], *runs[-1:]):
+        wholes: list[Element | Run] = [e for e in run.parent.ancestors() if e.name in SEALED]
+        for whole in wholes + [run] * (not run.literal):
+            start, end = flow.span_of(whole) or span
+            if start < span[0] or span[1] < end:
+                return True
+    return False
+
+
+def _taken_whole(flow: Flow, run: Run, span: Span) -> Element | None:
+    """The outermost element around the run that goes into the <rs>, and not the <rs> into it."""
+    found = None
+    for element in run.parent.ancestors():
+        if element.name in PARAGRAPHS or element.name in LINES:
+            break
+        own = flow.span_of(element) or span
+        is_part = own != span and span[0] <= own[0] and own[1] <= span[1]
+        is_in_one_block = is_part and all(each.block == run.block for each in flow.runs_in(own))
+        # A <choice> holds its alternatives, and nothing around them.
+        holds_found = element.name in ALTERNATIVES and found and found.parent is element
+        if element.name in SEALED or is_in_one_block or holds_found:
+            found = element
+    return found
+
+
+def list_in_header(content: str, work: Element, lines: Sequence[str]) -> Edit:
+    """Into the header's <particDesc>, which is added if there is none that takes a list."""
+    header = next((each for each in work.elements("teiHeader") if each.elements("fileDesc")), None)
+    if header is None:
+        text = work.elements("text")[0]
+        standing_off = wrapped(lines, f"{work.prefix}standOff")
+        return _inserted(content, space_before(content, text.start), text.start, standing_off)
+    profiles = [each for each in header.elements("profileDesc") if each.content is not None]
+    lists = [
+        each
+        for profile in profiles
+        for each in profile.elements("particDesc")
+        if each.content is not None and not each.elements("p", "ab")
+    ]
+    missing = [] if lists else ["particDesc"] if profiles else ["profileDesc", "particDesc"]
+    lines = wrapped(lines, *(work.prefix + name for name in missing))
+    if parent := next(iter(lists or profiles), None):
+        end_tag = content.rindex("<", 0, parent.end)
+        indented = [f"  {line}" for line in lines]
+        return _inserted(content, space_before(content, end_tag), parent.start, indented)
+    last = [each for each in header.elements() if each.name != "revisionDesc"][-1]
+    return _inserted(content, last.end, last.start, lines)
+
+
+def space_before(content: str, at: int) -> int:
+    """Where the white space begins that ends there."""
+    while content[at - 1] in _SPACE:
+        at -= 1
+    return at
+
+
+def _inserted(content: str, at: int, model: int, lines: Sequence[str]) -> Edit:
+    """With the line end and indent that stand before `model`, or in one line if there are none."""
+    indent = _LAST_INDENT.search(content, space_before(content, model), model)
+    return Edit(at, at, "".join(indent[0] + line if indent else line.lstrip() for line in lines))

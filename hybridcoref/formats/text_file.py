@@ -1,0 +1,82 @@
+"""From a file, or standard input, to its bytes and its text."""
+
+import gzip
+import sys
+import zlib
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+from charset_normalizer import from_bytes
+
+from hybridcoref.core.errors import InputError
+from hybridcoref.core.limits import MEGABYTE, MOST_BYTES, most_unpacked_bytes
+
+STANDARD_INPUT = Path("-")
+
+_GZIP = b"\x1f\x8b"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman", "cp850"]
+
+
+def read_text(path: Path) -> str:
+    """The text of a file, which may be gzipped, as it is but for a byte order mark."""
+    return decode(read_data(path), str(path))
+
+
+def read_data(path: Path) -> bytes:
+    """The bytes of a file, unpacked if they are gzipped. `-` is standard input."""
+    if path == STANDARD_INPUT and sys.stdin is None:
+        raise InputError(path, "standard input is closed")
+    try:
+        data = _drained(sys.stdin.buffer) if path == STANDARD_INPUT else _stored(path)
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror}".lower()) from error
+    _check_size(len(data), path)
+    return _unpacked(data, path) if data.startswith(_GZIP) else data
+
+
+def decode(data: bytes, file: str) -> str:
+    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if best is None:
+        cause = "a binary file, or text with broken bytes or in a rare encoding; save it as UTF-8"
+        raise InputError(file, cause)
+    return str(best).removeprefix("\ufeff")
+
+
+@lru_cache(maxsize=1)
+def _drained(stream: BinaryIO) -> bytes:
+    """A pipe gives its content only once, and callers may ask again."""
+    return stream.read(MOST_BYTES + 1)
+
+
+def _stored(path: Path) -> bytes:
+    _check_size(path.stat().st_size, path)
+    with path.open("rb") as stream:
+        # A named pipe does not know its size.
+        return stream.read() if path.is_file() else stream.read(MOST_BYTES + 1)
+
+
+def _check_size(size: int, path: Path) -> None:
+    if size > MOST_BYTES:
+        cause = f"larger than the limit of {MOST_BYTES // MEGABYTE} MB; cut it into several files"
+        raise InputError(path, cause)
+
+
+def _unpacked(data: bytes, path: Path) -> bytes:
+    limit = most_unpacked_bytes(len(data))
+    try:
+        unpacked = gzip.GzipFile(fileobj=BytesIO(data)).read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(path, f"not a whole gzip file ({error})") from error
+    if len(unpacked) > limit:
+        cause = (
+            f"unpacks to more than {limit // MEGABYTE} MB, the limit for a gzip file of its size"
+        )
+        raise InputError(path, cause)
+    return unpacked
+
+
+def stem_of(path: Path) -> str:
+    """`tale` for `tale.conllu.gz`."""
+    return "stdin" if path == Path("-") else Path(path.name.removesuffix(".gz")).stem

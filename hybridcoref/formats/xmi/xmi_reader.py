@@ -1,0 +1,222 @@
+"""An XMI file of DROC or of CorefAnnotator, in any of its type systems, as a labelled document.
+
+CorefAnnotator keeps TEI elements beside a text: a play's turns, headings and quotes. It drops all
+types that it does not know, so these elements also carry what its own types cannot say.
+"""
+
+import html
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from hybridcoref.core.document import STAGE, Document, Passage, ranges_between
+from hybridcoref.core.limits import check_length
+from hybridcoref.core.resolution import Resolution
+from hybridcoref.formats.by_offsets import Chain, Span, Speech, resolution_at, tokens_in, trimmed
+from hybridcoref.formats.droc import droc_chains, droc_speeches, with_marks
+from hybridcoref.formats.xmi.cas import ANNOTATOR, DROC, MARKUP, SEGMENTATION, XMI_ID, Cas, Element
+from hybridcoref.formats.xml_file import parse_xml
+from hybridcoref.german.pronouns import FEMININE, MASCULINE
+from hybridcoref.text.tokens import segmented, tokens_at
+
+_OUR_ID = re.compile(r"e(\d{1,9})")
+
+SEXES = {FEMININE: "FEMALE", MASCULINE: "MALE"}
+ROLES = ("who", "toWhom")
+_AROUND_THE_WORK = ("teiHeader", "front", "back")
+_SKIPPED = (*_AROUND_THE_WORK, "note", "fw", "gap")
+_ATTRIBUTE = re.compile(r'(?<!\S)([\w:]+)="([^"]*)"')
+
+
+def read_xmi(
+    data: bytes, file: str, name: str, unusable: list[str] | None = None
+) -> list[Resolution]:
+    cas = Cas(parse_xml(data, file), file, unusable)
+    check_length(cas.text, file)
+    markup = Markup(cas)
+    chains = annotator_chains(cas, markup.genders()) or droc_chains(cas)
+    document = _with_own_tokens(segmented(markup.laid_out(Document(name, cas.text), chains)), cas)
+    in_droc = droc_speeches(cas)
+    speeches = in_droc or markup.speeches(chains)
+    labels = resolution_at(document, chains, speeches, file=file, unusable=unusable)
+    return [with_marks(labels) if in_droc else labels]
+
+
+def _with_own_tokens(makeshift: Document, cas: Cas) -> Document:
+    """The file's tokens, sentences and paragraphs. Makeshift ones fill in for what it lacks."""
+
+    def spans_of(*names: str) -> list[Span]:
+        found = [each for name in names for each in cas.select(name, DROC, SEGMENTATION)]
+        return sorted(span for _, span in cas.spans(found))
+
+    spans = list(_apart(cas.text, spans_of("POS") or spans_of("Token")))
+    if not spans:
+        return makeshift
+    covered = {index for span in spans for index in tokens_in(makeshift, *span)}
+    spans += [
+        (token.start, token.end)
+        for index, token in enumerate(makeshift.tokens)
+        if index not in covered and token.text.isprintable() and token.text != "\ufffd"
+    ]
+    spans.sort()
+
+    def starts(name: str, guessed: Iterable[range]) -> set[int]:
+        offsets = [at for span in spans_of(name) for at in span]
+        offsets = offsets or [makeshift.tokens[unit.start].start for unit in guessed]
+        return {bisect_left(spans, (at, 0)) for at in offsets}
+
+    paragraphs = starts("Paragraph", makeshift.paragraphs)
+    sentences = starts("Sentence", makeshift.sentences) | paragraphs
+    return replace(
+        makeshift,
+        tokens=tokens_at(cas.text, spans),
+        sentences=ranges_between(sorted(sentences), len(spans)),
+        paragraphs=ranges_between(sorted(paragraphs), len(spans)),
+        makeshift=False,
+    )
+
+
+def _apart(text: str, spans: Iterable[Span]) -> Iterable[Span]:
+    """Without white space at their ends, and without overlaps."""
+    reached = 0
+    for start, end in spans:
+        first, stop = trimmed(text, max(start, reached), end)
+        if first < stop:
+            yield first, (reached := stop)
+
+
+def annotator_chains(cas: Cas, gender_of: Mapping[str, str]) -> list[Chain]:
+    """A mention has one entity, so words that are marked for several make a group of those."""
+    owners: dict[tuple[Span, ...], dict[Element, None]] = defaultdict(dict)
+    for mention, parts in _mentions(cas):
+        owners[parts] |= dict.fromkeys(cas.follow(mention, "Entity") or [mention])
+    groups = {
+        frozenset(members): entity
+        for entity in (*cas.select("EntityGroup", *ANNOTATOR), *cas.select("Entity", *ANNOTATOR))
+        if len(members := cas.follow(entity, "Members")) > 1
+    }
+    mentions: dict[frozenset[Element], list[tuple[Span, ...]]] = defaultdict(list)
+    for parts, found in owners.items():
+        entities = frozenset(found)
+        mentions[frozenset([groups[entities]]) if entities in groups else entities].append(parts)
+    chains: list[Chain] = []
+    for (entity, *others), spans in mentions.items():
+        if others:
+            labels = sorted(filter(None, (each.get("Label") for each in (entity, *others))))
+            chains.append(Chain(spans, f"group {len(chains)}", " + ".join(labels)))
+        else:
+            label, xml_id = entity.get("Label", ""), entity.get("XmlId", "")
+            ours = _OUR_ID.fullmatch(xml_id)
+            key = int(ours[1]) if ours else entity.get(XMI_ID)
+            chains.append(Chain(spans, key, label, gender_of.get(xml_id or label)))
+    return chains
+
+
+def _mentions(cas: Cas) -> Iterator[tuple[Element, tuple[Span, ...]]]:
+    """In version 2 a mention has only its surfaces. Before, it was its own first part."""
+    further: dict[Element, list[Element]] = defaultdict(list)
+    for name in ("DetachedMentionPart", "MentionSurface"):
+        for part in cas.select(name, *ANNOTATOR):
+            for mention in cas.follow(part, "Mention"):
+                further[mention].append(part)
+    for mention in cas.select("Mention", *ANNOTATOR):
+        parts = cas.follow(mention, "Surface") or [
+            *[mention] * ("end" in mention.attrib),
+            *cas.follow(mention, "Discontinuous"),
+            *further[mention],
+        ]
+        if spans := {span for _, span in cas.spans(parts)}:
+            yield mention, tuple(sorted(spans))
+
+
+@dataclass(frozen=True)
+class _Tagged:
+    start: int
+    end: int
+    attributes: Mapping[str, str]
+
+
+class Markup:
+    def __init__(self, cas: Cas) -> None:
+        self._cas = cas
+        self._by_tag: dict[str, list[_Tagged]] = defaultdict(list)
+        elements = cas.spans(cas.select("XMLElement", MARKUP))
+        for element, span in sorted(elements, key=lambda found: found[1]):
+            pairs = _ATTRIBUTE.findall(element.get("Attributes", ""))
+            attributes = {key: html.unescape(value) for key, value in pairs}
+            self._by_tag[element.get("Tag", "")].append(_Tagged(*span, attributes))
+
+    def genders(self) -> dict[str, str]:
+        """By `xml:id`."""
+        return {
+            person.attributes["xml:id"]: gender
+            for person in self._by_tag["person"]
+            for gender, sex in SEXES.items()
+            if person.attributes.get("sex", "").upper() == sex and "xml:id" in person.attributes
+        }
+
+    def laid_out(self, document: Document, chains: Sequence[Chain]) -> Document:
+        """Nothing is skipped that has a mention in it."""
+        starts = sorted(parts[0][0] for chain in chains for parts in chain.mentions)
+        skipped = [
+            Passage(each.start, each.end, each.attributes.get("reason", tag))
+            for tag in _SKIPPED
+            for each in self._by_tag[tag]
+            if bisect_left(starts, each.start) == bisect_left(starts, each.end)
+        ]
+        skipped.sort(key=lambda passage: passage.start)
+        around = [passage for passage in skipped if passage.label in _AROUND_THE_WORK]
+        headings = [
+            Passage(each.start, each.end, each.attributes.get("n") or self._words(each))
+            for each in self._by_tag["head"]
+            if not any(other.start <= each.start < other.end for other in around)
+        ]
+        turns, directions = self._turns()
+        return replace(
+            document, skipped=skipped, headings=headings, turns=turns, directions=directions
+        )
+
+    def speeches(self, chains: Sequence[Chain]) -> list[Speech]:
+        """The quotes that we wrote, and the turns of a play whose headings are mentions."""
+        id_at = {(parts[0][0], parts[-1][1]): each.id for each in chains for parts in each.mentions}
+        known = {f"#e{chain.id}": chain.id for chain in chains if isinstance(chain.id, int)}
+
+        def holder(said: _Tagged, role: str) -> int | str | None:
+            # By a mention first, so that the role follows when entities are merged or split.
+            ends = re.fullmatch(r"(\d{1,10}) (\d{1,10})", said.attributes.get(f"{role}At", ""))
+            start, end = map(self._cas.utf16.offset, map(int, ends.groups())) if ends else (0, 0)
+            return id_at.get((start, end), known.get(said.attributes.get(role, "")))
+
+        found = [
+            Speech(said.start, said.end, *(holder(said, role) for role in ROLES))
+            for said in self._by_tag["said"]
+        ]
+        id_from = {start: chain for (start, _), chain in id_at.items()}
+        headings = self._by_tag["speaker"]
+        for turn in self._by_tag["sp"]:
+            at = bisect_left(headings, turn.start, key=lambda heading: heading.start)
+            if at < len(headings) and self._cas.text[headings[at].end : turn.end].strip():
+                found.append(Speech(headings[at].end, turn.end, id_from.get(headings[at].start)))
+        return found
+
+    def _turns(self) -> tuple[list[Passage], list[Passage]]:
+        """The turns with the stage directions between them, and the directions within them."""
+        turns = [
+            Passage(each.start, each.end, " ".join(who.removeprefix("#") for who in speakers))
+            for each in self._by_tag["sp"]
+            if (speakers := each.attributes.get("who", "").split())
+        ]
+        stages = [Passage(each.start, each.end, STAGE) for each in self._by_tag["stage"]]
+        outer: list[Passage] = []
+        inner = []
+        for turn in sorted(turns + stages, key=lambda turn: (turn.start, -turn.end)):
+            if not outer or turn.start >= outer[-1].end:
+                outer.append(turn)
+            elif turn.label == STAGE:
+                inner.append(turn)
+        return outer, inner
+
+    def _words(self, element: _Tagged) -> str:
+        return " ".join(self._cas.text[element.start : element.end].split())
