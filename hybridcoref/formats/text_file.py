@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import MEGABYTE, MOST_BYTES, most_unpacked_bytes
@@ -16,7 +16,8 @@ from hybridcoref.core.limits import MEGABYTE, MOST_BYTES, most_unpacked_bytes
 STANDARD_INPUT = Path("-")
 
 _GZIP = b"\x1f\x8b"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman", "cp850"]
+# With code page 850 among them, some short texts in Windows-1252 would be taken for that.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 mac-roman".split()
 
 
 def read_text(path: Path) -> str:
@@ -37,11 +38,14 @@ def read_data(path: Path) -> bytes:
 
 
 def decode(data: bytes, file: str) -> str:
-    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if best is None:
+    """The text of bytes in any of the encodings that German texts come in."""
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MOST_BYTES)
+    try:
+        # A short text with a control character gets no verdict.
+        return data.decode(found["encoding"] or "utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
         cause = "a binary file, or text with broken bytes or in a rare encoding; save it as UTF-8"
-        raise InputError(file, cause)
-    return str(best).removeprefix("\ufeff")
+        raise InputError(file, cause) from error
 
 
 @lru_cache(maxsize=1)

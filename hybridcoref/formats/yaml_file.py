@@ -12,6 +12,7 @@ import yaml
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import MOST_YAML_CHARACTERS
 from hybridcoref.formats.text_file import read_text
+from hybridcoref.text.language import find_garbled
 
 _LIMIT = f"the limit of {MOST_YAML_CHARACTERS:,} characters for YAML"
 
@@ -91,6 +92,9 @@ def read_yaml(path: Path) -> Value:
     text = read_text(path)
     if len(text) > MOST_YAML_CHARACTERS:
         raise InputError(path, f"longer than {_LIMIT}")
+    # A garbled name or word would match nothing, and no one would notice.
+    if damage := find_garbled(text):
+        raise InputError(path, damage.cause, damage.line)
     try:
         node = yaml.compose(text, Loader=yaml.BaseLoader)
         if node:

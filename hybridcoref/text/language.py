@@ -27,11 +27,12 @@ _FEWEST_FOREIGN, _FEWEST_DIFFERENT, _LEAST_SHARE = 3, 30, 0.03
 
 _UMLAUT = re.compile("[äöüß\u0308\u0364]")
 _GARBLED = re.compile(
-    r"(?=[Ã√├ŠŸ‰ˆ¸÷³ƒÑÅ▀§Üº„”š])(?:"  # which passes over all other characters at once
+    r"(?=[Ã√├ŠŸ‰ˆ¸÷³ƒÑÅ▀§Üº„”šŽ€])(?:"  # which passes over all other characters at once
     # UTF-8 that was read as Windows-1252 or Latin-1, as Mac Roman, or as code page 850.
     r"Ã[¤¶¼Ÿ\x9f„–œƒ]|√[§∂ºüÑñú]|├[ñÂ╝ƒäû£]"
     # One of these three that was read as another. Foreign names have none of this within a word.
     r"|(?<=[A-Za-z])[ŠŸ‰ˆ¸÷³ƒÑÅ▀§](?=[a-z])|(?<=[a-z])(?:[Üº„”](?=[a-z]{2})|[▀§](?!\w| ?\d))"
+    r"|(?<=\b[A-Z])[„”](?=[a-z])|(?<=[a-z])Ž|(?<!\d)€(?=[a-z]{3})"
     r"|(?<=[B-DF-HK-NP-TW-Zb-df-hk-np-tw-z])š(?=[b-df-hk-np-tw-z]))"
 )
 _REPLACED = re.compile(r"(?:\ufffd|ï¿½)(?:(?=[a-z])|(?<=[A-Za-z].)|(?<=[A-Za-z]ï¿½))")
@@ -54,23 +55,34 @@ class Damage:
 
 
 def find_damage(text: str) -> Damage | None:
-    intact = len(_UMLAUT.findall(text))
-    if found := list(_GARBLED.finditer(text)):
-        cause = (
-            "the umlauts are garbled, as in {}: the text was read in the wrong encoding, or has a "
-            "broken byte; save the original as UTF-8"
-        )
-    else:
-        cause = "the umlauts are lost, as in {}; go back to the original, and save it as UTF-8"
-        found = list(_REPLACED.finditer(text))
-    if not found and not intact:
+    """The first place where umlauts are garbled or lost, if there is one."""
+    return find_garbled(text) or _find_lost(text)
+
+
+def find_garbled(text: str) -> Damage | None:
+    cause = (
+        "the umlauts are garbled, as in {}: the text was read in the wrong encoding, or has a "
+        "broken byte; save the original as UTF-8"
+    )
+    return _damage(list(_GARBLED.finditer(text)), cause)
+
+
+def _find_lost(text: str) -> Damage | None:
+    found = list(_REPLACED.finditer(text))
+    if not found and not _UMLAUT.search(text):
         found = list(_MAIMED.finditer(text))
         if len({_word_around(each) for each in found[:100]}) < _FEWEST_MAIMED:
             return None
+    cause = "the umlauts are lost, as in {}; go back to the original, and save it as UTF-8"
+    return _damage(found, cause)
+
+
+def _damage(found: Sequence[re.Match[str]], cause: str) -> Damage | None:
     if not found:
         return None
+    text = found[0].string
     line = len(text[: found[0].end()].splitlines())
-    is_slight = intact > _INTACT_FOR_EACH_DAMAGED * len(found)
+    is_slight = len(_UMLAUT.findall(text)) > _INTACT_FOR_EACH_DAMAGED * len(found)
     return Damage(cause.format(repr(_word_around(found[0]))), line, is_slight)
 
 

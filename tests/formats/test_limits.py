@@ -23,7 +23,7 @@ def test_emoji_and_control_characters_are_text(encoding):
     assert decode(text.encode(encoding), "a.txt") == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "mac_roman", "cp850"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "mac_roman"])
 def test_older_encodings_need_no_mark(encoding):
     text = TALE.replace("„", "»").replace("“", "«")
     assert decode(text.encode(encoding), "a.txt") == text

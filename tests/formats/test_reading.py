@@ -1,9 +1,12 @@
 import gzip
+import re
+from pathlib import Path
 
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.text_file import read_text
+from hybridcoref.formats.text_file import decode, read_text
+from hybridcoref.formats.yaml_file import read_yaml
 from hybridcoref.io.loading import read_file, read_labelled
 from tests.helpers import TALE, chains, conllu
 
@@ -72,3 +75,35 @@ def test_an_unclosed_mention_stops_only_those_who_rely_on_the_labels(write, capl
     assert "line 3: a mention of entity 2 opens here and is never closed" in caplog.text
     with pytest.raises(InputError, match=r"line 3: .*never closed"):
         read_labelled(file)
+
+
+def test_short_texts_in_windows_1252_are_read_rightly():
+    marked = (Path(__file__).parents[2] / "benchmarks/plain_sentences.txt").read_text(
+        encoding="utf-8"
+    )
+    lines = re.sub(r"\[|\]\d*", "", marked).splitlines()
+    assert [line for line in lines if decode(line.encode("cp1252"), "a.txt") != line] == []
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-le"])
+@pytest.mark.parametrize("names", ["Mädchen, Räuber", "Käthe, Löwe", "Özlem, Geiß", "René", "Bär"])
+def test_a_short_cast_keeps_its_names(write, encoding, names):
+    cast = read_yaml(write("a.cast.yaml", f"aliases: [{names}]\r\n".encode(encoding)))
+    assert [name.text() for name in cast.mapping()["aliases"].items()] == names.split(", ")
+
+
+@pytest.mark.parametrize(
+    "name", ["KÃ¶nig".encode(), "Kˆnig".encode(), "König".encode("cp850")], ids=repr
+)
+def test_garbled_umlauts_are_refused_in_yaml(write, name):
+    with pytest.raises(InputError, match=r"a\.yaml, line 2: the umlauts are garbled, as in 'K"):
+        read_yaml(write("a.yaml", b"- name: Anna\n- name: " + name))
+
+
+def test_a_tale_in_a_rare_encoding_is_refused(write):
+    with pytest.raises(InputError, match="the umlauts are garbled"):
+        read_file(write("a.txt", TALE.encode("cp850", "replace")))
+
+
+def test_a_control_character_in_a_short_text_is_kept():
+    assert decode(b"Anna\x07 kam.", "a.txt") == "Anna\x07 kam."
