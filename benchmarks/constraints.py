@@ -13,7 +13,9 @@ import click
 from hybridcoref.core.grouping import successive
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.driver import Analysis, Driver
+from hybridcoref.pipeline.options import Options
+from hybridcoref.pipeline.parts import Parts
 from hybridcoref.sieves.firm import firm_pairs, voice_of
 from hybridcoref.sieves.state import State
 
@@ -42,7 +44,7 @@ def outcomes(labels: Resolution, parts: Parts) -> Iterator[tuple[str, bool]]:
 @click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--domain", default="novel")
 def main(corpora: Sequence[Path], domain: str) -> None:
-    parts = Parts(domain)
+    parts = Driver(Options(domain)).parts
     by_name: dict[str, list[bool]] = defaultdict(list)
     for labels in read_corpora(corpora, []):
         for name, is_right in outcomes(labels, parts):

@@ -18,7 +18,9 @@ from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.plain import read_plain
 from hybridcoref.formats.text_file import read_text
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.driver import Analysis, Driver
+from hybridcoref.pipeline.options import Options
+from hybridcoref.pipeline.parts import Parts
 
 SUITE = Path(__file__).with_suffix(".txt")
 _MARK = re.compile(r"\[([^][]+)\](\d+)")
@@ -92,7 +94,9 @@ def resolve_cases(
     cases: Iterable[Case], parts: Parts, systems: Sequence[str] = ()
 ) -> dict[str, list[Answer]]:
     """The answers of the given systems, or of all. Each text is parsed and encoded once."""
-    answers: dict[str, list[Answer]] = {system: [] for system in parts.checked_systems(systems)}
+    answers: dict[str, list[Answer]] = {
+        system: [] for system in parts.models.checked_systems(systems)
+    }
     for case in cases:
         analysis = Analysis(parts, read_plain(case.text, case.kind, case.kind))
         for system, so_far in answers.items():
@@ -133,7 +137,7 @@ def main(
     failures: bool,
 ) -> None:
     try:
-        parts = Parts(model=model, fast=fast, precision=precision, cache=False)
+        parts = Driver(Options(model=model, fast=fast, precision=precision, cache=False)).parts
         answers = resolve_cases(read_cases(file), parts, systems)
     except HybridcorefError as error:
         raise click.ClickException(str(error)) from error

@@ -14,7 +14,7 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.text_file import read_text
 from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.io.loading import read_labelled
-from hybridcoref.pipeline.resolving import Pipeline
+from hybridcoref.pipeline.api import Pipeline
 
 _corpus = click.argument("corpus", type=click.Path(exists=True, path_type=Path))
 _system = click.option("--system", default="sieves", show_default=True)

@@ -27,11 +27,11 @@ _STAGES = {
     "encode": ["neural.network:Network.outline", "neural.network:Network.word_vectors"],
     "heads": ["neural.encoded_document:EncodedDocument.link"],
     "mentions": [
-        "pipeline.parts:Analysis.chosen_mentions",
+        "pipeline.driver:Analysis.chosen_mentions",
         "neural.encoded_document:EncodedDocument.candidates",
     ],
     "sieves": ["sieves.engine:Sieves.run", "sieves.engine:resolution_of"],
-    "merger": ["pipeline.parts:Analysis.votes", "ensemble.merger:Merger.merge"],
+    "merger": ["pipeline.driver:Analysis.votes", "ensemble.merger:Merger.merge"],
 }
 
 

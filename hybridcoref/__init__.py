@@ -12,9 +12,7 @@ if TYPE_CHECKING:
     from hybridcoref.evaluation.scoring import score
     from hybridcoref.io.rendering import render
     from hybridcoref.metrics.scores import Scores
-    from hybridcoref.pipeline.processor import register_stanza_processor
-    from hybridcoref.pipeline.resolving import Pipeline
-    from hybridcoref.pipeline.results import read_results
+    from hybridcoref.pipeline.api import Pipeline, read_results, register_stanza_processor
     from hybridcoref.sieves.rules import register_condition
 
 __all__ = [
@@ -46,9 +44,7 @@ _MODULES = {
     "core.errors": ["HybridcorefError", "InputError", "ModelError"],
     "core.resolution": ["Entity", "Link", "Mention", "Quote", "Resolution"],
     "metrics.scores": ["Scores"],
-    "pipeline.resolving": ["Pipeline"],
-    "pipeline.processor": ["register_stanza_processor"],
-    "pipeline.results": ["read_results"],
+    "pipeline.api": ["Pipeline", "read_results", "register_stanza_processor"],
     "io.rendering": ["render"],
     "sieves.rules": ["register_condition"],
     "evaluation.evaluating": ["evaluate"],

@@ -15,7 +15,8 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.german.naming import named_entities
 from hybridcoref.io.loading import read_labelled
 from hybridcoref.mentions.profile import Profile
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.driver import Analysis, Driver
+from hybridcoref.pipeline.options import Options
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.sieves.passes import Pass
 from hybridcoref.sieves.salience import FACTORS_FILE, Cues
@@ -68,7 +69,7 @@ def fit(examples: list[Example]) -> dict[str, float]:
 def main(data: Path) -> None:
     examples = []
     for corpus, domain in (("grimm", "fairy-tale"), ("novels", "novel")):
-        parts, documents = Parts(domain), read_labelled(data / corpus / "train")
+        parts, documents = Driver(Options(domain)).parts, read_labelled(data / corpus / "train")
         # The merger must meet the sieves on texts that they were not fitted to.
         del documents[::HELD_OUT_EVERY]
         for labels in documents:

@@ -8,7 +8,8 @@ from hypothesis import settings
 
 from hybridcoref.cli.main import main
 from hybridcoref.parsing.parser import Parser
-from hybridcoref.pipeline.parts import Parts
+from hybridcoref.pipeline.driver import Driver
+from hybridcoref.pipeline.options import Options
 from tests.helpers import SAMPLE_LABELS
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -46,7 +47,7 @@ def parser():
 
 @pytest.fixture(scope="session")
 def parts(own_user_folders):
-    return Parts("fairy-tale")
+    return Driver(Options("fairy-tale")).parts
 
 
 @pytest.fixture

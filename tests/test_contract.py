@@ -6,7 +6,7 @@ from hybridcoref.core.choices import SYSTEMS
 from hybridcoref.core.document import Document
 from hybridcoref.io.loading import read_labelled
 from hybridcoref.metrics.scores import score_pairs
-from hybridcoref.pipeline.parts import Analysis
+from hybridcoref.pipeline.driver import Analysis
 from tests.helpers import SAMPLE_LABELS, TALE, labelled, spans
 
 pytestmark = pytest.mark.parametrize("system", SYSTEMS)

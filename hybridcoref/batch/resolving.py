@@ -1,9 +1,10 @@
 """Resolving files: here, in several processes, or on a cluster."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from hybridcoref.batch.outputs import write_outputs
 from hybridcoref.batch.tasks import Runner, in_turn
@@ -15,13 +16,14 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.text_file import STANDARD_INPUT
 from hybridcoref.formats.yaml_file import read_yaml
 from hybridcoref.parsing.stanza_models import BUNDLED, OFFICIAL
+from hybridcoref.pipeline.api import Pipeline
 from hybridcoref.pipeline.domain import BUILT_IN
-from hybridcoref.pipeline.resolving import Pipeline
+from hybridcoref.pipeline.options import FileOptions, Options
 from hybridcoref.sieves.rule_file import FILE_KEYS
 
-Options = Mapping[str, Any]
+AnyOptions = TypeVar("AnyOptions", Options, FileOptions)
 # The options that may name a file or folder, with the names that they take for something else.
-_PLACES: Mapping[str, Sequence[str]] = {
+_PATH_OPTIONS: Mapping[str, Sequence[str]] = {
     "domain": [*BUILT_IN],
     "rules": [*BUILT_IN],
     "parser": [BUNDLED, OFFICIAL],
@@ -35,38 +37,37 @@ _PLACES: Mapping[str, Sequence[str]] = {
 def resolve_files(
     inputs: Sequence[Path],
     output: str | None,
-    choices: Options,
+    system: str,
     options: Options,
-    style: Options,
+    how: FileOptions,
+    style: Mapping[str, Any],
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> None:
-    """`choices` are for `Pipeline`, `options` for its `resolve_file`, and `style` for `render`."""
-    pipeline = Pipeline(**choices)
-    places = _places({**choices, **options})
-    results_of = partial(_resolve, pipeline, options, [*places.values()])
+    """What `hybridcoref resolve` does. `style` holds the arguments of `render`."""
+    pipeline = Pipeline(system=system, **vars(options))
+    shared = [*_paths_in(options).values(), *_paths_in(how).values()]
+    results_of = partial(_resolve, pipeline, how, shared)
     runner: Runner = in_turn
     if scheduler or (jobs > 1 and (len(inputs) > 1 or inputs[0].is_dir())):
         runner = _runner(inputs, output, jobs, scheduler)
-        # A cluster's workers stand in a folder of their own.
-        places = {key: place.absolute() if scheduler else place for key, place in places.items()}
-        results_of = partial(
-            _resolve_in_worker,
-            tuple((key, places.get(key, value)) for key, value in choices.items()),
-            digest(pipeline.provenance),
-            {key: places.get(key, value) for key, value in options.items()},
-            [*places.values()],
-        )
-    if not options["cast"]:
+        sent_options, sent_how = options, how
+        if scheduler:  # a cluster's workers stand in a folder of their own
+            sent_options, sent_how = _with_absolute_paths(options), _with_absolute_paths(how)
+            shared = [path.absolute() for path in shared]
+        expected = digest(pipeline.provenance)
+        results_of = partial(_resolve_in_worker, system, sent_options, expected, sent_how, shared)
+    if not how.cast:
         uncast = (path for path in inputs if path != STANDARD_INPUT and not casts_beside(path))
         warn_of_stray_casts(sorted({path if path.is_dir() else path.parent for path in uncast}))
-    hash_of = cache(lambda place: place and files_digest(place))
+    hash_of = cache(files_digest)
 
     def recipe(file: Path) -> object:
-        casts = [*map(hash_of, [options["cast"]] if options["cast"] else casts_beside(file))]
-        return pipeline.provenance, {**options, "cast": casts}, hash_of(places.get("encoder"))
+        casts = [hash_of(cast) for cast in ([Path(how.cast)] if how.cast else casts_beside(file))]
+        encoder = hash_of(Path(options.encoder)) if options.encoder else None
+        return pipeline.provenance, vars(how) | {"cast": casts}, encoder
 
-    others = [file for key, place in places.items() for file in _files_of(key, place)]
+    others = [*files_named_in(options), *files_named_in(how)]
     write_outputs(inputs, results_of, output, others=others, recipe=recipe, runner=runner, **style)
 
 
@@ -89,10 +90,10 @@ def _runner(inputs: Sequence[Path], output: str | None, jobs: int, scheduler: st
 
 
 def _resolve(
-    pipeline: Pipeline, options: Options, shared: Sequence[Path], file: Path
+    pipeline: Pipeline, how: FileOptions, shared: Sequence[Path], file: Path
 ) -> list[Resolution]:
     try:
-        return pipeline.resolve_file(file, **options)
+        return pipeline.resolve_file(file, **vars(how))
     except InputError as error:
         culprit = Path(error.file)
         if culprit != file and (culprit in shared or culprit.parent in shared):
@@ -101,21 +102,22 @@ def _resolve(
 
 
 def _resolve_in_worker(
-    choices: tuple[tuple[str, Any], ...],
-    expected: str,
+    system: str,
     options: Options,
+    expected: str,
+    how: FileOptions,
     shared: Sequence[Path],
     file: Path,
 ) -> list[Resolution]:
-    return _resolve(_workers_pipeline(choices, expected), options, shared, file)
+    return _resolve(_workers_pipeline(system, options, expected), how, shared, file)
 
 
 @lru_cache(maxsize=1)
-def _workers_pipeline(choices: tuple[tuple[str, Any], ...], expected: str) -> Pipeline:
+def _workers_pipeline(system: str, options: Options, expected: str) -> Pipeline:
     """Loaded once a worker. On a cluster, it stays for the next run with the same provenance."""
     try:
         with kept_log():  # the parent has made the same pipeline, and given its warnings
-            pipeline = Pipeline(**dict(choices))
+            pipeline = Pipeline(system=system, **vars(options))
     except HybridcorefError as error:
         raise ModelError(f"on a worker: {error}") from error
     if digest(pipeline.provenance) != expected:
@@ -123,9 +125,22 @@ def _workers_pipeline(choices: tuple[tuple[str, Any], ...], expected: str) -> Pi
     return pipeline
 
 
-def _places(options: Options) -> dict[str, Path]:
-    given = ((key, options.get(key), names) for key, names in _PLACES.items())
-    return {key: Path(value) for key, value, names in given if value and str(value) not in names}
+def files_named_in(options: Options | FileOptions) -> list[Path]:
+    """The files that a run reads because of these options, and so must not overwrite."""
+    return [file for key, path in _paths_in(options).items() for file in _files_of(key, path)]
+
+
+def _paths_in(options: Options | FileOptions) -> dict[str, Path]:
+    return {
+        key: Path(value)
+        for key, value in vars(options).items()
+        if key in _PATH_OPTIONS and value and str(value) not in _PATH_OPTIONS[key]
+    }
+
+
+def _with_absolute_paths(options: AnyOptions) -> AnyOptions:
+    paths: dict[str, Any] = {key: path.absolute() for key, path in _paths_in(options).items()}
+    return replace(options, **paths)
 
 
 def _files_of(key: str, place: Path) -> Iterator[Path]:

@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import click
 
 from hybridcoref.cli import options
 from hybridcoref.cli.terminal import echo
+from hybridcoref.pipeline.options import Options
 
 
 @click.group()
@@ -19,7 +19,8 @@ def data() -> None:
 @click.argument("corpora", nargs=-1, required=True, type=options.PATH)
 @options.as_json
 @options.parsing
-def stats(corpora: tuple[Path, ...], as_json: bool, **parsing: Any) -> None:
+@options.as_options
+def stats(corpora: tuple[Path, ...], as_json: bool, chosen: Options) -> None:
     """Count documents, tokens, entities and kinds of mentions in labelled corpora.
 
     Names, nouns and pronouns are shares of the mentions, and singletons a share of the entities.
@@ -27,7 +28,7 @@ def stats(corpora: tuple[Path, ...], as_json: bool, **parsing: Any) -> None:
     from hybridcoref.corpora.stats import corpus_stats
     from hybridcoref.export.terminal_tables import corpus_table
 
-    rows = corpus_stats(corpora, **parsing)
+    rows = corpus_stats(corpora, chosen)
     if as_json:
         found = {"format_version": 1, "corpora": [row.as_dict() for row in rows]}
         click.echo(json.dumps(found, indent=2))

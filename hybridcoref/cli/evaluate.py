@@ -1,7 +1,6 @@
 """`hybridcoref eval`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -9,6 +8,7 @@ from hybridcoref.cli import options, score_options
 from hybridcoref.cli.terminal import echo
 from hybridcoref.core.choices import FORMATS, SYSTEMS, format_of
 from hybridcoref.metrics.matching import EXACT
+from hybridcoref.pipeline.options import Options
 
 _FORMATS = ("text", "json", "html")
 _SAMPLE_NOTE = (
@@ -43,6 +43,7 @@ _SAMPLE_NOTE = (
 @click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Write the report there.")
 @options.parts
 @options.merger
+@options.as_options
 def evaluate(
     corpora: tuple[Path, ...],
     systems: tuple[str, ...],
@@ -57,7 +58,7 @@ def evaluate(
     as_json: bool,
     format: str | None,
     output: Path | None,
-    **choices: Any,
+    chosen: Options,
 ) -> None:
     """Score the systems on labelled corpora, or without any on a small bundled sample."""
     from hybridcoref.batch.replacing import write_output
@@ -68,12 +69,12 @@ def evaluate(
     target = None if output == Path("-") else output
     format = _chosen_format(format, as_json, target)
     if target:
-        check_target(target, corpora, choices)
+        check_target(target, corpora, chosen)
     report = compare(
         corpora,
         systems,
         Setting(mode, singletons, match, gold_speakers),
-        choices,
+        chosen,
         per_sieve=per_sieve,
         by=by,
         significance=significance,

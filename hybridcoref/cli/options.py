@@ -1,12 +1,15 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from hybridcoref.core.choices import AUTO, DEVICES, END_TO_END, MODES, PRECISIONS
+from hybridcoref.pipeline.options import Options
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -41,7 +44,7 @@ domain = click.option(
     "--domain",
     metavar="NAME|FILE",
     help="novel, fairy-tale, drama, news, or a file.  "
-    "[default: novel; `resolve` takes drama for a TEI play]",
+    "[default: by the model and the input, else novel]",
 )
 rules = click.option(
     "--rules", type=PATH, metavar="FILE", help="Your rules, added to the domain's."
@@ -78,6 +81,22 @@ def parsing(command: Command) -> Command:
     return _parser(_cache(command))
 
 
+def parts_but_rules(command: Command) -> Command:
+    return domain(_model(_fast(encoder(_precision(_device(parsing(command)))))))
+
+
 def parts(command: Command) -> Command:
-    """The options that choose a pipeline's parts, named as `Pipeline` names them."""
-    return domain(rules(_model(_fast(encoder(_precision(_device(parsing(command))))))))
+    """The options that choose rules and models, named as `Options` names them."""
+    return rules(parts_but_rules(command))
+
+
+def as_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Hands the command one `Options` as `chosen`, in place of those options one by one."""
+
+    @wraps(command)
+    def with_options(**arguments: Any) -> None:
+        names = [field.name for field in fields(Options) if field.name in arguments]
+        chosen = Options(**{name: arguments.pop(name) for name in names})
+        command(chosen=chosen, **arguments)
+
+    return with_options

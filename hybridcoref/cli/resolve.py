@@ -7,12 +7,13 @@ import click
 
 from hybridcoref.cli import options
 from hybridcoref.cli.format_options import format_options
-from hybridcoref.core.choices import SYSTEMS
+from hybridcoref.core.choices import HYBRID, SYSTEMS
+from hybridcoref.pipeline.options import FileOptions, Options
 
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, type=options.PATH)
-@click.option("--system", type=click.Choice(SYSTEMS), help="[default: hybrid]")
+@click.option("--system", type=click.Choice(SYSTEMS), default=HYBRID, show_default=True)
 @options.mode
 @click.option("--split", is_flag=True, help="Resolve each tale of a collection by itself.")
 @click.option("--gold-speakers", is_flag=True, help="Use the speakers that the input marks.")
@@ -30,8 +31,19 @@ from hybridcoref.core.choices import SYSTEMS
     help="Resolve N files at once, each in a process of its own.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Resolve the files on this Dask cluster.")
+@options.as_options
 def resolve(
-    inputs: tuple[Path, ...], output: str | None, jobs: int, scheduler: str | None, **choices: Any
+    inputs: tuple[Path, ...],
+    system: str,
+    mode: str,
+    split: bool,
+    gold_speakers: bool,
+    output: str | None,
+    cast: Path | None,
+    chosen: Options,
+    jobs: int,
+    scheduler: str | None,
+    **style: Any,
 ) -> None:
     """Find who is who in files or folders, or with - in standard input.
 
@@ -40,6 +52,5 @@ def resolve(
     """
     from hybridcoref.batch.resolving import resolve_files
 
-    per_file = {key: choices.pop(key) for key in ("mode", "cast", "split", "gold_speakers")}
-    style = {key: choices.pop(key) for key in ("format", "network", "unit", "threshold")}
-    resolve_files(inputs, output, choices, per_file, style, jobs, scheduler)
+    how = FileOptions(mode, cast, split, gold_speakers)
+    resolve_files(inputs, output, system, chosen, how, style, jobs, scheduler)

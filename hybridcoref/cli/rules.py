@@ -2,13 +2,15 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
 from hybridcoref.cli import options
 from hybridcoref.cli.terminal import echo
+from hybridcoref.core.choices import SIEVES, SYSTEMS
+from hybridcoref.pipeline.options import Options
 
 
 @click.group()
@@ -34,9 +36,9 @@ def list_rules(domain: str | None, rules: Path | None) -> None:
 def check(file: str, domain: str | None, parser: str, cache: bool) -> None:
     """Validate a rule file or built-in domain and run its examples. Exits with 1 if one fails."""
     from hybridcoref.evaluation.rule_checks import check_rules
-    from hybridcoref.pipeline.parts import Parts
+    from hybridcoref.pipeline.driver import Driver
 
-    lines, passed = check_rules(file, domain, Parts(parser=parser, cache=cache).parser)
+    lines, passed = check_rules(file, domain, Driver(Options(parser=parser, cache=cache)).parser)
     echo("\n".join(lines))
     if not passed:
         sys.exit(1)
@@ -45,15 +47,16 @@ def check(file: str, domain: str | None, parser: str, cache: bool) -> None:
 @rules.command()
 @click.argument("file", type=options.PATH)
 @click.argument("corpora", nargs=-1, required=True, type=options.PATH)
+@click.option("--system", type=click.Choice(SYSTEMS), default=SIEVES, show_default=True)
 @options.mode
-@options.domain
-@options.parsing
-def diff(file: Path, corpora: tuple[Path, ...], mode: str, **choices: Any) -> None:
+@options.parts_but_rules
+@options.merger
+@options.as_options
+def diff(file: Path, corpora: tuple[Path, ...], system: str, mode: str, chosen: Options) -> None:
     """Show the links that FILE adds and removes in labelled or plain texts."""
     from hybridcoref.evaluation.rule_effects import diff_rules
-    from hybridcoref.pipeline.parts import Parts
 
-    for line in diff_rules(Parts(rules=file, **choices), corpora, mode):
+    for line in diff_rules(replace(chosen, rules=file), corpora, system, mode):
         echo(line)
 
 

@@ -8,6 +8,7 @@ import click
 
 from hybridcoref.cli import options
 from hybridcoref.core.choices import C2F, INCREMENTAL
+from hybridcoref.pipeline.options import Options
 
 
 class _BothByDefault(click.Group):
@@ -78,8 +79,9 @@ _add_neural_command(INCREMENTAL, [INCREMENTAL], "Add the incremental model to on
 @click.option("-o", "--output", required=True, type=options.PATH, help="The JSON file to write.")
 @click.option("--dev", multiple=True, type=options.PATH, help="A corpus to choose thresholds on.")
 @options.parts
-def merger(corpora: tuple[Path, ...], dev: tuple[Path, ...], output: Path, **parts: Any) -> None:
+@options.as_options
+def merger(corpora: tuple[Path, ...], dev: tuple[Path, ...], output: Path, chosen: Options) -> None:
     """Fit the merger on those documents that the neural model has not seen."""
     from hybridcoref.training.merger import train_merger
 
-    train_merger(corpora, dev, output, **parts)
+    train_merger(corpora, dev, output, chosen)

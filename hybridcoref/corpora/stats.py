@@ -3,21 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.export.terminal_tables import CorpusRow
 from hybridcoref.metrics.breakdowns import NAME, NOUN, PRONOUN, kind_of
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.driver import Analysis, Driver
+from hybridcoref.pipeline.options import Options
+from hybridcoref.pipeline.parts import Parts
 
 
-def corpus_stats(corpora: Sequence[Path], **parsing: Any) -> list[CorpusRow]:
+def corpus_stats(corpora: Sequence[Path], options: Options) -> list[CorpusRow]:
     """A row for each corpus. As in training, a broken label is left out with a warning."""
     # All are read first, so that a mistyped path shows before minutes of parsing.
     documents = [read_corpora([corpus], unusable=[]) for corpus in corpora]
-    parts = Parts(**parsing)
+    parts = Driver(options).parts
     return [_row(corpus, found, parts) for corpus, found in zip(corpora, documents, strict=True)]
 
 

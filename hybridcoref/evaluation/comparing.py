@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.batch.guards import Inputs
-from hybridcoref.batch.resolving import _files_of, _places
+from hybridcoref.batch.resolving import files_named_in
 from hybridcoref.core.choices import SIEVES
 from hybridcoref.core.errors import InputError
 from hybridcoref.evaluation.details import details
@@ -15,7 +15,8 @@ from hybridcoref.evaluation.evaluating import (
     LENGTHS,
     SAMPLE,
     align_systems,
-    prepare,
+    read_inputs,
+    systems_for,
     warn_of_pitfalls,
 )
 from hybridcoref.evaluation.rule_effects import score_passes
@@ -24,6 +25,7 @@ from hybridcoref.export.terminal_tables import passes_table, systems_table
 from hybridcoref.io.loading import expand_folders
 from hybridcoref.metrics.matching import EXACT
 from hybridcoref.metrics.scores import Scores, score_alignments
+from hybridcoref.pipeline.options import FileOptions, Options
 
 
 @dataclass(frozen=True)
@@ -87,23 +89,24 @@ def compare(
     corpora: Sequence[Path],
     systems: Sequence[str],
     setting: Setting,
-    choices: Mapping[str, Any],
+    options: Options,
     *,
     per_sieve: bool,
     by: Collection[str],
     significance: bool,
     errors: int,
 ) -> Report:
-    """`choices` are those of `Parts`."""
-    mode, singletons = setting.mode, setting.singletons
-    parts, documents = prepare(corpora, gold_speakers=setting.gold_speakers, **choices)
-    chosen, lengths = systems or [SIEVES] * per_sieve, LENGTHS if "length" in by else ()
-    pitfalls = warn_of_pitfalls(parts, documents, chosen)
-    by_length = align_systems(parts, documents, chosen, mode, singletons, setting.match, lengths)
+    """Run the systems, by default all, and make the report."""
+    how = FileOptions(setting.mode, gold_speakers=setting.gold_speakers)
+    inputs = read_inputs(corpora, options, how)
+    chosen = systems_for(inputs, [SIEVES] if per_sieve and not systems else systems)
+    lengths = LENGTHS if "length" in by else ()
+    pitfalls = warn_of_pitfalls(inputs, chosen)
+    by_length = align_systems(inputs, chosen, setting.singletons, setting.match, lengths)
     answers = by_length[None]
     sections = []
     if per_sieve:
-        passes = score_passes(parts, documents, mode, singletons)
+        passes = score_passes(inputs, setting.singletons)
         rows = [row.as_dict() for row in passes]
         sections.append(Section("passes", rows, passes_table(passes)))
     if lengths:
@@ -113,9 +116,8 @@ def compare(
     return Report(setting, pitfalls, answers, scores, sections)
 
 
-def check_target(target: Path, corpora: Sequence[Path], choices: Mapping[str, Any]) -> None:
+def check_target(target: Path, corpora: Sequence[Path], options: Options) -> None:
     """Before the systems run, which may take an hour."""
     if target.is_dir():
         raise InputError(target, "is a folder, and the report is one file; give -o a file's name")
-    others = [file for key, place in _places(choices).items() for file in _files_of(key, place)]
-    Inputs([*expand_folders(corpora or [SAMPLE]), *others]).protect(target)
+    Inputs([*expand_folders(corpora or [SAMPLE]), *files_named_in(options)]).protect(target)

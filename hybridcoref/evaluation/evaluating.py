@@ -2,25 +2,23 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from hybridcoref.core.choices import AUTO, END_TO_END, HYBRID, MODES, SIEVES, check_choice
+from hybridcoref.core.choices import AUTO, END_TO_END, HYBRID, SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.schemes import scheme_of
 from hybridcoref.evaluation.excerpts import excerpt, moved, stretches, within
 from hybridcoref.evaluation.heads import heads_for
-from hybridcoref.formats.by_offsets import as_text, offsets_of, resolution_at
-from hybridcoref.formats.sources import has_speakers, with_gold_speakers
+from hybridcoref.formats.sources import has_speakers
 from hybridcoref.io.loading import read_labelled
 from hybridcoref.metrics.matching import EXACT, Alignment, align
 from hybridcoref.metrics.scores import Scores, score_alignments
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.domain import DEFAULT_DOMAIN, scheme_of
+from hybridcoref.pipeline.driver import Analysis, Driver, Input
+from hybridcoref.pipeline.options import FileOptions, Options
 
 logger = logging.getLogger(__name__)
 
@@ -47,118 +45,101 @@ def evaluate(
     precision: str = AUTO,
     device: str = AUTO,
 ) -> dict[str, Scores]:
-    """The scores of the systems, by default all, on the corpora, by default the bundled sample.
+    """Run systems on labelled corpora, and give each one's scores.
 
-    With `gold_speakers`, the systems are told which of the labelled quotes have the same speaker.
+    Args:
+        corpora: Files or folders with labels. By default, the bundled sample.
+        systems: One or several of `sieves`, `c2f`, `incremental` and `hybrid`. By default, all.
+        mode: `end-to-end`, or `gold-mentions`, which takes the mentions from the labels.
+        singletons: Whether entities of one mention count.
+        match: Whether two mentions match by all their words (`exact`) or by their `head`.
+        gold_speakers: Tell the systems which of the labelled quotes have the same speaker.
+        domain: A domain or a rule file. By default it is chosen from the model and the corpus.
+        rules: A rule file whose rules and word lists are added to the domain's.
+        model: A folder from `hybridcoref train`.
+        encoder: A folder with a copy of the encoder.
+        merger: A file from `hybridcoref train merger`.
+        parser: `bundled`, `official`, or a folder.
+        cache: Whether parses are kept on disk.
+        fast: Use the smaller bundled model.
+        precision: The encoder's: `fp32`, `bf16`, `int8`, or `auto`.
+        device: Where the encoder runs: `cpu`, `cuda`, `mps`, or `auto`.
     """
-    check_choice("mode", mode, MODES)
-    parts, documents = prepare(
-        corpora,
-        domain,
-        gold_speakers=gold_speakers,
-        rules=rules,
-        model=model,
-        encoder=encoder,
-        merger=merger,
-        parser=parser,
-        cache=cache,
-        fast=fast,
-        precision=precision,
-        device=device,
-    )
-    chosen = [systems] if isinstance(systems, str) else systems
-    warn_of_pitfalls(parts, documents, chosen)
-    return score_systems(parts, documents, chosen, mode, singletons, match=match)
-
-
-def prepare(
-    corpora: Sequence[str | Path],
-    domain: str | Path | None,
-    *,
-    gold_speakers: bool = False,
-    **choices: Any,
-) -> tuple[Parts, list[Resolution]]:
-    documents = read_corpora([Path(corpus) for corpus in corpora] or [SAMPLE])
-    if gold_speakers and not any(map(has_speakers, documents)):
-        raise HybridcorefError("gold speakers were asked for, but no speaker is labelled")
-    parts = Parts(domain, default_domain=None if corpora else SAMPLE_DOMAIN, **choices)
-    documents = [_on_real_tokens(labels, parts) for labels in documents]
-    if gold_speakers:
-        documents = [replace(each, document=with_gold_speakers(each)) for each in documents]
-    return parts, documents
-
-
-def _on_real_tokens(labels: Resolution, parts: Parts) -> Resolution:
-    """A corpus without tokens is scored on those that `resolve` would give it."""
-    if not labels.document.makeshift:
-        return labels
-    return resolution_at(parts.parser.tokenise(as_text(labels.document)), *offsets_of(labels))
-
-
-def score_systems(
-    parts: Parts,
-    documents: Sequence[Resolution],
-    systems: Sequence[str],
-    mode: str,
-    singletons: bool,
-    *,
-    match: str = EXACT,
-) -> dict[str, Scores]:
-    answers = align_systems(parts, documents, systems, mode, singletons, match)[None]
+    options = Options(domain, rules, model, encoder, merger, parser, cache, fast, precision, device)
+    inputs = read_inputs(corpora, options, FileOptions(mode, gold_speakers=gold_speakers))
+    chosen = systems_for(inputs, [systems] if isinstance(systems, str) else systems)
+    warn_of_pitfalls(inputs, chosen)
+    answers = align_systems(inputs, chosen, singletons, match)[None]
     return {system: score_alignments(alignments) for system, alignments in answers.items()}
 
 
+def read_inputs(corpora: Sequence[str | Path], options: Options, how: FileOptions) -> list[Input]:
+    """The documents to score on. They take no cast, which would correct the system's answers."""
+    labelled = [(path, read_corpora([Path(path)])) for path in corpora or [SAMPLE]]
+    documents = [labels for _, corpus in labelled for labels in corpus]
+    if how.gold_speakers and not any(map(has_speakers, documents)):
+        raise HybridcorefError("gold speakers were asked for, but no speaker is labelled")
+    driver = Driver(options, DEFAULT_DOMAIN if corpora else SAMPLE_DOMAIN)
+    return [each for path, corpus in labelled for each in driver.inputs(corpus, how, path)]
+
+
+def systems_for(inputs: Sequence[Input], asked: Sequence[str]) -> list[str]:
+    """Those that were asked for or, if none was, all that can run on every input."""
+    runnable = [each.parts.models.checked_systems(asked) for each in inputs]
+    return [name for name in dict.fromkeys(runnable[0]) if all(name in each for each in runnable)]
+
+
 def align_systems(
-    parts: Parts,
-    documents: Sequence[Resolution],
+    inputs: Sequence[Input],
     systems: Sequence[str],
-    mode: str,
     singletons: bool,
     match: str,
     lengths: Sequence[int] = (),
 ) -> dict[int | None, dict[str, list[Alignment]]]:
     """Each system's answers to the pieces of each length and, under None, to whole documents."""
-    head_of, systems = heads_for(match), list(dict.fromkeys(parts.checked_systems(systems)))
+    head_of = heads_for(match)
 
-    def answer(labels: Resolution, stretch: range) -> list[Alignment]:
+    def answer(source: Input, labels: Resolution, stretch: range) -> list[Alignment]:
         """Aligned in the whole document, which knows the heads that its file states."""
         whole, key = labels.document, within(labels, stretch)
         piece = whole if len(stretch) == len(whole.tokens) else excerpt(whole, stretch)
-        analysis = Analysis(parts, piece)
-        given = None if mode == END_TO_END else moved(key, piece, -stretch.start).mentions
+        analysis = Analysis(source.parts, piece)
+        given = None if source.mentions is None else moved(key, piece, -stretch.start).mentions
         responses = (moved(analysis.resolve(each, given), whole, stretch.start) for each in systems)
         return [align(key, response, singletons, head_of) for response in responses]
 
     found: dict[int | None, dict[str, list[Alignment]]] = {
         length: {system: [] for system in systems} for length in (*lengths, None)
     }
-    for unparsed in with_progress(documents, "Resolving"):
-        labels = moved(unparsed, parts.parser.parse(unparsed.document))
+    for source in with_progress(inputs, "Resolving"):
+        labels = moved(source.labels, source.analyse().document)
         # A short document is the same piece at several lengths.
         answered: dict[range, list[Alignment]] = {}
         for length, answers in found.items():
             whole = [range(len(labels.document.tokens))]
             for stretch in stretches(labels, length) if length else whole:
                 if stretch not in answered:
-                    answered[stretch] = answer(labels, stretch)
+                    answered[stretch] = answer(source, labels, stretch)
                 for system, alignment in zip(systems, answered[stretch], strict=True):
                     answers[system].append(alignment)
     return found
 
 
-def warn_of_pitfalls(
-    parts: Parts, documents: Sequence[Resolution], systems: Sequence[str]
-) -> dict[str, object]:
+def warn_of_pitfalls(inputs: Sequence[Input], systems: Sequence[str]) -> dict[str, object]:
     """Warns of what would make the scores mislead, and gives the facts for a report."""
-    corpus, domain = scheme_of(documents), parts.sieves.rules.mentions.scheme
+    corpus, domain = _schemes(inputs)
     if corpus != domain:
         cause = "so the scores will be too low; see --domain"
         logger.warning(
             "the corpus seems to mark %s and the domain marks %s, %s", corpus, domain, cause
         )
-    running, texts = set(parts.checked_systems(systems)), [each.document for each in documents]
-    by_model = [text for text in texts if running != {SIEVES} and parts.bundle.has_seen(text)]
-    by_merger = [text for text in texts if HYBRID in running and parts.merger.has_seen(text)]
+    running, texts = set(systems), [each.document for each in inputs]
+    by_model, by_merger = [], []
+    for each in inputs:
+        if running != {SIEVES} and each.parts.models.bundle.has_seen(each.document):
+            by_model.append(each.document)
+        if HYBRID in running and each.parts.models.merger.has_seen(each.document):
+            by_merger.append(each.document)
     _warn_of_seen(by_model, len(texts), "the model", "all but the sieves")
     _warn_of_seen(by_merger, len(texts), "the merger", "the hybrid")
     seen = [text.name for text in texts if text in by_model or text in by_merger]
@@ -167,6 +148,15 @@ def warn_of_pitfalls(
         "seen_in_training": None if running == {SIEVES} else seen,
         "seen_by_merger": [text.name for text in by_merger] if HYBRID in running else None,
     }
+
+
+def _schemes(inputs: Sequence[Input]) -> tuple[str, str]:
+    """That of the labels and that of their domain. Of several such pairs, one that differs."""
+    by_domain: dict[str, list[Resolution]] = {}
+    for each in inputs:
+        by_domain.setdefault(each.parts.sieves.rules.mentions.scheme, []).append(each.labels)
+    pairs = [(scheme_of(corpus, default=scheme), scheme) for scheme, corpus in by_domain.items()]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
 
 
 def _warn_of_seen(seen: Sequence[Document], total: int, learner: str, systems: str) -> None:

@@ -6,18 +6,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
-from hybridcoref.characters.cast import Cast
-from hybridcoref.characters.cast_file import cast_beside
-from hybridcoref.core.choices import END_TO_END, SIEVES
+from hybridcoref.core.choices import SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
 from hybridcoref.export.marked_text import chain_of_links, located
-from hybridcoref.io.loading import read_file, read_labelled
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.driver import Analysis, Driver
+from hybridcoref.pipeline.options import FileOptions, Options
+from hybridcoref.pipeline.parts import Parts
 from hybridcoref.sieves.detection import MentionFinder
 from hybridcoref.sieves.diagnostics import why_apart
 
@@ -27,22 +25,22 @@ _OF_THE_HYBRID = ("fast", "model", "merger")
 
 
 def explain(
-    file: Path, words: Sequence[str], mode: str, system: str, cast: Path | None, **choices: Any
+    file: Path, words: Sequence[str], system: str, options: Options, how: FileOptions
 ) -> str:
     """For one word, how it came into its entity. For two, what joins or parts them."""
-    documents = read_file(file) if mode == END_TO_END else read_labelled(file)
-    if len(documents) > 1:
-        raise InputError(file, f"holds {len(documents)} documents, and explain takes one")
-    parts = Parts(**choices)
-    parts.checked_systems([system])
-    if system == SIEVES and (idle := [name for name in _OF_THE_HYBRID if choices.get(name)]):
-        logger.warning("This explains the sieves, which use no --%s; add --system hybrid", idle[0])
-    cast = cast or cast_beside(file)
-    analysis = Analysis(parts, documents[0].document)
-    document = analysis.document
+    driver = Driver(options)
+    driver.parts.models.checked_systems([system])
+    if system == SIEVES and (idle := [name for name in _OF_THE_HYBRID if getattr(options, name)]):
+        logger.warning("This explains the sieves, which use no --%s", idle[0])
+    inputs = driver.read(file, how)
+    if len(inputs) != 1:
+        raise InputError(file, f"holds {len(inputs)} documents, and explain takes one")
+    (source,) = inputs
+    analysis = source.analyse()
+    parts, document, cast = source.parts, analysis.document, source.cast_file
     tokens = [_find_token(document, word, file) for word in words]
-    given = None if mode == END_TO_END else analysis.own(documents[0].mentions)
-    result = analysis.resolve(system, given, Cast(cast) if cast else None)
+    given = None if source.mentions is None else analysis.own(source.mentions)
+    result = analysis.resolve(system, given, source.cast)
     found = [_mention_at(result, token) for token in tokens]
     lines = []
     for token, mention in zip(tokens, found, strict=True):
@@ -100,7 +98,8 @@ def _on_two(
         f"They are in different entities: {a.id}, {a.name}, and {b.id}, {b.name}.",
     ]
     if system != SIEVES:
-        return [*apart, *_weighed(result, later, a)]
+        hint = "With --system sieves, each rule gives its objection."
+        return [*apart, *_weighed(result, later, a), hint]
     veto, objections = why_apart(parts.sieves, result, given, pair)
     width = max(map(len, objections), default=0)
     return [
@@ -118,15 +117,14 @@ def _weighed(result: Resolution, mention: Mention, other: Entity) -> list[str]:
     unasked = other not in chances
     chances.setdefault(other, 0.0)
     options = sorted(chances, key=lambda entity: -chances[entity])
-    return [
-        "The later one's options were:",
-        *(
-            f"  {chances[each]:.2f}  {f'entity {each.id}, {each.name}' if each else 'a new entity'}"
-            for each in options
-            if each is other or chances[each] >= 0.01
-        ),
-        *(["No part suggested the other entity, or a ban or a rival name ruled it out."] * unasked),
-    ]
+    lines = ["The later one's options were:"]
+    for entity in options:
+        if entity is other or chances[entity] >= 0.01:
+            name = f"entity {entity.id}, {entity.name}" if entity else "a new entity"
+            lines.append(f"  {chances[entity]:.2f}  {name}")
+    if unasked:
+        lines.append("No part suggested the other entity, or a ban or a rival name ruled it out.")
+    return lines
 
 
 def _path(result: Resolution, start: Mention, goal: Mention) -> list[Link]:

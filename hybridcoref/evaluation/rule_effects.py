@@ -4,49 +4,56 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hybridcoref.core.choices import END_TO_END
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Link, Mention, Resolution
 from hybridcoref.export.marked_text import located
 from hybridcoref.export.terminal_tables import PassRow
 from hybridcoref.german.naming import named_entities
-from hybridcoref.io.loading import expand_folders, read_file, read_labelled
+from hybridcoref.io.loading import expand_folders
 from hybridcoref.metrics.scores import score_pairs
-from hybridcoref.pipeline.parts import Analysis, Parts
-from hybridcoref.sieves.engine import Sieves
+from hybridcoref.pipeline.driver import Driver, Input
+from hybridcoref.pipeline.options import FileOptions, Options
 
 _VERDICTS = {True: " (a right link)", False: " (a wrong link)", None: ""}
 
 Pairs = list[tuple[Resolution, Resolution]]
 
 
-def score_passes(
-    parts: Parts, documents: Sequence[Resolution], mode: str, singletons: bool
-) -> list[PassRow]:
+def score_passes(inputs: Sequence[Input], singletons: bool) -> list[PassRow]:
     """For each pass, its links, how many of them are right, and the scores once it has run."""
-    (pairs,) = _resolve(parts, [parts.sieves], documents, mode)
+    pairs = []
+    for each in with_progress(inputs, "Resolving"):
+        analysis = each.analyse()
+        given = None if each.mentions is None else analysis.own(each.mentions)
+        pairs.append((each.labels, each.parts.sieves.resolve(analysis.document, given)))
     links = Counter(link.source for _, result in pairs for link in result.links)
     right = Counter(
         link.source for labels, result in pairs for link in result.links if _joins(labels, link)
     )
-    names = [rule.name for rule in parts.sieves.rules.rules if not rule.forbid]
-    keep_singletons = parts.sieves.rules.mentions.singletons or mode != END_TO_END
+    # Where the inputs are of several domains, each pass stands where the first of them has it.
+    rules = (rule for each in inputs for rule in each.parts.sieves.rules.rules)
+    names = list(dict.fromkeys(rule.name for rule in rules if not rule.forbid))
     rows = []
     for count, name in enumerate(names, start=1):
-        so_far = [
-            (labels, _replayed(result, set(names[:count]), keep_singletons or count == len(names)))
-            for labels, result in pairs
-        ]
+        so_far = []
+        for each, (labels, result) in zip(inputs, pairs, strict=True):
+            keep_singletons = (
+                each.parts.sieves.rules.mentions.singletons
+                or each.mentions is not None
+                or count == len(names)
+            )
+            so_far.append((labels, _replayed(result, set(names[:count]), keep_singletons)))
         rows.append(PassRow(name, links[name], right[name], score_pairs(so_far, singletons)))
     return rows
 
 
-def diff_rules(parts: Parts, corpora: Sequence[Path], mode: str) -> Iterator[str]:
+def diff_rules(options: Options, corpora: Sequence[Path], system: str, mode: str) -> Iterator[str]:
     """The links and mentions that the top rule file adds and removes, and the change in score."""
-    read = read_file if mode == END_TO_END else read_labelled
-    documents = [labels for file in expand_folders(corpora) for labels in read(file)]
-    base = Sieves(parts.sieves.rules.base or parts.sieves.rules)
-    before, after = _resolve(parts, [base, parts.sieves], documents, mode)
+    driver, how = Driver(options), FileOptions(mode)
+    driver.parts.models.checked_systems([system])
+    files = expand_folders(corpora)
+    inputs = [each for file in files for each in driver.read(file, how, for_scoring=True)]
+    before, after = _without_and_with(driver, inputs, system)
     tally: Counter[tuple[str, bool | None]] = Counter()
     for (labels, old), (_, new) in zip(before, after, strict=True):
         changes = [("+", link) for link in _links_beyond(new, old)]
@@ -56,9 +63,10 @@ def diff_rules(parts: Parts, corpora: Sequence[Path], mode: str) -> Iterator[str
         for sign, link in sorted(changes, key=lambda change: change[1].mention):
             verdict = _joins(labels, link) if labels.entities else None
             tally[sign, verdict] += 1
-            yield f"{sign} {link.source}{_VERDICTS[verdict]}"
+            support = f"; for: {', '.join(link.support)}" if link.support else ""
+            yield f"{sign} {link.source}{_VERDICTS[verdict]}{support}"
             yield from (f"    {located(mention)}" for mention in (link.antecedent, link.mention))
-    is_labelled = any(labels.entities for labels in documents)
+    is_labelled = any(each.labels.entities for each in inputs)
     for sign, verb in (("+", "added"), ("-", "removed")):
         total = sum(count for (kind, _), count in tally.items() if kind == sign)
         judged = f" ({tally[sign, True]} right, {tally[sign, False]} wrong)" if is_labelled else ""
@@ -73,16 +81,16 @@ def diff_rules(parts: Parts, corpora: Sequence[Path], mode: str) -> Iterator[str
         yield f"CoNLL F1: {old_score:.1f} -> {new_score:.1f} ({new_score - old_score:+.1f})"
 
 
-def _resolve(
-    parts: Parts, variants: Sequence[Sieves], documents: Sequence[Resolution], mode: str
-) -> list[Pairs]:
-    results: list[Pairs] = [[] for _ in variants]
-    for labels in with_progress(documents, "Resolving"):
-        analysis = Analysis(parts, labels.document)
-        given = None if mode == END_TO_END else analysis.own(labels.mentions)
-        for sieves, pairs in zip(variants, results, strict=True):
-            pairs.append((labels, sieves.resolve(analysis.document, given)))
-    return results
+def _without_and_with(driver: Driver, inputs: Sequence[Input], system: str) -> tuple[Pairs, Pairs]:
+    """The system's results by the rules that the top file extends, and by all."""
+    before: Pairs = []
+    after: Pairs = []
+    for each in with_progress(inputs, "Resolving"):
+        rules, analysis = each.parts.sieves.rules, each.analyse()
+        without = analysis.with_parts(driver.parts_with(rules.base or rules))
+        before.append((each.labels, without.resolve(system, each.mentions, each.cast)))
+        after.append((each.labels, analysis.resolve(system, each.mentions, each.cast)))
+    return before, after
 
 
 def _joins(resolution: Resolution, link: Link) -> bool:

@@ -1,19 +1,69 @@
-"""A domain is a rule file: a built-in one, or a user's that extends another."""
+"""Choosing and loading a domain: a built-in rule file, or a user's that extends another."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
+from hybridcoref.core.choices import CHARACTERS, PHRASES
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import RESOURCES
+from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.yaml_file import read_yaml
+from hybridcoref.german.determiners import PREPOSITIONS, determiner_kind, expand_contraction
+from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.sieves.rule_file import FILE_KEYS, extend_rules
 from hybridcoref.sieves.rules import RuleSet
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_DOMAIN = "novel"
+DEFAULT_DOMAIN, DRAMA, NEWS = "novel", "drama", "news"
 BUILT_IN = {file.stem: file for file in sorted((RESOURCES / "domains").glob("*.yaml"))}
 _WORD_LISTS_ONLY = "nothing"
+# Where mentions include their preposition, a tenth or more begin with one, and else hardly any.
+_SHARE_WITH_PREPOSITION = 0.05
+
+
+def scheme_of(corpus: Sequence[Resolution], default: str = CHARACTERS) -> str:
+    """The mention scheme that a corpus follows, or `default` if its labels do not tell."""
+    return _scheme_by_determiners(corpus) or default
+
+
+def labelled_scheme(corpus: Sequence[Resolution]) -> str | None:
+    """The scheme of an input's labels. An edition that tags only names and nouns has none."""
+    if any(pronoun_of(mention.norm) for labels in corpus for mention in labels.mentions):
+        return _scheme_by_determiners(corpus)
+    return None
+
+
+def domain_of_phrases(corpus: Sequence[Resolution]) -> str:
+    """Of the two domains that mark phrases, the one whose mentions are like those labelled."""
+    wide = [each for labels in corpus for each in labels.mentions if each.first < each.last]
+    count = sum(expand_contraction(_word_at(each).lower())[0] in PREPOSITIONS for each in wide)
+    total = sum(len(labels.mentions) for labels in corpus)
+    return NEWS if count > _SHARE_WITH_PREPOSITION * total else DRAMA
+
+
+def _scheme_by_determiners(corpus: Sequence[Resolution]) -> str | None:
+    """*[der König]* is a phrase, and *der [König]* a character. None if neither prevails."""
+    inside = outside = 0
+    for labels in corpus:
+        for mention in labels.mentions:
+            if mention.first < mention.last and determiner_kind(_word_at(mention)):
+                inside += 1
+            elif mention.first > 0 and _word_at(mention).istitle():
+                outside += determiner_kind(_word_at(mention, -1)) is not None
+    if inside == outside:
+        return None
+    return PHRASES if inside > outside else CHARACTERS
+
+
+def _word_at(mention: Mention, distance: int = 0) -> str:
+    return mention.document.tokens[mention.first + distance].norm
+
+
+def names_a_domain(domain: str | Path | None, rules: str | Path | None) -> bool:
+    """Whether the user has named a domain, be it only in the rule file's `extends`."""
+    return bool(domain or (rules and _extended_by(rules)))
 
 
 def load_rules(

@@ -1,90 +1,58 @@
-"""The parts of the hybrid, each loaded when it is first needed, and their work on one document."""
+"""The parts of the hybrid, each loaded when it is first needed, and the hashes that name them."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from hybridcoref.characters.cast import Cast
 from hybridcoref.core.choices import (
-    AUTO,
     C2F,
-    DEVICES,
     HYBRID,
     INCREMENTAL,
     PHRASES,
-    PRECISIONS,
     SIEVES,
     SYSTEMS,
     check_choice,
 )
-from hybridcoref.core.constraints import Character
-from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, ModelError
-from hybridcoref.core.files import BUNDLED_MODELS, FAST, is_bundled
-from hybridcoref.core.grouping import without_singletons
-from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.core.files import BUNDLED_MODELS, FAST, RESOURCES, is_bundled
+from hybridcoref.core.hashes import digest, files_digest, package_digest
 from hybridcoref.ensemble.merger import Merger
-from hybridcoref.ensemble.votes import Votes
-from hybridcoref.formats.tei.source import with_speakers
-from hybridcoref.parsing.parser import Parser, default_folder
-from hybridcoref.parsing.stanza_models import BUNDLED
-from hybridcoref.pipeline.domain import domain_in_use, load_rules
-from hybridcoref.sieves.engine import Sieves, broken_bans, demands_of, mention_verdicts
+from hybridcoref.parsing.parser import Parser
+from hybridcoref.pipeline.options import Options
+from hybridcoref.sieves.engine import Sieves
 
 if TYPE_CHECKING:
     from hybridcoref.neural.bundle import Bundle
-    from hybridcoref.neural.encoded_document import EncodedDocument
     from hybridcoref.neural.network import Network
     from hybridcoref.neural.precision import Precision
 
 logger = logging.getLogger(__name__)
 
-Place = str | Path
 _MERGER_FILE = "merger.json"
+_MODEL_FILES = ("model.json", "weights.safetensors")
 
 
-class Parts:
-    def __init__(
-        self,
-        domain: Place | None = None,
-        rules: Place | None = None,
-        model: Place | None = None,
-        encoder: Place | None = None,
-        merger: Place | None = None,
-        parser: Place = BUNDLED,
-        cache: bool = True,
-        default_domain: str | None = None,
-        fast: bool = False,
-        precision: str = AUTO,
-        device: str = AUTO,
-    ) -> None:
-        check_choice("precision", precision, PRECISIONS)
-        check_choice("device", device, DEVICES)
-        if fast and model:
-            raise HybridcorefError("--fast and --model each choose a model; give one of them")
-        self._fast, self._precision, self._device = fast, precision, device
-        self.sieves = Sieves(load_rules(domain, rules, default_domain))
-        self.domain = domain_in_use(domain or default_domain, rules)
-        self.parser = Parser(parser, default_folder() if cache else None)
-        scheme = self.sieves.rules.mentions.scheme
-        bundled = BUNDLED_MODELS[FAST if fast and scheme != PHRASES else scheme]
-        self._model = Path(model or bundled)
-        self._encoder = Path(encoder) if encoder else None
-        self._merger = Path(merger) if merger else None
+class Models:
+    """The network and the merger for one mention scheme. Domains of that scheme share them."""
 
-    @property
-    def model_folder(self) -> Path:
-        return self._model
+    def __init__(self, options: Options, scheme: str) -> None:
+        self._options, self._scheme = options, scheme
+        bundled = BUNDLED_MODELS[FAST if options.fast and scheme != PHRASES else scheme]
+        self.folder = Path(options.model or bundled)
+        self._encoder = Path(options.encoder) if options.encoder else None
+        self._named_merger = Path(options.merger) if options.merger else None
 
     @cached_property
     def merger_file(self) -> Path:
         """The one that was named, else the model's own, else the bundled one for its scheme."""
-        own = self._model / _MERGER_FILE
-        if self._merger or is_bundled(own):
-            return self._merger or own
+        own = self.folder / _MERGER_FILE
+        if self._named_merger or is_bundled(own):
+            return self._named_merger or own
         scheme = self.bundle.config.scheme
         if own.exists():
             # A model may have been trained anew in its folder, on another corpus.
@@ -109,10 +77,10 @@ class Parts:
         for system in asked:
             check_choice("system", system, SYSTEMS)
         if INCREMENTAL in asked and INCREMENTAL not in self.neural_models:
-            if self._fast:
+            if self._options.fast:
                 raise ModelError("--fast has no incremental model; leave out one of the two")
             cause = "holds no incremental model; `hybridcoref train incremental --from` adds one"
-            raise ModelError(f"{self._model}: {cause}")
+            raise ModelError(f"{self.folder}: {cause}")
         return asked or [SIEVES, *self.neural_models, HYBRID]
 
     @cached_property
@@ -123,11 +91,11 @@ class Parts:
     def bundle(self) -> "Bundle":
         from hybridcoref.neural.bundle import Bundle
 
-        bundle, scheme = Bundle.open(self._model), self.sieves.rules.mentions.scheme
+        bundle, scheme = Bundle.open(self.folder), self._scheme
         if bundle.config.scheme != scheme:
-            marked = (self._model, bundle.config.scheme, scheme)
+            marked = (self.folder, bundle.config.scheme, scheme)
             logger.warning("%s marks %s, but the domain marks %s; see --domain", *marked)
-        if self._fast and scheme == PHRASES:
+        if self._options.fast and scheme == PHRASES:
             logger.warning("There is no --fast model for plays and news, so the full one runs")
         return bundle
 
@@ -139,7 +107,7 @@ class Parts:
     def _arithmetic(self) -> "Precision":
         from hybridcoref.neural.precision import Precision
 
-        return Precision.chosen(self._precision, self._device)
+        return Precision.chosen(self._options.precision, self._options.device)
 
     @cached_property
     def merger(self) -> Merger:
@@ -148,93 +116,67 @@ class Parts:
         name = f"the bundled merger for {file.parent.name}" if is_bundled(file) else file
         if merger.fitted_to is None:
             cause = "does not record its network, and holds only if it was fitted to"
-            logger.warning("%s %s %s; %s that does", name, cause, self._model, remedy)
+            logger.warning("%s %s %s; %s that does", name, cause, self.folder, remedy)
         elif merger.fitted_to.scheme != scheme:
-            cause = f"was fitted to {merger.fitted_to.scheme}, but {self._model} marks {scheme}"
+            cause = f"was fitted to {merger.fitted_to.scheme}, but {self.folder} marks {scheme}"
             raise ModelError(f"{name}: {cause}; leave out --merger, or name another")
         elif merger.fitted_to.weights_sha256 != self.bundle.weights_sha256:
-            cause = f"was fitted to other weights than those of {self._model}"
+            cause = f"was fitted to other weights than those of {self.folder}"
             effect = "so the hybrid's scores are not probabilities"
             logger.warning("%s %s, %s; %s to these", name, cause, effect, remedy)
         return merger
 
 
-class Analysis:
-    """One document, parsed and encoded once for however many systems and modes."""
+def scheme_of_named_model(options: Options) -> str | None:
+    """The scheme of the model or merger that the user has named, if any."""
+    # A damaged file is reported by the system that needs it, and the sieves need neither.
+    with suppress(HybridcorefError):
+        if options.model:
+            from hybridcoref.neural.bundle import Bundle
 
-    def __init__(self, parts: Parts, document: Document) -> None:
-        self._parts = parts
-        self._policy = parts.sieves.rules.mentions
-        self._nested = self._policy.scheme == PHRASES
-        self.document = parts.parser.parse(document)
+            return Bundle.open(Path(options.model)).config.scheme
+        if options.merger and (fitted_to := Merger.load(Path(options.merger)).fitted_to):
+            return fitted_to.scheme
+    return None
 
-    @cached_property
-    def reading(self) -> "EncodedDocument":
-        from hybridcoref.neural.encoded_document import Conventions, EncodedDocument
 
-        policy = self._policy
-        conventions = Conventions(
-            policy.prepositions, policy.bound_pronouns, policy.new_entity_odds
-        )
-        network = self._parts.network
-        outline = network.outline(self.document)
-        return EncodedDocument(
-            outline, network.word_vectors(outline.segments), network, conventions
-        )
+@dataclass(eq=False)
+class Parts:
+    """All that resolves a document in one domain. `domain` is None for a user's own base."""
 
-    def resolve(
-        self, system: str, mentions: Iterable[Mention] | None = None, cast: Cast | None = None
-    ) -> Resolution:
-        if not self.document.tokens:
-            return Resolution(self.document)
-        given = None if mentions is None else self.own(mentions)
-        sieves, found = self._parts.sieves, given is None
-        if system == HYBRID:
-            merger = self._parts.merger
-            chosen = self.chosen_mentions(merger, sieves) if given is None else given
-            named = self._named(cast, chosen, found)
-            result = merger.merge(self.votes(sieves, sorted({*chosen, *named}), found, named))
-            if found and not self._policy.singletons:
-                result = without_singletons(result)
+    options: Options
+    domain: str | Path | None
+    parser: Parser
+    sieves: Sieves
+    models: Models
+
+    def provenance(self, system: str) -> dict[str, Any]:
+        """What it takes to cite and repeat a result: no place, no time, and nothing unused."""
+        used = ["rules", "model", "merger", "parser", "fast", "precision", "device"]
+        # The rules as they are loaded, and so with all that they extend and every word list.
+        hashes = {
+            "rules": digest(self.sieves.rules, files_digest(RESOURCES / "salience.json")),
+            "parser": self.parser.models_digest,
+        }
+        if system == SIEVES:
+            used = ["rules", "parser"]
         else:
-            if system == SIEVES:
-                result = sieves.resolve(self.document, given)
+            files = [self.models.folder / name for name in _MODEL_FILES]
+            hashes["model"] = digest([files_digest(file) for file in files])
+            if system == HYBRID:
+                hashes["merger"] = files_digest(self.models.merger_file)
             else:
-                result = self.reading.resolve(given, system)
-            named = self._named(cast, result.mentions, found)
-        if not named:
-            return result
-        from hybridcoref.characters.cast import obey, with_genders
+                used.remove("merger")
+        options = {"system": system, "domain": _without_path(self.domain)}
+        options |= {name: _without_path(getattr(self.options, name)) for name in used}
+        return {
+            "version": version("hybridcoref"),
+            # A play gets other rules and models than those hashed above, and they count here.
+            "code": digest(package_digest(("resources/parser",)), version("stanza")),
+            "options": options,
+            "hashes": hashes,
+        }
 
-        result = with_genders(obey(result, named), named)
-        if cast and system in (SIEVES, HYBRID):
-            for mention, ban in broken_bans(sieves, result, named):
-                cast.warn_of_ban(named[mention], ban, self.document)
-        return result
 
-    def chosen_mentions(self, merger: Merger, sieves: Sieves) -> list[Mention]:
-        proposals, by_rules = self.reading.proposals, set(sieves.find_mentions(self.document))
-        verdicts = mention_verdicts(sieves, self.document, by_rules, proposals)
-        return merger.choose_mentions(proposals, by_rules, self._nested, verdicts)
-
-    def votes(
-        self,
-        sieves: Sieves,
-        mentions: list[Mention],
-        found: bool = False,
-        named: Mapping[Mention, Character] | None = None,
-    ) -> Votes:
-        by_rules, constraints = sieves.resolve_with_constraints(self.document, mentions)
-        networks = self.reading.link(mentions, self._parts.neural_models, found)
-        demands = replace(demands_of(sieves.rules), cast=named or {})
-        return Votes(networks, by_rules, constraints, demands, found)
-
-    def own(self, mentions: Iterable[Mention]) -> list[Mention]:
-        """The same spans as views on the parsed document."""
-        return [replace(mention, document=self.document) for mention in mentions]
-
-    def _named(
-        self, cast: Cast | None, mentions: list[Mention], add: bool
-    ) -> dict[Mention, Character]:
-        named = cast.mentions(self.document, mentions, self._nested, add) if cast else {}
-        return with_speakers(self.document, mentions, named, add)
+def _without_path(value: object) -> object:
+    return Path(value).absolute().name if isinstance(value, str | Path) else value

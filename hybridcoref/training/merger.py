@@ -4,26 +4,24 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from hybridcoref.core.choices import CHARACTERS, PHRASES
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.schemes import scheme_of
 from hybridcoref.ensemble.fitting import fit_links, fit_spans
 from hybridcoref.ensemble.merger import FittedTo, Merger
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.metrics.scores import score_pairs
-from hybridcoref.pipeline.domain import load_rules
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.domain import DEFAULT_DOMAIN
+from hybridcoref.pipeline.driver import Analysis, Driver
+from hybridcoref.pipeline.options import Options
+from hybridcoref.pipeline.parts import Parts
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.text.fingerprints import TrainingTexts
 
 logger = logging.getLogger(__name__)
 
-_DOMAINS = {CHARACTERS: ("novel", "fairy-tale"), PHRASES: ("drama",)}
 # Without singletons a doubtful span costs nothing unless it is linked, so more are worth a try.
 _MENTION_THRESHOLDS = {True: (0.5, 0.4, 0.6), False: (0.2, 0.3, 0.4)}
 _NEW_ENTITY_ODDS = (1.0, 0.6, 1.6)
@@ -33,43 +31,49 @@ Case = tuple[Resolution, Analysis, Sieves]
 
 
 def train_merger(
-    corpora: Sequence[Path], dev: Sequence[Path], output: Path, **choices: Any
+    corpora: Sequence[Path], dev: Sequence[Path], output: Path, options: Options
 ) -> None:
-    """`choices` are those of `Parts`. Unless they name rules, the corpus's scheme chooses them."""
+    """Unless `options` name a domain, each corpus of characters gets the one that suits it."""
     labelled = [read_corpora([corpus], []) for corpus in corpora]
     dev_labelled = [read_corpora([corpus], []) for corpus in dev]
     documents = [labels for corpus in labelled for labels in corpus]
-    domains = _DOMAINS[scheme_of(documents)]
-    parts = Parts(**choices, default_domain=domains[0])
+    driver = Driver(options)
+    parts = driver.parts_for(documents, ", ".join(map(str, corpora)))[0]
     # On its own training texts the network is hardly ever wrong, and the merger would learn that.
-    unseen = [[x for x in corpus if not parts.bundle.has_seen(x.document)] for corpus in labelled]
+    unseen = [
+        [x for x in corpus if not parts.models.bundle.has_seen(x.document)] for corpus in labelled
+    ]
     if not (count := sum(map(len, unseen))):
         raise HybridcorefError(
             f"{', '.join(map(str, corpora))}: the neural model was trained on every document here; "
             "the merger needs some that it has not seen"
         )
     logger.info("Learning from the %d of %d documents that are unseen", count, len(documents))
-    named = choices.get("domain") or choices.get("rules")
-    rule_sets = [parts.sieves] if named else [Sieves(load_rules(name)) for name in domains]
+    candidates = [parts]
+    if parts.domain == DEFAULT_DOMAIN and not (options.domain or options.rules):
+        candidates.append(driver.parts_in("fairy-tale"))
     singletons = parts.sieves.rules.mentions.singletons
-    merger = fit_merger(_cases(parts, unseen, rule_sets), singletons)
+    merger = fit_merger(_cases(driver, unseen, candidates), singletons)
     if dev:
-        merger = tune_merger(merger, _cases(parts, dev_labelled, rule_sets), singletons)
+        merger = tune_merger(merger, _cases(driver, dev_labelled, candidates), singletons)
     texts = TrainingTexts().including(labels.document for corpus in unseen for labels in corpus)
-    fitted_to = FittedTo(parts.bundle.weights_sha256, parts.bundle.config.scheme, texts)
+    fitted_to = FittedTo(
+        parts.models.bundle.weights_sha256, parts.models.bundle.config.scheme, texts
+    )
     replace(merger, fitted_to=fitted_to).save(output)
     logger.info("Wrote %s", output)
 
 
-def _cases(parts: Parts, corpora: list[list[Resolution]], rule_sets: list[Sieves]) -> list[Case]:
+def _cases(driver: Driver, corpora: list[list[Resolution]], candidates: list[Parts]) -> list[Case]:
     """Each corpus with the rules that suit it best."""
     cases: list[Case] = []
     for documents in corpora:
         read = []
-        for labels in with_progress(documents, "Reading"):
-            analysis = Analysis(parts, labels.document)
+        for source in with_progress(driver.inputs(documents, parts=candidates[0]), "Reading"):
+            analysis = source.analyse()
             analysis.reading.proposals  # noqa: B018  (encodes now, while progress shows)
-            read.append((labels, analysis))
+            read.append((source.labels, analysis))
+        rule_sets = [parts.sieves for parts in candidates]
         scores = [
             score_pairs((labels, sieves.resolve(each.document)) for labels, each in read).conll
             for sieves in rule_sets

@@ -13,12 +13,12 @@ from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.schemes import scheme_of
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.neural.bundle import SHAPE, Bundle, save_bundle
 from hybridcoref.neural.config import ADAPTERS, NeuralConfig, read_config
 from hybridcoref.neural.network import TrainableNetwork
 from hybridcoref.neural.precision import Precision
+from hybridcoref.pipeline.domain import scheme_of
 from hybridcoref.text.fingerprints import fingerprint
 from hybridcoref.training.examples import (
     as_configured,

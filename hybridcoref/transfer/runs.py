@@ -26,7 +26,8 @@ from hybridcoref.metrics.scores import score_pairs
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.parsing.stanza_models import BUNDLED
 from hybridcoref.pipeline.domain import load_rules
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.driver import Driver, Input
+from hybridcoref.pipeline.options import Options
 from hybridcoref.transfer.experiment import Corpus
 from hybridcoref.transfer.splits import Texts, write_texts
 
@@ -78,17 +79,14 @@ class Lab:
             self._encoder_keys[name] = files_digest(Path(name)) if Path(name).is_dir() else name
         return self._encoder_keys[name]
 
-    def choices(self, corpus: Corpus, network: "NetworkRun | None") -> dict[str, Any]:
-        """For `Parts`. The bundled models have seen both novels and tales, and are never used."""
+    def options(self, corpus: Corpus, network: "NetworkRun | None") -> Options:
+        """The bundled models have seen both novels and tales, and are never used."""
         if digest(load_rules(corpus.domain)) != digest(corpus.rules):
             raise InputError(corpus.domain, "has changed during the experiment; run it again")
-        return {
-            "domain": corpus.domain,
-            "model": network.model if network else None,
-            "encoder": self.encoder,
-            "parser": self.parser,
-            "cache": self.cache,
-        }
+        model = network.model if network else None
+        return Options(
+            corpus.domain, model=model, encoder=self.encoder, parser=self.parser, cache=self.cache
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +193,7 @@ class MergerRun(Run):
         from hybridcoref.training.merger import train_merger
 
         corpora = write_texts(self.texts, scratch / "held-out")
-        train_merger(corpora, [], self.file, **self.lab.choices(self.rules_of, self.network))
+        train_merger(corpora, [], self.file, self.lab.options(self.rules_of, self.network))
         return {}
 
 
@@ -218,11 +216,13 @@ class ScoresRun(Run):
 
     def _work(self, scratch: Path) -> dict[str, Any]:
         merger = self.merger.file if self.merger else None
-        parts = Parts(merger=merger, **self.lab.choices(self.rules_of, self.network))
+        driver = Driver(replace(self.lab.options(self.rules_of, self.network), merger=merger))
         labelled = [text.labels for text in self.texts]
         documents = [labels.document for labels in labelled] if self.network else []
-        seen = [document.name for document in documents if parts.bundle.has_seen(document)]
-        return {"systems": measure(parts, labelled, self.systems, self.singletons), "seen": seen}
+        models = driver.parts.models
+        seen = [document.name for document in documents if models.bundle.has_seen(document)]
+        systems = measure(driver.inputs(labelled), self.systems, self.singletons)
+        return {"systems": systems, "seen": seen}
 
 
 def _keys(texts: Texts) -> list[str]:
@@ -235,9 +235,7 @@ def code_digest(job: str) -> str:
     return digest(package_digest(unused), [*map(version, libraries)])
 
 
-def measure(
-    parts: Parts, documents: Sequence[Resolution], systems: Sequence[str], singletons: bool
-) -> dict[str, Any]:
+def measure(inputs: Sequence[Input], systems: Sequence[str], singletons: bool) -> dict[str, Any]:
     """For each system: the metrics' counts by mode, and found and labelled mentions by kind."""
     # The built-in list, so that a kind means the same in every row.
     animals = load_rules().lexicon["animals"]
@@ -245,8 +243,8 @@ def measure(
         system: {END_TO_END: [], GOLD_MENTIONS: []} for system in systems
     }
     found = {system: {kind: [0, 0] for kind in KINDS} for system in systems}
-    for labels in with_progress(documents, "Resolving"):
-        analysis = Analysis(parts, labels.document)
+    for source in with_progress(inputs, "Resolving"):
+        labels, analysis = source.labels, source.analyse()
         kinds = {
             mention: _kind(mention, animals)
             for entity in labels.entities

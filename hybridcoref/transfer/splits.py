@@ -10,11 +10,11 @@ from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.hashes import digest
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.core.schemes import scheme_of
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.formats.conll import ConllSource
 from hybridcoref.formats.sources import with_gold_speakers
 from hybridcoref.io.rendering import render
+from hybridcoref.pipeline.domain import scheme_of
 from hybridcoref.text.fingerprints import fingerprint
 from hybridcoref.transfer.experiment import AUTOMATIC, GOLD, Corpus
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from hybridcoref.pipeline.resolving import Pipeline
+from hybridcoref.pipeline.api import Pipeline
 
 SIEVES = ("--system", "sieves")
 
@@ -65,9 +65,9 @@ def test_other_options_rules_or_another_version_redo_all(resolve, corpus, write,
     assert resolve(*options, **one) == "ab"
     options += ["--mode", "gold-mentions"]
     assert resolve(*options, **one) == "ab"
-    monkeypatch.setattr("hybridcoref.pipeline.provenance.version", lambda _: "99")
+    monkeypatch.setattr("hybridcoref.pipeline.parts.version", lambda _: "99")
     assert resolve(*options, **one) == "ab"
-    monkeypatch.setattr("hybridcoref.pipeline.provenance.package_digest", lambda _: "other code")
+    monkeypatch.setattr("hybridcoref.pipeline.parts.package_digest", lambda _: "other code")
     assert resolve(*options, **one) == "ab"
 
 

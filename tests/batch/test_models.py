@@ -13,7 +13,7 @@ from hybridcoref.core.files import BUNDLED_MODELS, RESOURCES
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.plain import read_plain
 from hybridcoref.parsing import parser as parsing
-from hybridcoref.pipeline.resolving import Pipeline
+from hybridcoref.pipeline.api import Pipeline
 from tests.helpers import TALE
 
 SIEVES = ("--system", "sieves", "--format", "json")
@@ -86,7 +86,9 @@ def test_a_worker_with_other_rules_stops_the_run(run, corpus, write, tmp_path, m
 class TestParseCache:
     @pytest.fixture
     def cache(self, tmp_path, monkeypatch):
-        monkeypatch.setattr("hybridcoref.pipeline.parts.default_folder", lambda: tmp_path / "cache")
+        monkeypatch.setattr(
+            "hybridcoref.pipeline.driver.default_folder", lambda: tmp_path / "cache"
+        )
         return tmp_path / "cache"
 
     @pytest.fixture

@@ -107,7 +107,7 @@ def test_polite_address_fits_either_gender(gender):
 
 def test_explain_knows_the_casts_mentions(run, write):
     write("a.cast.yaml", "[Axt]")
-    code, out, _ = run("explain", write("a.txt", TALE), "Konrad", "Axt")
+    code, out, _ = run("explain", write("a.txt", TALE), "Konrad", "Axt", "--system", "sieves")
     assert (code, "a.cast.yaml stands above" in out) == (0, True)
 
 

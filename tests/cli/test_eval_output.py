@@ -1,12 +1,12 @@
-import inspect
 import json
+from pathlib import Path
 
 import pytest
 from lxml import html
 
 from hybridcoref import evaluate, render
 from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.pipeline.parts import Parts
+from hybridcoref.pipeline.options import Options
 from tests.helpers import SAMPLE_LABELS, labelled
 
 SIEVES = ("--system", "sieves")
@@ -61,18 +61,23 @@ def test_gold_speakers_are_used_and_stated(run):
 
 
 def test_every_choice_of_parts_is_handed_on(run, corpus, monkeypatch):
-    choices = set(inspect.signature(Parts).parameters) - {"default_domain"}
     handed = []
 
-    def record(domain, default_domain, **others):
-        handed.append({"domain": domain, **others})
+    def record(options, default_domain):
+        handed.append(options)
         raise HybridcorefError("far enough")
 
-    monkeypatch.setattr("hybridcoref.evaluation.evaluating.Parts", record)
-    run("eval", corpus, "--fast", "--precision", "fp32", "--device", "cpu")
-    with pytest.raises(HybridcorefError):
-        evaluate(corpus, **{name: name for name in choices})
-    by_command, by_function = handed
-    assert set(by_command) == choices
-    assert [by_command[name] for name in ("fast", "precision", "device")] == [True, "fp32", "cpu"]
-    assert by_function == {name: name for name in choices}
+    monkeypatch.setattr("hybridcoref.evaluation.evaluating.Driver", record)
+    paths = {name: Path(name) for name in ("rules", "model", "encoder", "merger")}
+    chosen = Options(
+        "news", **paths, parser="official", cache=False, precision="fp32", device="cpu"
+    )
+    flags = [
+        f"--{name}={value}" for name, value in vars(chosen).items() if value not in (True, False)
+    ]
+    run("eval", corpus, *flags, "--no-cache")
+    run("eval", corpus, "--fast")
+    for options in (chosen, Options(fast=True)):
+        with pytest.raises(HybridcorefError):
+            evaluate(corpus, **vars(options))
+    assert handed == [chosen, Options(fast=True)] * 2

@@ -7,6 +7,7 @@ from hybridcoref import render
 from tests.helpers import labelled
 
 TEXT = "Im Wald wohnte eine Hexe. Die Alte war blind, und sie suchte ihren Stock. Ein Jäger kam."
+SIEVES = ("--system", "sieves")
 WITCH = """
 rules:
   - name: the-witch
@@ -53,7 +54,7 @@ def test_check_refuses_an_example_that_tests_nothing(run, write):
 
 
 def test_explain_follows_the_links_to_the_first_mention(run, tale, witch):
-    lines = run("explain", tale, "sie", "--rules", witch)[1].splitlines()
+    lines = run("explain", tale, "sie", "--rules", witch, *SIEVES)[1].splitlines()
     assert [line.split()[0] for line in lines[1::2]] == ["sie#1", "Alte#1", "Hexe#1"]
     assert [line.split()[1] for line in lines[2::2]] == ["pronoun", "the-witch"]
 
@@ -70,7 +71,7 @@ def test_explain_follows_the_links_to_the_first_mention(run, tale, witch):
     ],
 )
 def test_explain_gives_the_reason(run, tale, words, answer):
-    assert answer in run("explain", tale, *words)[1]
+    assert answer in run("explain", tale, *words, *SIEVES)[1]
 
 
 @pytest.mark.parametrize(
@@ -98,13 +99,13 @@ def test_diff_judges_links_only_where_there_are_labels(run, tale, corpus, witch)
 
 
 def test_explain_shows_the_parts_behind_the_hybrids_links(run, tale):
-    joined = run("explain", tale, "ihren", "--system", "hybrid")[1]
+    joined = run("explain", tale, "ihren")[1]
     assert re.search(r"merger \(\S+\); for: c2f \S+ incremental \S+ sieves \(", joined)
-    apart = run("explain", tale, "Hexe", "Jäger", "--system", "hybrid")[1]
+    apart = run("explain", tale, "Hexe", "Jäger")[1]
     assert re.search(r"options were:\n  \S+  a new entity\n(.*\n)*  0.0\d  entity 1, Hexe", apart)
-    assert "the network gives it 0.0" in run("explain", tale, "Stock", "--system", "hybrid")[1]
+    assert "the network gives it 0.0" in run("explain", tale, "Stock")[1]
 
 
 def test_explain_says_when_a_model_is_named_for_the_sieves(run, tale):
-    assert "use no --fast; add --system hybrid" in run("explain", tale, "sie", "--fast")[2]
-    assert run("explain", tale, "sie")[2] == ""
+    assert "use no --fast" in run("explain", tale, "sie", "--fast", *SIEVES)[2]
+    assert run("explain", tale, "sie", *SIEVES)[2] == ""

@@ -78,7 +78,7 @@ def test_head_matching_forgives_an_article(run, corpus):
 
 def test_eval_warns_of_another_scheme(run, corpus):
     key = corpus("key", "[Der König]1 schlief . [Er]1 träumte .")
-    _, out, error = run(*SIEVES, key, "--json")
+    _, out, error = run(*SIEVES, key, "--domain", "novel", "--json")
     assert "seems to mark phrases and the domain marks characters" in error
     assert json.loads(out)["schemes"] == {"corpus": "phrases", "domain": "characters"}
     assert run(*SIEVES, key, "--domain", "news")[2] == ""

@@ -10,7 +10,8 @@ from hybridcoref import ModelError, Pipeline
 from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.neural.bundle import Bundle
-from hybridcoref.pipeline.parts import Parts
+from hybridcoref.pipeline.driver import Driver
+from hybridcoref.pipeline.options import Options
 from hybridcoref.training.merger import train_merger
 from tests.helpers import RELEASED, SAMPLE_LABELS, TALE
 
@@ -21,7 +22,7 @@ HELD_OUT, *TRAINED_ON = (file.stem for file in sorted(SAMPLE_LABELS.iterdir()))
 @pytest.fixture(scope="module")
 def fitted(tmp_path_factory):
     model = shutil.copytree(RELEASED / "model", tmp_path_factory.mktemp("fitted") / "model")
-    train_merger([SAMPLE_LABELS], [], model / "merger.json", model=model, encoder=ENCODER)
+    train_merger([SAMPLE_LABELS], [], model / "merger.json", Options(model=model, encoder=ENCODER))
     return model
 
 
@@ -63,7 +64,9 @@ def test_a_merger_of_another_scheme_never_runs(model):
     with pytest.raises(ModelError, match=r"fitted to phrases, but .* marks characters"):
         Pipeline(model=model, encoder=ENCODER, merger=for_phrases).resolve(TALE)
     shutil.copy(for_phrases, model)
-    assert Parts("drama", model=model).merger.fitted_to.scheme == "characters"
+    assert (
+        Driver(Options("drama", model=model)).parts.models.merger.fitted_to.scheme == "characters"
+    )
 
 
 def test_eval_says_what_the_merger_has_seen(run, model):

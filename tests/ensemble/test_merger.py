@@ -10,7 +10,7 @@ from hybridcoref.ensemble.fitting import fit_links
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.ranker import Choice, fit_ranker, probabilities
 from hybridcoref.ensemble.votes import Votes
-from hybridcoref.pipeline.parts import Analysis
+from hybridcoref.pipeline.driver import Analysis
 from tests.helpers import TALE, chains, labelled, spans
 
 

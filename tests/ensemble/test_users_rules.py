@@ -4,7 +4,7 @@ import pytest
 
 from hybridcoref.core.document import Document
 from hybridcoref.pipeline.domain import load_rules
-from hybridcoref.pipeline.parts import Analysis
+from hybridcoref.pipeline.driver import Analysis
 from hybridcoref.sieves.engine import Sieves
 from tests.helpers import TALE
 

@@ -1,9 +1,11 @@
 import pytest
 
 from hybridcoref.core.choices import MODES
-from hybridcoref.evaluation.evaluating import align_systems, read_corpora, score_systems
+from hybridcoref.evaluation.evaluating import align_systems, read_corpora
 from hybridcoref.evaluation.excerpts import excerpt, moved, stretches, within
 from hybridcoref.metrics.scores import score_alignments
+from hybridcoref.pipeline.driver import Driver
+from hybridcoref.pipeline.options import FileOptions, Options
 from tests.helpers import SAMPLE_LABELS, chains, labelled
 
 
@@ -30,15 +32,17 @@ def test_an_excerpt_knows_nothing_outside_itself(parser):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_pieces_score_as_they_would_as_a_corpus_of_their_own(parts, mode):
+def test_pieces_score_as_they_would_as_a_corpus_of_their_own(mode):
     documents = read_corpora([SAMPLE_LABELS])
-    found = align_systems(parts, documents, ["sieves"], mode, True, "exact", [100, 10_000])
+    driver, how = Driver(Options("fairy-tale")), FileOptions(mode)
+    found = align_systems(driver.inputs(documents, how), ["sieves"], True, "exact", [100, 10_000])
     pieces = [
         moved(within(labels, stretch), excerpt(labels.document, stretch), -stretch.start)
         for labels in documents
         for stretch in stretches(labels, 100)
     ]
     short, uncut, whole = (score_alignments(answers["sieves"]) for answers in found.values())
-    assert short == score_systems(parts, pieces, ["sieves"], mode, True)["sieves"]
+    alone = align_systems(driver.inputs(pieces, how), ["sieves"], True, "exact")
+    assert short == score_alignments(alone[None]["sieves"])
     assert short != uncut == whole
     assert short.mentions.recall_denominator == whole.mentions.recall_denominator

@@ -3,8 +3,9 @@
 import pytest
 
 from hybridcoref.core.errors import HybridcorefError, InputError
-from hybridcoref.evaluation.evaluating import prepare
+from hybridcoref.evaluation.evaluating import read_inputs
 from hybridcoref.evaluation.scoring import score
+from hybridcoref.pipeline.options import FileOptions, Options
 from tests.helpers import chains, conllu
 from tests.xmi_files import DROC, xmi
 
@@ -64,16 +65,21 @@ def test_another_text_is_refused_where_it_parts(write):
         score(*response(write, "»Königin Eva« hat's ihm gesagt…", "ihm"))
 
 
+def input_of(file, **how):
+    (only,) = read_inputs([file], Options(), FileOptions(**how))
+    return only
+
+
 def test_gold_speakers_only_on_request(write):
     file = write("droc.xmi", DROC)
-    assert not prepare([file], None)[1][0].document.speakers
-    speakers = prepare([file], None, gold_speakers=True)[1][0].document.speakers
+    assert not input_of(file).document.speakers
+    speakers = input_of(file, gold_speakers=True).document.speakers
     assert speakers[7] and speakers[7] == speakers[16] and not speakers[1]
     with pytest.raises(HybridcorefError, match="no speaker is labelled"):
-        prepare([write("key.conllu", KEY)], None, gold_speakers=True)
+        input_of(write("key.conllu", KEY), gold_speakers=True)
 
 
 def test_a_corpus_without_tokens_gets_those_of_the_tokenizer(write):
     _, file = response(write, "Evas Bruder kam, und sie lachte.", "Eva", "sie")
-    (labels,) = prepare([file], None)[1]
+    labels = input_of(file).labels
     assert not labels.document.makeshift and chains(labels) == [["Eva", "sie"]]

@@ -10,7 +10,8 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.pretrained import locate_encoder
-from hybridcoref.pipeline.parts import Parts
+from hybridcoref.pipeline.driver import Driver
+from hybridcoref.pipeline.options import Options
 from tests.helpers import SAMPLE_LABELS, SAMPLE_TEXTS
 
 
@@ -23,7 +24,11 @@ def test_a_model_without_the_incremental_runs_the_other_systems(copy):
     stored = json.loads((copy / "model.json").read_text())
     stored["config"]["incremental_epochs"] = 0
     (copy / "model.json").write_text(json.dumps(stored))
-    assert Parts(model=copy).checked_systems([]) == ["sieves", "c2f", "hybrid"]
+    assert Driver(Options(model=copy)).parts.models.checked_systems([]) == [
+        "sieves",
+        "c2f",
+        "hybrid",
+    ]
     with pytest.raises(ModelError, match="no incremental model"):
         hybridcoref.Pipeline(system="incremental", model=copy)
 

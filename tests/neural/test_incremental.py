@@ -11,7 +11,7 @@ from hybridcoref.neural.incremental import (
     EntityState,
     Memory,
 )
-from hybridcoref.pipeline.parts import Analysis
+from hybridcoref.pipeline.driver import Analysis
 from tests.helpers import SAMPLE_LABELS, labelled
 
 
@@ -72,7 +72,7 @@ def test_the_gate_mixes_entity_and_mention(tiny_model):
 
 @pytest.mark.parametrize("system", ["c2f", "incremental"])
 def test_a_name_holds_across_a_long_absence(parts, monkeypatch, system):
-    network = parts.network
+    network = parts.models.network
     narrow = replace(network.config, lookback_mentions=20, entities_in_play=2)
     monkeypatch.setattr(network, "config", narrow)
     monkeypatch.setattr(network.heads, "_config", narrow)

@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from hybridcoref.io.loading import read_file
-from hybridcoref.pipeline.parts import Analysis, Parts
+from hybridcoref.pipeline.driver import Analysis, Driver
+from hybridcoref.pipeline.options import Options
 from hybridcoref.sieves.firm import firm_pairs
 from hybridcoref.sieves.state import State
 from tests.helpers import chains, labelled
@@ -57,14 +58,14 @@ def test_no_evidence_joins_them(parts, marked):
     votes = analysis.votes(parts.sieves, analysis.own(labels.mentions))
     later, earlier = reversed(votes.mentions)
     votes.network.evidence.antecedents[later] = {earlier: 1.0}
-    assert len(replace(parts.merger, new_entity_odds=1e-30).merge(votes).entities) == 2
+    assert len(replace(parts.models.merger, new_entity_odds=1e-30).merge(votes).entities) == 2
 
 
 def test_a_quote_is_spoken_by_its_own_ich(parts):
     labels = labelled("„ [Ich]1 hole [meinen]1 Hut “ , sagte [Anna]1 .")
     analysis = Analysis(parts, labels.document)
     votes = analysis.votes(parts.sieves, analysis.own(labels.mentions))
-    result = replace(parts.merger, new_entity_odds=1e30).merge(votes)
+    result = replace(parts.models.merger, new_entity_odds=1e30).merge(votes)
     assert chains(result) == [["Ich", "meinen"], ["Anna"]]
     assert [quote.speaker for quote in result.quotes] == [1]
 
@@ -75,5 +76,5 @@ def test_given_speakers_keep_their_ich_apart(write, domain):
     speakers = [[name] * 3 for name in ("Ida", "Udo", "Ida", "Udo")]
     content = {"doc_key": "d", "sentences": sentences, "speakers": speakers, "clusters": []}
     (labels,) = read_file(write("talk.jsonlines", json.dumps(content)))
-    result = Analysis(Parts(domain), labels.document).resolve("hybrid")
+    result = Analysis(Driver(Options(domain)).parts, labels.document).resolve("hybrid")
     assert [[m.first for m in entity.mentions] for entity in result.entities] == [[0, 6], [3, 9]]

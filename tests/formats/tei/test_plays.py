@@ -84,8 +84,8 @@ def test_a_play_gets_the_domain_drama_unless_the_user_chose(pipeline, result, wr
     assert domain(Pipeline("novel", system="sieves"), PLAY) == "novel"
     rules = write("rules.yaml", "lists: {hosts: [Wirt]}")
     with caplog.at_level(logging.INFO, "hybridcoref"):
-        assert domain(Pipeline(rules=rules, system="sieves"), PLAY) == "novel"
-    assert "--domain drama" in caplog.text
+        assert domain(Pipeline(rules=rules, system="sieves"), PLAY) == "drama"
+    assert "is a play, so the domain is drama" in caplog.text
 
 
 def test_the_command_writes_the_file_in_its_own_encoding(run, write, tmp_path):
