@@ -10,10 +10,11 @@ from hybridcoref.characters.cast_file import alias_words, plain_word
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
+from hybridcoref.german.declension import CASE_ENDINGS
 from hybridcoref.german.determiners import DEFINITE, POSSESSIVE, determiner_kind
 
 # Only endings that a name takes: the stem of *Walde* would also find every *Wald*.
-_ENDINGS = ("", "s", "'s", "'", "n", "ns", "en", "ens", "es")
+_ENDINGS = ("", *CASE_ENDINGS)
 
 # No name follows these. *Zum Ernst* and *beim Ernst* may well be said of a person.
 _BEFORE_NOUNS_ONLY = frozenset("im ins am ans voll voller allem allen aller welch".split())

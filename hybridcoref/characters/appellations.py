@@ -1,26 +1,24 @@
 """What an entity is called: its names and nouns, each in the nominative, and the best of them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from hybridcoref.characters.noun_phrases import Phrase
 from hybridcoref.core.document import Document
-from hybridcoref.german.declension import NOMINATIVE, article, stem, weak_adjective
-from hybridcoref.german.nouns import (
-    gender_by_suffix,
-    is_adjectival,
-    is_anyone,
-    is_first_name,
-    is_quantity,
-    listed,
-    noun_of,
+from hybridcoref.german.declension import (
+    NOMINATIVE,
+    article,
+    case_ending,
+    stem,
+    weak_adjective,
+    without_adjective_ending,
 )
+from hybridcoref.german.determiners import is_anyone, is_quantity
+from hybridcoref.german.lexicon import Lexicon, gender_by_suffix
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL, pronoun_of
 from hybridcoref.speech.turns import find_turns
 
-_NAME_ENDINGS = ("'s", "'", "s", "ns", "ens", "es", "n", "en")
 # A name that is rarer than this beside a noun, or mostly another's, is a wrong link.
 _LEAST_SHARE_OF_A_NAME, _LEAST_SHARE_OF_ITS_USES = 0.05, 0.25
 _LEAST_SHARE_OF_A_FULL_NAME = 0.1
@@ -39,16 +37,16 @@ class Appellation:
     uses: tuple[Phrase, ...]
 
     @property
-    def is_empty(self) -> bool:
+    def is_indefinite(self) -> bool:
         """*Alle* and *jeder* could be anyone."""
         return is_anyone(self.text) or is_quantity(self.text) or self.text == "eins"
 
 
-class Usage:
+class WordUsage:
     """How a text uses its words, which tells names from nouns better than a tagger does."""
 
-    def __init__(self, document: Document, phrases: Iterable[Phrase]) -> None:
-        self._document = document
+    def __init__(self, document: Document, phrases: Iterable[Phrase], lexicon: Lexicon) -> None:
+        self._document, self._lexicon = document, lexicon
         self._words = {token.norm for token in document.tokens}
         self._uses: dict[tuple[str, ...], list[Phrase]] = defaultdict(list)
         self._free: set[str] = set()  # last words that are no genitive, since no noun follows
@@ -74,8 +72,8 @@ class Usage:
         found = [self._appellation(uses, own, is_group, gender) for uses in grouped.values()]
         found = [each for each in found if not self._is_anothers(each)] or found
         found.sort(key=lambda each: -len(each.uses))
-        found = [each for each in found if not each.is_empty] or found
-        best = found and (self._as_speaker(found) or _best(found, is_group))
+        found = [each for each in found if not each.is_indefinite] or found
+        best = found and (self._as_speaker(found) or _best(found, is_group, self._lexicon))
         return sorted(found, key=lambda each: each is not best)
 
     def _as_speaker(self, found: Sequence[Appellation]) -> Appellation | None:
@@ -92,23 +90,35 @@ class Usage:
 
     def _is_name(self, uses: Sequence[Phrase]) -> bool:
         words = min((use.words for use in uses), key=lambda words: len(words[-1]))
-        noun = noun_of(words[-1])
+        noun = self._lexicon.noun(words[-1])
         if len(words) > 1:  # *Herr Pastor* has no name, but nothing tells him from *Herr Müller*
-            is_role = words[-1] in listed("titles") or words[-1] in listed("family")
-            is_role |= words[0] in listed("titles") and words[-1] in listed("women")
+            is_role = (
+                words[-1] in self._lexicon["titles"].words
+                or words[-1] in self._lexicon["family"].words
+            )
+            is_role |= (
+                words[0] in self._lexicon["titles"].words
+                and words[-1] in self._lexicon["women"].words
+            )
             return "und" not in words and not is_role
-        if is_first_name(words[0]):
+        if self._lexicon.is_first_name(words[0]):
             return True
         if not words[0][0].isupper() or (noun and not noun.is_compound):
             return False
-        if is_anyone(words[0]) or is_quantity(words[0]) or words[0] in listed("titles"):
+        if (
+            is_anyone(words[0])
+            or is_quantity(words[0])
+            or words[0] in self._lexicon["titles"].words
+        ):
             return False
         is_bare = 2 * sum(use.is_bare for use in uses) > len(uses)
         if len(uses) > 2:
             return is_bare
         if parse := self._document.parse:
             return is_bare and any(parse[use.tokens[0]].upos == "PROPN" for use in uses)
-        is_common = noun or is_adjectival(words[0]) or gender_by_suffix(words[0]) == FEMININE
+        is_common = (
+            noun or self._lexicon.is_adjectival(words[0]) or gender_by_suffix(words[0]) == FEMININE
+        )
         is_whole = any(use.mention.last < use.tokens.stop for use in uses)
         return is_bare and is_whole and not is_common
 
@@ -120,10 +130,10 @@ class Usage:
         fitting = [use for use in uses if agreement in use.agreement] or uses
         use = min(fitting, key=lambda use: sum(map(len, use.words)))
         if not is_name and len(key) == 1 and agreement and self._is_adjectival(use.words[0], uses):
-            bare = re.sub("e[mnrs]?$", "", use.spellings[0])
+            bare = without_adjective_ending(use.spellings[0])
             text = f"{article(agreement, NOMINATIVE)} {weak_adjective(bare, agreement, NOMINATIVE)}"
             return Appellation(text, key, False, True, agreement, tuple(uses))
-        endings = [_title_ending(word) for word in use.words[:-1]]
+        endings = [_title_ending(word, self._lexicon) for word in use.words[:-1]]
         endings.append(
             self._name_ending(use, own) if is_name else self._noun_ending(use, agreement)
         )
@@ -132,24 +142,29 @@ class Usage:
 
     def _is_adjectival(self, word: str, uses: Sequence[Phrase]) -> bool:
         """*Ein Gefangener* is also *der Gefangene*, but *ein Verteidiger* has no such form."""
-        if not is_adjectival(word):
+        if not self._lexicon.is_adjectival(word):
             return False
         if any(u.words[0].endswith("er") and u.attributes.determiner[:2] == "de" for u in uses):
             return False
-        is_sure = word.islower() or not word.endswith("er") or word[:-1] in listed("adjectival")
+        is_sure = (
+            word.islower()
+            or not word.endswith("er")
+            or word[:-1] in self._lexicon["adjectival"].words
+        )
         return is_sure or not self._words.isdisjoint({word[:-1], word[:-1] + "n"})
 
     def _name_ending(self, use: Phrase, own: Collection[str]) -> str:
         """The *s* of *Waldes*, but not that of *Hans*."""
         word = use.words[-1]
-        for ending in _NAME_ENDINGS:
-            if word.endswith(ending) and (ending[0] == "'" or word.removesuffix(ending) in own):
-                return ending
-        if is_first_name(word) or word.endswith(("us", "ss", "chs")):
+        if word.endswith(("'s", "'")):
+            return word[word.rindex("'") :]
+        if ending := case_ending(word, own):
+            return ending
+        if self._lexicon.is_first_name(word) or word.endswith(("us", "ss", "chs")):
             return ""
         following = self._document.tokens[use.tokens.stop : use.tokens.stop + 1]
         owns = word not in self._free
-        is_known = word[:-1] in self._words or word[:-1] in listed("female-names")
+        is_known = word[:-1] in self._words or word[:-1] in self._lexicon["female-names"].words
         has_apostrophe = any(token.norm in "'’" for token in following)
         return "s" if (is_known or owns) and not has_apostrophe else ""
 
@@ -162,9 +177,9 @@ class Usage:
 
     def _noun_ending(self, use: Phrase, agreement: str | None) -> str:
         word, determiner = use.words[-1], use.attributes.determiner
-        noun = noun_of(word)
+        noun = self._lexicon.noun(word)
         if agreement == PLURAL:
-            shorter = noun_of(word[:-1])
+            shorter = self._lexicon.noun(word[:-1])
             is_dative = shorter and shorter.may_be_plural and not (noun and noun.ending)
             return "n" if is_dative and not word.endswith(("oren", "auen", "nnen")) else ""
         if noun:
@@ -179,8 +194,8 @@ def _key(phrase: Phrase) -> tuple[str, ...]:
     return tuple(stem(word.rstrip("'")) for word in phrase.words)
 
 
-def _title_ending(word: str) -> str:
-    noun = noun_of(word)
+def _title_ending(word: str, lexicon: Lexicon) -> str:
+    noun = lexicon.noun(word)
     is_title = noun and (not noun.is_compound or word.endswith("herrn"))
     return noun.ending or "" if noun and is_title else ""
 
@@ -197,7 +212,7 @@ def _agreement(uses: Sequence[Phrase], is_group: bool, gender: str | None) -> st
     return singular[0] if singular else PLURAL
 
 
-def _best(by_frequency: Sequence[Appellation], is_group: bool) -> Appellation:
+def _best(by_frequency: Sequence[Appellation], is_group: bool, lexicon: Lexicon) -> Appellation:
     """The fullest form of the commonest name; failing that, the commonest noun that tells most."""
     commonest = len(by_frequency[0].uses)
     names = [each for each in by_frequency if each.is_name and not is_group]
@@ -205,7 +220,7 @@ def _best(by_frequency: Sequence[Appellation], is_group: bool) -> Appellation:
     if not names or len(names[0].uses) < least:
 
         def weight(each: Appellation) -> float:
-            is_vague = each.is_adjectival or each.text in listed("general")
+            is_vague = each.is_adjectival or each.text in lexicon["general"].words
             is_misfit = (each.agreement == PLURAL) != is_group
             return len(each.uses) / (1 + is_vague) / (1 + 2 * is_misfit)
 

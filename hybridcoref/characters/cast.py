@@ -74,7 +74,9 @@ def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
 
     names = {group[0]: character.name for character, group in members.items()}
     entities = [
-        replace(entity, name=names.get(entity.mentions[0], entity.name))
+        replace(entity, name=names[entity.mentions[0]], default_name=None)
+        if entity.mentions[0] in names
+        else entity
         for entity in named_entities(sets.subsets())
     ]
     id_of = {mention: entity.id for entity in entities for mention in entity.mentions}

@@ -16,13 +16,12 @@ from hybridcoref.core.errors import InputError
 from hybridcoref.formats.text_file import stem_of
 from hybridcoref.formats.yaml_file import Value, read_yaml
 from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, pronoun_of
+from hybridcoref.german.pronouns import FEMININE, MASCULINE, SEX_LABELS, pronoun_of
 from hybridcoref.german.spelling import normalise_word, respelt
 
 FORMAT_VERSION = 1
 _GENDERS = dict.fromkeys(("female", FEMININE, "f", "weiblich", "w"), FEMININE)
 _GENDERS |= dict.fromkeys(("male", MASCULINE, "m", "männlich"), MASCULINE)
-_WRITTEN = {FEMININE: "female", MASCULINE: "male"}
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +71,7 @@ def write_cast(characters: Iterable[Character], notes: Sequence[str]) -> str:
     ]
     for character, note in zip(characters, notes, strict=True):
         entry = {"name": character.name, "aliases": list(character.aliases)}
-        entry |= {"gender": _WRITTEN[character.gender]} if character.gender else {}
+        entry |= {"gender": SEX_LABELS[character.gender]} if character.gender else {}
         text = yaml.safe_dump([entry], allow_unicode=True, default_flow_style=None, sort_keys=False)
         lines += [f"  # {note}", *(f"  {line}" for line in text.splitlines())]
     return "\n".join(lines) + "\n"

@@ -17,22 +17,17 @@ from hybridcoref.german.determiners import (
     attributes_of,
     determiner_kind,
     expand_contraction,
-)
-from hybridcoref.german.nouns import (
-    gender_by_suffix,
-    is_adjectival,
     is_anyone,
-    is_first_name,
     is_quantity,
-    listed,
-    noun_of,
 )
+from hybridcoref.german.lexicon import Lexicon, gender_by_suffix, key_of
 from hybridcoref.german.pronouns import (
     ANY,
     FEMININE,
     MASCULINE,
     NEUTER,
     PLURAL,
+    SINGULAR,
     pronoun_of,
     tagged_agreement,
 )
@@ -63,12 +58,14 @@ class Phrase:
         return self.attributes.first == self.tokens.start
 
 
-def phrases_of(resolution: Resolution) -> dict[Mention, Phrase]:
+def phrases_of(resolution: Resolution, lexicon: Lexicon) -> dict[Mention, Phrase]:
     """For every mention that is no pronoun."""
     shortest = {mention.first: mention for mention in reversed(resolution.mentions)}
-    small = {token.norm for token in resolution.document.tokens if token.norm.islower()}
-    found = ((mention, _core(mention, shortest, small)) for mention in resolution.mentions)
-    return {mention: _phrase(mention, tokens) for mention, tokens in found if tokens}
+    lower_case = {token.norm for token in resolution.document.tokens if token.norm.islower()}
+    found = (
+        (mention, _core(mention, shortest, lower_case, lexicon)) for mention in resolution.mentions
+    )
+    return {mention: _phrase(mention, tokens, lexicon) for mention, tokens in found if tokens}
 
 
 def pronoun_in(mention: Mention) -> int | None:
@@ -79,7 +76,9 @@ def pronoun_in(mention: Mention) -> int | None:
     return at if is_alone and pronoun_of(tokens[at].norm) else None
 
 
-def _core(mention: Mention, shortest: Mapping[int, Mention], small: Set[str]) -> range | None:
+def _core(
+    mention: Mention, shortest: Mapping[int, Mention], lower_case: Set[str], lexicon: Lexicon
+) -> range | None:
     """The first run of capitalised words, less an owner: *Hänsels [Mutter]*, *[Sohn] Karls*."""
     document, stop = mention.document, min(mention.last + 1, mention.first + _LONGEST_PHRASE)
     if pronoun_in(mention) is not None:
@@ -91,12 +90,12 @@ def _core(mention: Mention, shortest: Mapping[int, Mention], small: Set[str]) ->
     def is_owner(at: int) -> bool:
         inner = shortest.get(at, mention)
         if inner == mention:
-            noun = noun_of(word(at))
+            noun = lexicon.noun(word(at))
             return bool(noun and noun.ending in ("s", "es") and not noun.is_compound)
         return document.tokens[inner.last].norm.endswith(("s", "'"))
 
     start = mention.first
-    while start < stop - 1 and _opens_phrase(document, start, small):
+    while start < stop - 1 and _opens_phrase(document, start, lower_case, lexicon):
         start += 1
     # *Der Haus- und Hofmeister* is no *Haus*.
     if suspended := _SUSPENDED.match(" ".join(map(word, range(start, stop)))):
@@ -110,21 +109,23 @@ def _core(mention: Mention, shortest: Mapping[int, Mention], small: Set[str]) ->
         step = end
         while word(step) in (*PARTICLES, "v", "und", "der") or _ends_abbreviation(document, step):
             step += 1
-        is_owned = noun_of(word(step - 1)) and word(step - 1) not in listed("titles")
+        is_owned = lexicon.noun(word(step - 1)) and word(step - 1) not in lexicon["titles"].words
         is_genitive = word(end).lower() in ("der", "des") or (is_owned and is_owner(step))
         if not word(step)[:1].isupper() or pronoun_of(word(step)) or is_genitive:
             break
         end = step + 1
-    return range(start, end) if _stands_for_noun(document, start) else None
+    return range(start, end) if _stands_for_noun(document, start, lexicon) else None
 
 
-def _stands_for_noun(document: Document, index: int) -> bool:
+def _stands_for_noun(document: Document, index: int, lexicon: Lexicon) -> bool:
     """A phrase may be a whole clause, whose verb is no one's name. *Der jüngste* is someone's."""
     word = document.tokens[index].norm
     if not word.islower():
         return any(map(str.isalpha, word))
     is_stand_in = is_anyone(word) or is_quantity(word) or word.startswith(("ein", "ander", "beide"))
-    return is_stand_in or (is_adjectival(word) and bool(attributes_of(document, index).determiner))
+    return is_stand_in or (
+        lexicon.is_adjectival(word) and bool(attributes_of(document, index).determiner)
+    )
 
 
 def _ends_abbreviation(document: Document, index: int) -> bool:
@@ -133,23 +134,27 @@ def _ends_abbreviation(document: Document, index: int) -> bool:
     return pair[1:] == ["."] and len(pair[0]) <= len("Frl")
 
 
-def _opens_phrase(document: Document, index: int, small: Set[str]) -> bool:
-    """`small` has the text's words in lower case: with *lieber*, *Lieber Hans* is only *Hans*."""
+def _opens_phrase(document: Document, index: int, lower_case: Set[str], lexicon: Lexicon) -> bool:
+    """If the text's `lower_case` words include *lieber*, then *Lieber Hans* is only *Hans*."""
     word, following = document.tokens[index].norm, document.tokens[index + 1].norm
     lower = expand_contraction(word.lower())[0]
     if determiner_kind(word) or lower in PREPOSITIONS or lower in _INTERJECTIONS:
         return True
     if not word[0].isupper():
-        return following[0].isalnum() or not word[0].isalpha() or not is_adjectival(word)
-    if not word.istitle() or noun_of(word) or is_first_name(word):
+        return following[0].isalnum() or not word[0].isalpha() or not lexicon.is_adjectival(word)
+    if not word.istitle() or lexicon.noun(word) or lexicon.is_first_name(word):
         return False
     is_first = document.sentences[document.sentence_of[index]].start == index
-    if lower in small and (is_first or is_adjectival(lower)) and not _RANK.match(lower):
+    if (
+        lower in lower_case
+        and (is_first or lexicon.is_adjectival(lower))
+        and not _RANK.match(lower)
+    ):
         return True
     return following.istitle() and bool(adjective_stem(document, index))
 
 
-def _phrase(mention: Mention, tokens: range) -> Phrase:
+def _phrase(mention: Mention, tokens: range, lexicon: Lexicon) -> Phrase:
     document = mention.document
     printed = legible(Mention(document, tokens[0], tokens[-1]).text).replace("’", "'")
     norm = re.sub(r" (?=[.'])", "", " ".join(document.tokens[at].norm for at in tokens))
@@ -161,9 +166,14 @@ def _phrase(mention: Mention, tokens: range) -> Phrase:
     )
     spellings = spellings if len(spellings) == len(words) else words
     attributes = attributes_of(document, tokens[0])
-    agreement = _agreement(words, attributes)
+    agreement = _agreement(words, attributes, lexicon)
     if document.parse and (tagged := tagged_agreement(document.parse[tokens[0]])) in agreement:
         agreement = frozenset({tagged})
+    stated_number = lexicon.fact(map(key_of, words), "number")
+    if stated_number == PLURAL:
+        agreement = frozenset({PLURAL})
+    elif stated_number:
+        agreement = agreement - {PLURAL} or SINGULAR
     is_generic = is_anyone(norm) or _is_generic(document, attributes)
     return Phrase(mention, tokens, words, spellings, attributes, agreement, is_generic)
 
@@ -174,18 +184,18 @@ def _in_title_case(text: str) -> str:
     return " ".join(w if small else w.title() for w, small in zip(words, is_small, strict=True))
 
 
-def _agreement(words: tuple[str, ...], attributes: Attributes) -> frozenset[str]:
+def _agreement(words: tuple[str, ...], attributes: Attributes, lexicon: Lexicon) -> frozenset[str]:
     """The grammatical genders, or the plural, that both the noun and its determiner allow."""
     if "und" in words:
         return frozenset({PLURAL})
     word, allowed, determiner = words[0], attributes.agreement, attributes.determiner
     if word.lower() in ("beide", "beiden") or is_quantity(word):
         return frozenset({PLURAL})
-    if is_adjectival(word):
+    if lexicon.is_adjectival(word):
         if word.endswith("n") and not determiner:
             return frozenset({MASCULINE, PLURAL} if word.startswith("ein") else {PLURAL})
         return adjectival_agreement(determiner, word) & allowed or allowed
-    if not (noun := noun_of(word)):
+    if not (noun := lexicon.noun(word)):
         if gender_by_suffix(word) == FEMININE:
             return frozenset({FEMININE})
         # Hardly a feminine singular ends like *die Gegner* or *die Gestalten*.

@@ -10,13 +10,19 @@ from itertools import takewhile
 
 from hybridcoref.characters.appellations import Appellation
 from hybridcoref.characters.noun_phrases import pronoun_in
-from hybridcoref.characters.roster import FEMALE, MALE, Figure, roster_of
+from hybridcoref.characters.roster import Figure, lexicon_of, roster_of
 from hybridcoref.characters.speeches import directions_in, is_address, speeches_of
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.german.declension import ACCUSATIVE, DATIVE, NOMINATIVE, Designation
+from hybridcoref.german.declension import (
+    ACCUSATIVE,
+    DATIVE,
+    NOMINATIVE,
+    Designation,
+    without_adjective_ending,
+)
 from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.nouns import Noun, is_adjectival, noun_of
+from hybridcoref.german.lexicon import Lexicon, Noun
 from hybridcoref.german.possessives import Possessives
 from hybridcoref.german.pronouns import (
     FEMININE,
@@ -49,8 +55,8 @@ _ENDS_CLAUSE = re.compile(r"\W+|und|oder|aber|denn|sondern")
 
 _GENDER_OF_ARTICLE = {"der": MASCULINE, "die": FEMININE, "das": NEUTER}
 # *Es* and *sein* take up *das Mädchen* and *Grethel*, whatever else she is called.
-_PRONOUNS_OF_SEX = {MALE: {MASCULINE, NEUTER}, FEMALE: {FEMININE, NEUTER}, None: SINGULAR}
-_MOST = 3
+_PRONOUNS_OF_SEX = {MASCULINE: {MASCULINE, NEUTER}, FEMININE: {FEMININE, NEUTER}, None: SINGULAR}
+_MOST_APPELLATIONS = 3
 
 
 def write_resolved(resolutions: Sequence[Resolution]) -> str:
@@ -60,8 +66,11 @@ def write_resolved(resolutions: Sequence[Resolution]) -> str:
 
 def _rewordings(resolution: Resolution) -> Iterator[tuple[int, str]]:
     document = resolution.document
-    designations = {figure.entity.id: designations_of(figure) for figure in roster_of(resolution)}
-    possessives = Possessives(document)
+    lexicon = lexicon_of(resolution)
+    designations = {
+        figure.entity.id: _designations(figure, lexicon) for figure in roster_of(resolution)
+    }
+    possessives = Possessives(document, lexicon)
     for at, entity in _third_persons(resolution):
         word = document.tokens[at].norm.lower()
         agreement = pronoun.agreement if (pronoun := pronoun_of(word)) else frozenset()
@@ -161,67 +170,70 @@ def _spliced(document: Document, words: Mapping[int, str]) -> str:
     return "".join([*pieces, document.text[done:]])
 
 
-def designations_of(figure: Figure) -> list[Designation]:
-    """That of its label first. One who is only ever *sie* or *ich* has none."""
-    return [each for each in _all(figure) if each]
-
-
-def _all(figure: Figure) -> Iterator[Designation | None]:
+def _designations(figure: Figure, lexicon: Lexicon) -> list[Designation]:
+    """What running text can call a character, its label first. A mere *sie* or *ich* has none."""
     own = [each for each in figure.appellations if each.text == figure.name]
+    found: list[Designation | None] = []
     if figure.is_named and not own:
-        yield _given(figure)
+        found.append(_by_given_name(figure, lexicon))
     if figure.members and all(member.appellations[0].is_name for member in figure.members):
-        yield _name(figure, figure.name)
+        found.append(_name(figure, figure.name))
     for each in own:
-        yield _found(figure, each, figure.epithet)
-    for each in figure.appellations[:_MOST]:
-        yield _found(figure, each, None)
+        found.append(_by_appellation(figure, each, figure.epithet, lexicon))
+    for each in figure.appellations[:_MOST_APPELLATIONS]:
+        found.append(_by_appellation(figure, each, None, lexicon))
+    return [each for each in found if each]
 
 
-def _found(figure: Figure, called: Appellation, epithet: str | None) -> Designation | None:
+def _by_appellation(
+    figure: Figure, called: Appellation, epithet: str | None, lexicon: Lexicon
+) -> Designation | None:
     words = called.text.split()
-    if noun := _office(words):
+    if noun := _office(words, lexicon):
         return _noun(figure, noun.gender, [], words)
     if called.is_name or "und" in words or words == ["Gott"]:
         return _name(figure, called.text)
-    if not called.agreement or called.is_empty:
+    if not called.agreement or called.is_indefinite:
         return None
     if called.is_adjectival:
-        return _noun(figure, called.agreement, [_stem(words[-1])], [])
+        return _noun(figure, called.agreement, [without_adjective_ending(words[-1])], [])
     return _noun(figure, called.agreement, [epithet] if epithet else [], words)
 
 
-def _given(figure: Figure) -> Designation:
+def _by_given_name(figure: Figure, lexicon: Lexicon) -> Designation:
     """A cast may say *Hänsel*, *Hexe* or *die alte Hexe*."""
     first, *rest = figure.name.split() or [""]
     if rest and (gender := _GENDER_OF_ARTICLE.get(first.lower())):
-        is_collective = bool((noun := noun_of(rest[-1])) and noun.is_collective)
+        is_collective = bool((noun := lexicon.noun(rest[-1])) and noun.is_collective)
         agreement = PLURAL if figure.is_group and not is_collective else gender
-        count = next((at for at, word in enumerate(rest) if not is_adjectival(word)), len(rest))
-        return _noun(figure, agreement, [_stem(word) for word in rest[:count]], rest[count:])
-    if not rest and first != "Gott" and (noun := noun_of(first)) and not noun.is_compound:
+        count = next(
+            (at for at, word in enumerate(rest) if not lexicon.is_adjectival(word)), len(rest)
+        )
+        return _noun(
+            figure,
+            agreement,
+            [without_adjective_ending(word) for word in rest[:count]],
+            rest[count:],
+        )
+    if not rest and first != "Gott" and (noun := lexicon.noun(first)) and not noun.is_compound:
         is_plural = figure.is_group and noun.may_be_plural
         return _noun(figure, PLURAL if is_plural else noun.gender, [], [first])
     return _name(figure, figure.name)
 
 
-def _office(words: list[str]) -> Noun | None:
+def _office(words: list[str], lexicon: Lexicon) -> Noun | None:
     """*Der Herzog von Sagan* has an article, and *Herr von Walde* has none."""
     is_office = words[1:2] == ["von"] and words[0] not in ("Herr", "Frau", "Fräulein")
-    return noun_of(words[0]) if is_office else None
+    return lexicon.noun(words[0]) if is_office else None
 
 
 def _name(figure: Figure, name: str) -> Designation:
-    fits = {PLURAL} if figure.is_group else _PRONOUNS_OF_SEX[figure.gender]
+    fits = {PLURAL} if figure.is_group else _PRONOUNS_OF_SEX[figure.sex]
     return Designation(tuple(name.split()), frozenset(fits))
 
 
 def _noun(figure: Figure, agreement: str, adjectives: list[str], nouns: list[str]) -> Designation:
     """*Das Volk* cannot stand for *sie*, whose verb is in the plural."""
     is_one = not figure.is_group and agreement != PLURAL
-    fits = {agreement, *(_PRONOUNS_OF_SEX[figure.gender] if is_one and figure.gender else ())}
+    fits = {agreement, *(_PRONOUNS_OF_SEX[figure.sex] if is_one and figure.sex else ())}
     return Designation(tuple(nouns), frozenset(fits), agreement, tuple(adjectives))
-
-
-def _stem(adjective: str) -> str:
-    return re.sub("e[mnrs]?$", "", adjective)

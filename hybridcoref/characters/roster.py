@@ -1,26 +1,28 @@
 """The list of a text's characters."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from hybridcoref.characters import traits
-from hybridcoref.characters.appellations import Appellation, Usage
+from hybridcoref.characters.appellations import Appellation, WordUsage
 from hybridcoref.characters.noun_phrases import Phrase, couples_of, phrases_of
 from hybridcoref.characters.speeches import speeches_of
-from hybridcoref.core.constraints import CAST
-from hybridcoref.core.resolution import Entity, Mention, Resolution
+from hybridcoref.core.document import Document
+from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
 from hybridcoref.german.declension import STRONG_ENDINGS
 from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.naming import best_name
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, Pronoun
+from hybridcoref.german.lexicon import Lexicon, bundled_lexicon
+from hybridcoref.german.pronouns import SEX_LABELS, Pronoun
+from hybridcoref.speech.turns import find_turns
 
-FEMALE, MALE = "female", "male"
-_GENDERS: dict[str | None, str] = {FEMININE: FEMALE, MASCULINE: MALE}
 _NOMINATIVES = {"ich": "ich", "wir": "wir", "du": "du", "euch": "ihr", "er": "er", "es": "es"}
 _NOMINATIVES |= {"ihm": "er", "sein": "er"} | dict.fromkeys(("sie", "ihr", "ihre", "ihnen"), "sie")
 # They say how the speaker feels or counts, and not who is meant.
 _IDLE_ADJECTIVES = ("lieb", "eigen", "ganz", "gut", "einzig", "best", "teuer", "teur", "gnädig")
+_PLAIN_NAME = re.compile(r"(?!Speaker|Sprecher)[^\W\d]{2}[^\d#]*")
 _LEAST_SHARE_OF_AN_EPITHET = 0.2
 _LEAST_SHARE_OF_ARTICLES = 0.02
 _MANY_MENTIONS = 100
@@ -29,36 +31,90 @@ _OUTWEIGHS = 8
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    """A character or group. `gender` is `female`, `male` or None.
+    """A character or group of a text.
 
-    No two figures of a text have one `label`: it is the `name`, with a number or with an
-    `epithet` (an adjective's stem) where needed. `is_named` says that a cast or file gave the name.
-    A group that has no noun of its own is named after its `members`, where the text shows them.
+    Attributes:
+        entity: Its mentions, and its id in the result.
+        name: The name that a cast or file gave it, or else its best name or noun, in the
+            nominative. `label` is this name, made unique.
+        aliases: Its other names and nouns, the commonest first.
+        sex: `feminine`, `masculine` or None, as in `Entity.gender`. `gender` has the tables' word.
+        is_group: Whether it is several people.
+        speeches: How many quotes and turns it speaks.
+        is_named: Whether a cast or file gave the name.
+        epithet: The stem of an adjective that tells it from its namesakes.
+        number: Above 1 if only a number tells it from its namesakes.
+        appellations: All its names and nouns with their uses, the best first.
+        members: Those whom a group is named after, if it has no noun of its own.
     """
 
     entity: Entity
-    label: str
-    aliases: tuple[str, ...]
-    gender: str | None
-    is_group: bool
-    speeches: int
-    name: str = field(default="", repr=False)
+    name: str
+    aliases: tuple[str, ...] = ()
+    sex: str | None = None
+    is_group: bool = False
+    speeches: int = 0
     is_named: bool = field(default=False, repr=False)
     epithet: str | None = field(default=None, repr=False)
+    number: int = field(default=1, repr=False)
     appellations: tuple[Appellation, ...] = field(default=(), repr=False)
     members: tuple["Figure", ...] = field(default=(), repr=False)
 
     @property
+    def label(self) -> str:
+        """The name, unique in its text: *König*, *alter König* or *König (2)*."""
+        name = self.name
+        if self.epithet and (agreement := self.appellations[0].agreement):
+            name = f"{self.epithet}{STRONG_ENDINGS[agreement]} {name}"
+        return _with_number(name, self.number)
+
+    @property
+    def gender(self) -> str | None:
+        """`female`, `male`, or None where the text leaves it open."""
+        return SEX_LABELS.get(self.sex or "")
+
+    @property
     def kind(self) -> str:
+        """`individual` or `group`."""
         return "group" if self.is_group else "individual"
 
 
 def roster_of(resolution: Resolution) -> list[Figure]:
-    """The characters, the most mentioned first, without things, comparisons and generalities."""
-    phrases = phrases_of(resolution)
-    figures = _with_members(list(_figures(resolution, phrases)), couples_of(resolution, phrases))
+    """The characters, the most mentioned first, without things, comparisons and generalities.
+
+    Args:
+        resolution: A result, fresh or saved, or a corpus's labels. It needs no parse. The word
+            lists that it was resolved with apply.
+    """
+    lexicon = lexicon_of(resolution)
+    phrases = phrases_of(resolution, lexicon)
+    figures = list(_figures(resolution, phrases, lexicon))
+    figures = _with_members(figures, couples_of(resolution, phrases))
     figures.sort(key=lambda figure: -len(figure.entity.mentions))
     return _with_numbers(_with_epithets(figures))
+
+
+def lexicon_of(resolution: Resolution) -> Lexicon:
+    """The bundled word lists, with the user's additions that the result's provenance records."""
+    if not (added := resolution.provenance.get("lexicon")):
+        return bundled_lexicon()
+    try:
+        return bundled_lexicon().extended(added.get("lists", {}), added.get("words", {}))
+    except (AttributeError, TypeError, ValueError) as error:
+        cause = "provenance.lexicon is not as it was saved; remove it, or resolve the text again"
+        raise HybridcorefError(f"{resolution.document.name}: {cause}") from error
+
+
+def with_labels(resolution: Resolution) -> Resolution:
+    """Entities with the label and sex that the list of characters has, unless theirs were given."""
+    figures = {figure.entity.id: figure for figure in roster_of(resolution)}
+    entities = []
+    for entity in resolution.entities:
+        if figure := figures.get(entity.id):
+            name = entity.name if entity.is_named else figure.label
+            entity = replace(entity, name=name, gender=figure.sex)
+        entities.append(entity)
+    return replace(resolution, entities=entities)
 
 
 def others_of(resolution: Resolution, figures: Sequence[Figure]) -> list[Figure]:
@@ -66,7 +122,7 @@ def others_of(resolution: Resolution, figures: Sequence[Figure]) -> list[Figure]
     listed = {figure.entity.id for figure in figures}
     others = [each for each in resolution.entities if each.id not in listed and each.mentions]
     others.sort(key=lambda entity: -len(entity.mentions))
-    return [Figure(each, each.name, (), None, False, 0, each.name) for each in others]
+    return [Figure(each, each.name) for each in others]
 
 
 def labels_of(resolution: Resolution, figures: Sequence[Figure]) -> dict[int, str]:
@@ -77,70 +133,78 @@ def labels_of(resolution: Resolution, figures: Sequence[Figure]) -> dict[int, st
 
 def numbered(names: Sequence[str]) -> list[str]:
     """No two alike: *König*, *König (2)*."""
-    taken, labels = set(names), []
-    numbers: Counter[str] = Counter()
+    return list(map(_with_number, names, _numbers(names)))
+
+
+def _numbers(names: Sequence[str]) -> Iterator[int]:
+    taken = set(names)
+    counts: Counter[str] = Counter()
     for name in names:
-        label = name
-        numbers[name] += 1
-        if numbers[name] > 1:
-            while (label := f"{name} ({numbers[name]})") in taken:
-                numbers[name] += 1
-        labels.append(label)
-    return labels
+        counts[name] += 1
+        while counts[name] > 1 and _with_number(name, counts[name]) in taken:
+            counts[name] += 1
+        yield counts[name]
 
 
-def _figures(resolution: Resolution, all_phrases: Mapping[Mention, Phrase]) -> Iterator[Figure]:
-    usage = Usage(resolution.document, all_phrases.values())
-    speeches = Counter(speech.speaker for speech in speeches_of(resolution))
-    named, has_things = _named(resolution), _has_things(resolution)
+def _with_number(name: str, number: int) -> str:
+    return f"{name} ({number})" if number > 1 else name
+
+
+def _figures(
+    resolution: Resolution, all_phrases: Mapping[Mention, Phrase], lexicon: Lexicon
+) -> Iterator[Figure]:
+    usage = WordUsage(resolution.document, all_phrases.values(), lexicon)
+    speeches = speeches_of(resolution)
+    speech_counts = Counter(speech.speaker for speech in speeches)
+    speaker_names = _speaker_names(resolution.document, speeches)
+    has_things = marks_phrases(resolution)
     for entity in resolution.entities:
         if not entity.mentions:
             continue
         phrases = [all_phrases[mention] for mention in entity.mentions if mention in all_phrases]
         pronouns = traits.pronouns_of(entity)
-        is_group = not entity.gender and traits.is_group(entity, phrases, pronouns)
-        gender = entity.gender or traits.gender_of(phrases, pronouns, is_group)
-        called = usage.appellations(phrases, is_group, gender)
-        is_named = entity.id in named
-        if not (speeches[entity.id] or entity.gender):
-            is_name = any(each.is_name for each in called)
-            if not (is_named or is_name) and traits.is_no_one(entity, phrases):
+        is_group = not entity.gender and traits.is_group(entity, phrases, pronouns, lexicon)
+        sex = entity.gender or traits.sex_of(phrases, pronouns, is_group, lexicon)
+        called = usage.appellations(phrases, is_group, sex)
+        if not (speech_counts[entity.id] or entity.gender or entity.is_named):
+            if not any(each.is_name for each in called) and traits.is_no_one(entity, phrases):
                 continue
-            if has_things and not (is_named or traits.is_someone(called, pronouns)):
+            if has_things and not traits.is_someone(called, pronouns, lexicon):
                 continue
-        name = entity.name if is_named else _own_name(entity, called, pronouns)
+        given = entity.name if entity.is_named else None
+        if not given and (speaker := speaker_names.get(entity.id)):
+            # A name in the text says more than a code such as *SPK1*.
+            if _PLAIN_NAME.fullmatch(speaker) or not any(each.is_name for each in called):
+                given, sex = speaker, sex or traits.sex_by_words(speaker.split(), lexicon)
+        name = given or _own_name(entity, called, pronouns)
         yield Figure(
             entity,
-            label=name,
+            name,
             aliases=_aliases(entity, name, called),
-            gender=_GENDERS.get(gender),
+            sex=sex,
             is_group=is_group,
-            speeches=speeches[entity.id],
-            name=name,
-            is_named=is_named,
+            speeches=speech_counts[entity.id],
+            is_named=bool(given),
             appellations=tuple(called),
         )
 
 
-def _named(resolution: Resolution) -> set[int]:
-    """The entities whose name a cast or a file gave, and not `best_name`."""
-    named = {
-        resolution.entity_of[link.mention].id for link in resolution.links if link.source == CAST
-    }
-    # A result that was saved without its parse has names that `best_name` no longer finds.
-    lost_its_parse = resolution.links and not resolution.document.parse
-    for entity in resolution.entities:
-        if lost_its_parse:
-            is_own = any(entity.name == best_name((mention,)) for mention in entity.mentions)
-        else:
-            is_own = bool(entity.mentions) and entity.name == best_name(entity.mentions)
-        if entity.name and (entity.gender or not is_own):
-            named.add(entity.id)
-    return named
+def _speaker_names(document: Document, speeches: Sequence[Quote]) -> dict[int, str]:
+    """By entity id, what a transcript calls the speakers that have no heading in its text."""
+    turns = find_turns(document)
+    headed = {turn.speaker for turn in turns if turn.heading}
+    starts = {turn.tokens.start: turn.speaker for turn in turns if turn.speaker not in headed}
+    votes: dict[int, Counter[str]] = defaultdict(Counter)
+    for speech in speeches:
+        if speech.speaker is not None and speech.first in starts:
+            # A column of CoNLL has *Anna_Holm*, and an edition's pointer *#anna*.
+            name = starts[speech.first].lstrip("#").replace("_", " ").strip()
+            votes[speech.speaker][name.title() if name.islower() else name] += 1
+    return {entity: names.most_common(1)[0][0] for entity, names in votes.items()}
 
 
-def _has_things(resolution: Resolution) -> bool:
-    """Only the phrase scheme has them, and only its mentions include their article."""
+def marks_phrases(resolution: Resolution) -> bool:
+    """Whether mentions are whole phrases with their article, so that things are entities too."""
     tokens, mentions = resolution.document.tokens, resolution.mentions
     with_article = sum(
         m.first < m.last and bool(determiner_kind(tokens[m.first].norm)) for m in mentions
@@ -169,7 +233,7 @@ def _with_members(figures: list[Figure], couples: Mapping[int, tuple[int, int]])
         members = tuple(called[id] for id in couples.get(figure.entity.id, ()) if id in called)
         if figure.is_group and len(members) > 1 and not (figure.appellations or figure.is_named):
             name = " und ".join(member.name for member in members)
-            figure = replace(figure, label=name, name=name, members=members)
+            figure = replace(figure, name=name, members=members)
         result.append(figure)
     return result
 
@@ -190,9 +254,8 @@ def _with_epithets(figures: list[Figure]) -> list[Figure]:
         # Beside a passing namesake, the one whom the story is about needs none.
         if epithet and len(figure.entity.mentions) >= _OUTWEIGHS * sizes[figure.name][1]:
             epithet = None
-        if epithet and (agreement := figure.appellations[0].agreement):
-            label = f"{epithet}{STRONG_ENDINGS[agreement]} {figure.name}"
-            figure = replace(figure, label=label, epithet=epithet)
+        if epithet and figure.appellations[0].agreement:
+            figure = replace(figure, epithet=epithet)
         result.append(figure)
     return result
 
@@ -218,6 +281,6 @@ def _adjectives(figure: Figure) -> list[str]:
 def _with_numbers(figures: list[Figure]) -> list[Figure]:
     """A given name keeps its label, or else the most mentioned does."""
     ranked = sorted(figures, key=lambda figure: not figure.is_named)
-    labels = numbered([figure.label for figure in ranked])
-    label_of = {figure.entity.id: label for figure, label in zip(ranked, labels, strict=True)}
-    return [replace(figure, label=label_of[figure.entity.id]) for figure in figures]
+    numbers = _numbers([figure.label for figure in ranked])
+    number_of = {figure.entity.id: number for figure, number in zip(ranked, numbers, strict=True)}
+    return [replace(figure, number=number_of[figure.entity.id]) for figure in figures]

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from hybridcoref.characters.appellations import Appellation
 from hybridcoref.characters.noun_phrases import Phrase, pronoun_in
 from hybridcoref.core.resolution import Entity
-from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.nouns import is_adjectival, is_anyone, listed, noun_of
+from hybridcoref.german.determiners import determiner_kind, is_anyone
+from hybridcoref.german.lexicon import Lexicon, key_of
 from hybridcoref.german.pronouns import (
     FEMININE,
     MASCULINE,
+    NEUTER,
     PLURAL,
     SINGULAR,
     Pronoun,
@@ -37,15 +38,17 @@ def pronouns_of(entity: Entity, polite: bool = False) -> list[Pronoun]:
     return [pronoun for pronoun in found if pronoun]
 
 
-def is_group(entity: Entity, phrases: Sequence[Phrase], pronouns: Sequence[Pronoun]) -> bool:
+def is_group(
+    entity: Entity, phrases: Sequence[Phrase], pronouns: Sequence[Pronoun], lexicon: Lexicon
+) -> bool:
     """*Sie* and *ihr* fit one woman as well as many people, so their verbs settle a tie."""
-    nouns = [noun_of(phrase.words[0]) for phrase in phrases]
+    nouns = [lexicon.noun(phrase.words[0]) for phrase in phrases]
     if 2 * sum(bool(noun and noun.is_collective) for noun in nouns) > len(nouns):
         return True
     agreements = [each.agreement for each in phrases] + [each.agreement for each in pronouns]
     many = sum(agreement == {PLURAL} for agreement in agreements)
     one = sum(agreement <= SINGULAR for agreement in agreements)
-    one += sum(map(_may_be_name, phrases))
+    one += sum(_may_be_name(phrase, lexicon) for phrase in phrases)
     if many != one:
         return many > one
     # *den Armen ... sie*
@@ -54,14 +57,23 @@ def is_group(entity: Entity, phrases: Sequence[Phrase], pronouns: Sequence[Prono
     return any(each.family == "euch" for each in pronouns) or _has_plural_verbs(entity)
 
 
-def gender_of(phrases: Sequence[Phrase], pronouns: Sequence[Pronoun], is_group: bool) -> str | None:
-    """That of the person, not of the word. None where the text leaves it open."""
+def sex_of(
+    phrases: Sequence[Phrase], pronouns: Sequence[Pronoun], is_group: bool, lexicon: Lexicon
+) -> str | None:
+    """That of the person, not of the word. None where the text leaves it open.
+
+    What a rule file states under `words` of most of the entity's nouns settles it.
+    """
+    stated = Counter(lexicon.fact(map(key_of, phrase.words), "gender") for phrase in phrases)
+    for sex in (MASCULINE, FEMININE):
+        if 2 * stated[sex] > len(phrases):
+            return sex
     votes: dict[str | None, float] = dict.fromkeys((MASCULINE, FEMININE, None), 0)
     for phrase in phrases:
         if "und" in phrase.words or phrase.is_generic:
             continue
-        if sex := _sex(phrase):
-            votes[sex] += _WEIGHT_OF_A_WORD
+        if named := _sex(phrase, lexicon):
+            votes[named] += _WEIGHT_OF_A_WORD
         elif phrase.agreement in ({MASCULINE}, {FEMININE}) and not is_group:
             votes[min(phrase.agreement)] += _WEIGHT_OF_AN_ARTICLE
     if not is_group:
@@ -73,6 +85,21 @@ def gender_of(phrases: Sequence[Phrase], pronouns: Sequence[Pronoun], is_group: 
     for sex, other in ((MASCULINE, FEMININE), (FEMININE, MASCULINE)):
         if votes[sex] > _CLEAR_MAJORITY * votes[other]:
             return sex
+    return None
+
+
+def sex_by_words(words: Sequence[str], lexicon: Lexicon, is_bare: bool = True) -> str | None:
+    """By the first word that tells: *Frau Pastor* is a woman. A bare phrase has no article."""
+    for word in words:
+        if (stated := lexicon.fact([key_of(word)], "gender")) in (MASCULINE, FEMININE):
+            return stated
+        for sex, names in ((MASCULINE, "male-names"), (FEMININE, "female-names")):
+            if not lexicon[names].words.isdisjoint({word, word.removesuffix("s")}):
+                return sex
+        noun = lexicon.noun(word)
+        # *Hartmann* and *Anna Müller* say nothing with their surnames.
+        if noun and word == words[0] and not (noun.is_compound and is_bare):
+            return noun.sex
     return None
 
 
@@ -91,17 +118,21 @@ def is_no_one(entity: Entity, phrases: Sequence[Phrase]) -> bool:
     )
 
 
-def is_someone(appellations: Sequence[Appellation], pronouns: Sequence[Pronoun]) -> bool:
+def is_someone(
+    appellations: Sequence[Appellation], pronouns: Sequence[Pronoun], lexicon: Lexicon
+) -> bool:
     """Where things are entities too. A thing may be addressed, but not often."""
     votes = Counter({True: sum(pronoun.person < 3 for pronoun in pronouns)})
     for each in appellations:
-        votes[_names_a_person(each)] += len(each.uses)
+        votes[_names_a_person(each, lexicon)] += len(each.uses)
     return votes[True] > 0 and votes[True] >= votes[False]
 
 
-def _may_be_name(phrase: Phrase) -> bool:
+def _may_be_name(phrase: Phrase, lexicon: Lexicon) -> bool:
     word = phrase.words[0]
-    is_common = bool(noun_of(word)) or is_adjectival(word) or phrase.agreement == {PLURAL}
+    is_common = (
+        bool(lexicon.noun(word)) or lexicon.is_adjectival(word) or phrase.agreement == {PLURAL}
+    )
     return phrase.is_bare and not is_common
 
 
@@ -121,28 +152,21 @@ def _is_masculine_by_default(phrases: Sequence[Phrase], pronouns: Sequence[Prono
     return not is_neuter and not families.isdisjoint({"sein", "ihm"})
 
 
-def _sex(phrase: Phrase) -> str | None:
-    """By the first word that tells: *Frau Pastor* is a woman."""
-    for word in phrase.words:
-        for sex, names in ((MASCULINE, "male-names"), (FEMININE, "female-names")):
-            if word in listed(names) or word.removesuffix("s") in listed(names):
-                return sex
-        noun = noun_of(word)
-        # *Hartmann* and *Anna Müller* say nothing with their surnames.
-        if noun and word == phrase.words[0] and not (noun.is_compound and phrase.is_bare):
-            return noun.sex
-    return None
+def _sex(phrase: Phrase, lexicon: Lexicon) -> str | None:
+    return sex_by_words(phrase.words, lexicon, phrase.is_bare)
 
 
-def _names_a_person(appellation: Appellation) -> bool:
+def _names_a_person(appellation: Appellation, lexicon: Lexicon) -> bool:
     first = appellation.uses[0]
-    if noun_of(first.words[0]) or _sex(first):
+    if lexicon.noun(first.words[0]) or _sex(first, lexicon):
         return True
     if appellation.is_adjectival:
-        return appellation.agreement != "neuter"
+        return appellation.agreement != NEUTER
+    if any(appellation.text in lexicon[name].words for name in ("characters", "animals")):
+        return True
     if (
         not appellation.is_name
-        or appellation.text in listed("places")
+        or appellation.text in lexicon["places"].words
         or appellation.text.isupper()
     ):
         return False

@@ -65,6 +65,13 @@ class Entity:
     name: str
     mentions: tuple[Mention, ...]
     gender: str | None = None
+    # The name that was made from its mentions, unless the name is known to have been given.
+    default_name: str | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether a cast, a file or a program gave it its name."""
+        return bool(self.name) and (self.name != self.default_name or self.gender is not None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from hybridcoref.core.document import Document, Syntax, speakers_of
-from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
+from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.german.naming import named_entities
 from hybridcoref.text.tokens import segmented, tokens_at
 
@@ -82,7 +82,9 @@ def resolution_at(
     for entity in named_entities(groups):
         chain = chains[number_of[entity.mentions[0]]]
         own_id = chain.id if keeps_ids and isinstance(chain.id, int) else entity.id
-        entities.append(Entity(own_id, chain.name or entity.name, entity.mentions, chain.gender))
+        entities.append(
+            replace(entity, id=own_id, name=chain.name or entity.name, gender=chain.gender)
+        )
         new_id[chain.id] = None if chain.id is None else own_id
     quotes = []
     for speech in sorted(speeches, key=lambda speech: (speech.start, -speech.end)):

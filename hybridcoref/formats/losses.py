@@ -14,7 +14,6 @@ from hybridcoref.formats.conllu import ConlluSource
 from hybridcoref.formats.jsonlines import JsonlinesSource
 from hybridcoref.formats.sources import heads_in
 from hybridcoref.formats.tei.source import TeiSource
-from hybridcoref.german.naming import best_name
 from hybridcoref.text.marks import quote_ends
 
 # The others are views on a result, and nobody expects them to hold it.
@@ -67,7 +66,7 @@ def _has_unmarked_ends(labels: Resolution) -> bool:
 
 
 def _has_names(labels: Resolution) -> bool:
-    return any(entity.name != best_name(entity.mentions) for entity in labels.entities)
+    return any(entity.is_named for entity in labels.entities)
 
 
 def _has_genders(labels: Resolution) -> bool:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from types import NoneType
 from typing import Any
 
+from hybridcoref.core.constraints import CAST
 from hybridcoref.core.document import (
     Document,
     Passage,
@@ -35,6 +36,7 @@ from hybridcoref.formats.json_file import Value, json_objects
 from hybridcoref.formats.jsonlines import is_jsonlines, labels_in
 from hybridcoref.formats.sources import LabelledSource, heads_in
 from hybridcoref.formats.token_files import features_column, first_in_circle
+from hybridcoref.german.spelling import legible
 
 FORMAT_VERSION = 1
 
@@ -76,6 +78,7 @@ def _entity_json(entity: Entity, heads: Mapping[Mention, int]) -> dict[str, Any]
     return {
         "id": entity.id,
         "name": entity.name,
+        **({"named": True} if entity.is_named else {}),
         **({"gender": entity.gender} if entity.gender else {}),
         "mentions": [_mention_json(mention, heads[mention]) for mention in entity.mentions],
     }
@@ -143,11 +146,25 @@ def _read_result(saved: Value, name: str, unusable: list[str] | None) -> Resolut
         if "head" in each
         for mention in [_read_mention(each, document)]
     }
-    return replace(
-        source.remember(labels),
-        links=[_read_link(link, document) for link in saved.get("links", []).items()],
-        provenance=saved.get("provenance", {}).of(dict),
-    )
+    links = [_read_link(link, document) for link in saved.get("links", []).items()]
+    named = {each["id"].of(int) for each in entities if each.get("named", False).of(bool)}
+    labels = _with_given_names(replace(labels, links=links), named)
+    return replace(source.remember(labels), provenance=saved.get("provenance", {}).of(dict))
+
+
+def _with_given_names(labels: Resolution, named: set[int]) -> Resolution:
+    """Tells given names from default ones. Release 0.1.0 did not save `named`."""
+    by_cast = {link.mention for link in labels.links if link.source == CAST}
+    # A default name was chosen with the parse, and without that it may be any mention's text.
+    lost_its_parse = labels.links and not labels.document.parse
+    entities = []
+    for entity in labels.entities:
+        if entity.id in named or not by_cast.isdisjoint(entity.mentions):
+            entity = replace(entity, default_name=None)
+        elif lost_its_parse and entity.name in (legible(each.text) for each in entity.mentions):
+            entity = replace(entity, default_name=entity.name)
+        entities.append(entity)
+    return replace(labels, entities=entities)
 
 
 def _chains(entities: Sequence[Value], text: str) -> list[Chain]:

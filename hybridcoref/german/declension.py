@@ -1,6 +1,7 @@
 """Case endings: putting them on names and nouns, and taking them off to compare words."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -23,6 +24,8 @@ _WEAK = re.compile(
 )
 
 PARTICLES = ("von", "v.", "van", "de", "zu")
+# What a case adds to a name, in the order in which to try taking it off.
+CASE_ENDINGS = ("'s", "’s", "'", "’", "ns", "s", "ens", "es", "n", "en")
 _UMLAUTS = str.maketrans("äöü", "aou")
 _ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$")
 
@@ -93,6 +96,19 @@ def declined_name(name: str, case: str) -> str:
         return "Gottes"
     name, numeral = re.sub(_NUMERAL, "", name), "".join(re.findall(_NUMERAL, name))
     return name + ("'" if name.endswith(("s", "ß", "x", "z", "ce")) else "s") + numeral
+
+
+def case_ending(name: str, known: Container[str]) -> str:
+    """The ending that makes a name a form of a `known` one; empty if it has none.
+
+    Unlike `stem`, this keeps *Auguste* apart from *August*.
+    """
+    fitting = (ending for ending in CASE_ENDINGS if name.endswith(ending))
+    return next((ending for ending in fitting if name.removesuffix(ending) in known), "")
+
+
+def without_adjective_ending(word: str) -> str:
+    return re.sub("e[mnrs]?$", "", word)
 
 
 @lru_cache(maxsize=200_000)

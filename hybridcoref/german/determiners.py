@@ -48,6 +48,11 @@ _COUNTS = re.compile(
     r"zwei|drei|vier|fünf|sechs|sieben|acht|neun|\w*zehn|elf|zwölf|"
     r"zwanzig|dreißig|hundert|tausend|paar"
 )
+_ANYONE = re.compile(
+    "we[rmn]|wessen|was|etwas|nichts|man|jedermann|einander|ihro|dero|[nj]i?emand(?:e[mns])?"
+    "|(?:kein|jed|jeglich|irgendein|solch)(?:e[mnrs]?|s)?|manche[rms]"
+)
+_QUANTITY = re.compile("(?:all|viel|manch|einig|mehrer|etlich|wenig|sämtlich)(?:e[nr]?)")
 _DEGREES = frozenset("sehr gar so ganz recht ziemlich allzu noch schon längst".split())
 _ADJECTIVE_ENDING = re.compile(r"(?<=\w\w)e[mnrs]?$|(?<=nder)n$")
 _NO_ADJECTIVES = frozenset(
@@ -164,6 +169,16 @@ def joins_adjectives(document: Document, index: int) -> bool:
 
 def is_number(word: str) -> bool:
     return bool(_COUNTS.fullmatch(word.lower()))
+
+
+def is_anyone(norm: str) -> bool:
+    """A word that stands where a noun would, and points at no one: *wer*, *jeder*, *man*."""
+    return bool(_ANYONE.fullmatch(norm.lower()))
+
+
+def is_quantity(norm: str) -> bool:
+    """*alle*, *viele* or *sieben* for several people."""
+    return bool(_QUANTITY.fullmatch(norm.lower())) or is_number(norm.removesuffix("e"))
 
 
 def is_endingless(determiner: str) -> bool:

@@ -1,15 +1,52 @@
-"""Word lists that match a word in any inflection and spelling."""
+"""The word lists, bundled or a user's, and what they say about a word for a person or animal.
 
-from collections.abc import Iterable, Mapping
+Rules match a listed word by its stem, in any inflection and spelling (`WordList.has`). Tables and
+resolved text need the exact form, with its gender, number and case ending (`Lexicon.noun`).
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+import yaml
 
 from hybridcoref.core.document import Document
-from hybridcoref.german.declension import stem
-from hybridcoref.german.pronouns import is_capital_midway
+from hybridcoref.core.files import RESOURCES
+from hybridcoref.german.declension import DATIVE, declined_noun, is_weak, stem
+from hybridcoref.german.determiners import is_anyone, is_quantity
+from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL, is_capital_midway
 from hybridcoref.german.spelling import normalise_word
 
-# Shorter parts turn up by chance: a *Kaffee* is no *Fee*.
-_SHORTEST_HEAD, _SHORTEST_FIRST_PART = 4, 3
 REMOVED = "a rule file says `mention: false` of it"
+# Shorter parts turn up by chance: a *Kaffee* is no *Fee*.
+_SHORTEST_HEAD, _LONGEST_HEAD, _SHORTEST_FIRST_PART = 4, 20, 3
+_UMLAUTS = {"a": "ä", "o": "ö", "u": "ü", "au": "äu"}
+_OF_EITHER_SEX = ("people", "beings", "animals", "collective-nouns", "office-nouns")
+# What the tables and the resolved text depend on, and a result therefore records.
+_RECORDED_LISTS = (
+    *_OF_EITHER_SEX,
+    *("men", "women", "groups", "adjectival", "characters", "family", "general"),
+    *("feminine-nouns", "neuter-nouns", "titles", "male-names", "female-names", "places"),
+)
+_ADJECTIVES_AS_NOUNS = "andre arme erstere letztere reiche übrige vorige weise".split()
+_DERIVED_ADJECTIVE = re.compile(r"(?:\w{3}end|[Gg]e\w{3,}(?<!ch)t|\w{3}(?:ig|lich|isch))e$")
+
+
+@dataclass(frozen=True, slots=True)
+class Noun:
+    """One form. `ending` is what a case adds to it in the singular, or None if it is no singular.
+
+    `gender` is that of the word, and `sex` that of the person: they differ in *Mädchen*.
+    """
+
+    gender: str
+    sex: str | None
+    ending: str | None = ""
+    may_be_plural: bool = False
+    is_collective: bool = False
+    is_compound: bool = False
 
 
 def word_keys(document: Document, index: int) -> tuple[str, str]:
@@ -25,10 +62,17 @@ class WordList:
     """An entry may be a set of words that belong together, such as `Pferd/Ross/Gaul`."""
 
     def __init__(self, entries: Iterable[str] = ()) -> None:
+        self.entries = tuple(entries)
         self._sets: dict[str, set[str]] = {}
-        for entry in entries:
+        for entry in self.entries:
             for word in entry.split("/"):
                 self._sets.setdefault(key_of(word), set()).add(entry)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The listed words as nouns in today's spelling, with a capital."""
+        words = (normalise_word(word) for entry in self.entries for word in entry.split("/"))
+        return frozenset(word[:1].upper() + word[1:] for word in words if word)
 
     def has(self, keys: Iterable[str]) -> bool:
         return not self._sets.keys().isdisjoint(keys)
@@ -54,6 +98,8 @@ class Lexicon:
         self, lists: Mapping[str, WordList], facts: Mapping[str, Mapping[str, str]]
     ) -> None:
         self._lists = lists
+        self._stated = facts
+        self._nouns: dict[str, Noun | None] = {}
         self._facts: dict[str, dict[str, str]] = {}
         self._spellings: dict[str, set[str]] = {}
         for word, stated in facts.items():
@@ -74,6 +120,145 @@ class Lexicon:
             for key in word_keys(document, index)
             if any(_may_be(document, index, word) for word in self._spellings.get(key, ()))
         ]
+
+    def noun(self, norm: str) -> Noun | None:
+        """A listed noun in any of its forms, or a compound that ends in one."""
+        if norm not in self._nouns:
+            self._nouns[norm] = self._look_up(norm.lower())
+        return self._nouns[norm]
+
+    def is_first_name(self, norm: str) -> bool:
+        return norm in self["male-names"].words or norm in self["female-names"].words
+
+    def is_adjectival(self, norm: str) -> bool:
+        """Whether a word that stands for a noun declines like an adjective: *der Alte*."""
+        match = re.fullmatch(r"(\w{2,}e)[mnrs]?", norm)
+        if not match or is_anyone(norm) or is_quantity(norm):
+            return False
+        if norm[0].islower() or self._is_listed_adjective(match[1]):
+            return True
+        return bool(_DERIVED_ADJECTIVE.search(match[1])) and not self.noun(norm)
+
+    def additions(self) -> dict[str, Any]:
+        """What a user has added that bears on a result's tables, in the form of a rule file."""
+        bundled, lists = bundled_lexicon(), {}
+        for name in _RECORDED_LISTS:
+            added = self[name].words - bundled[name].words
+            if name == "characters":  # it includes other lists, in a fairy tale the animals too
+                added -= bundled["animals"].words
+            if added:
+                lists[name] = " ".join(sorted(added))
+        words = {
+            word: dict(facts)
+            for word, facts in self._stated.items()
+            if "gender" in facts or "number" in facts
+        }
+        return {key: value for key, value in (("lists", lists), ("words", words)) if value}
+
+    def extended(
+        self, lists: Mapping[str, str], words: Mapping[str, Mapping[str, str]]
+    ) -> "Lexicon":
+        """This lexicon with the `lists` and `words` of another's `additions`."""
+        longer = {
+            name: WordList([*self[name].entries, *lists[name].split()])
+            for name in lists.keys() & self._lists.keys()
+        }
+        return Lexicon({**self._lists, **longer}, {**self._stated, **words})
+
+    def _is_listed_adjective(self, word: str) -> bool:
+        return word in self["adjectival"].words or word.lower() in _ADJECTIVES_AS_NOUNS
+
+    def _look_up(self, word: str) -> Noun | None:
+        if word in self._forms:
+            return self._forms[word][0]
+        longest = min(len(word) - _SHORTEST_FIRST_PART, _LONGEST_HEAD)
+        for length in range(longest, _SHORTEST_HEAD - 1, -1):
+            noun, makes_compounds = self._forms.get(word[-length:], (None, False))
+            if noun and makes_compounds:
+                return replace(noun, is_compound=True)
+        return None
+
+    @cached_property
+    def _forms(self) -> dict[str, tuple[Noun, bool]]:
+        """Each form in lower case, and whether it makes compounds: *Talente* are no ducks."""
+        forms = {}
+        for word, sex in self._sexes().items():
+            if not (gender := self._gender(word, sex)):
+                continue
+            listed = Noun(gender, sex, is_collective=word in self["collective-nouns"].words)
+            makes_compounds = word not in self["animals"].words or len(word) > _SHORTEST_HEAD
+            for form, noun in _inflections(word, listed):
+                # *Junge* is a word of its own before it is a form of another.
+                if form.lower() not in forms or form == word:
+                    forms[form.lower()] = (noun, makes_compounds)
+        for word in self["groups"].words:
+            if not self._is_listed_adjective(word):
+                for form in (word, declined_noun(word, PLURAL, DATIVE)):
+                    forms[form.lower()] = (Noun(MASCULINE, None, None, may_be_plural=True), True)
+        return forms
+
+    def _sexes(self) -> dict[str, str | None]:
+        """Every listed noun, with the sex of whom it names. Each man has a form in *-in*."""
+        either = {word for name in _OF_EITHER_SEX for word in self[name].words}
+        men = self["men"].words
+        women = {word.removesuffix("e") + "in" for word in men | self["office-nouns"].words}
+        sexes: dict[str, str | None] = dict.fromkeys(sorted(either))
+        sexes |= dict.fromkeys(sorted(men), MASCULINE)
+        sexes |= dict.fromkeys(sorted(women | self["women"].words), FEMININE)
+        return sexes
+
+    def _gender(self, word: str, sex: str | None) -> str | None:
+        """The bundled lists name every noun that is not masculine. A user's need not."""
+        if word in self["neuter-nouns"].words or word.endswith(("chen", "lein")):
+            return NEUTER
+        if sex == FEMININE or word in self["feminine-nouns"].words:
+            return FEMININE
+        if sex or any(word in bundled_lexicon()[name].words for name in _OF_EITHER_SEX):
+            return MASCULINE
+        return self.fact([key_of(word)], "gender") or gender_by_suffix(word)
+
+
+@cache
+def bundled_lexicon() -> Lexicon:
+    """The lists that every domain starts from, and all there is for a labelled corpus."""
+    files = sorted((RESOURCES / "words").glob("*.yaml"))
+    contents = [yaml.safe_load(file.read_bytes()) for file in files]
+    lists = {name: value for each in contents for name, value in each["lists"].items()}
+
+    def entries(value: Any) -> list[str]:
+        if isinstance(value, str):
+            return value.split()
+        if isinstance(value, list):
+            return [entry for item in value for entry in entries(item)]
+        return [entry for name in entries(value["list"]) for entry in entries(lists[name])]
+
+    return Lexicon({name: WordList(entries(value)) for name, value in lists.items()}, {})
+
+
+def gender_by_suffix(norm: str) -> str | None:
+    if re.search("(?:(?<!spr)(?<!schw)ung|heit|keit|schaft|erin|ion|tät)$", norm.lower()):
+        return FEMININE
+    return NEUTER if re.search("(?:lein|[^aeiousä]chen)$", norm) else None
+
+
+def _inflections(word: str, noun: Noun) -> Iterator[tuple[str, Noun]]:
+    """More plurals than there are. Those that do not exist are never looked up."""
+    gender = noun.gender
+    plural = replace(noun, ending=None, may_be_plural=True)
+    is_own_plural = gender != FEMININE and word.endswith(("er", "el", "en", "lein"))
+    yield word, replace(noun, may_be_plural=is_own_plural)
+    if gender == MASCULINE and is_weak(word):
+        for ending in ("n", "en"):
+            yield word + ending, replace(plural, ending=ending)
+    if gender == FEMININE and word.endswith("in"):
+        yield word + "n", noun  # *Gräfinn*, as the 18th century spelt it
+    if gender != FEMININE:
+        yield from ((word + ending, replace(noun, ending=ending)) for ending in ("s", "es"))
+        yield word + "e", replace(plural, ending="e")
+    yield from ((word + ending, plural) for ending in ("n", "en", "nen", "s", "er", "ern"))
+    mutated = re.sub("(au|[aou])(?=[^aouiäöü]*$)", lambda vowel: _UMLAUTS[vowel[0]], word.lower())
+    if mutated != word.lower() and not word.endswith("e"):
+        yield from ((mutated + ending, plural) for ending in ("", "n", "e", "en", "er", "ern"))
 
 
 def _may_be(document: Document, index: int, listed: str) -> bool:

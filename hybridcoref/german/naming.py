@@ -12,13 +12,14 @@ from hybridcoref.german.spelling import legible
 def named_entities(groups: Iterable[Iterable[Mention]]) -> list[Entity]:
     """One entity for each group, numbered from 1 in order of first appearance."""
     ordered = sorted(mentions for group in groups if (mentions := tuple(sorted(group))))
-    return [
-        Entity(number, best_name(mentions), mentions)
-        for number, mentions in enumerate(ordered, start=1)
-    ]
+    entities = []
+    for number, mentions in enumerate(ordered, start=1):
+        name = _default_name(mentions)
+        entities.append(Entity(number, name, mentions, default_name=name))
+    return entities
 
 
-def best_name(mentions: tuple[Mention, ...]) -> str:
+def _default_name(mentions: tuple[Mention, ...]) -> str:
     """The commonest name or noun, in its shortest (uninflected) form; a pronoun as last resort."""
     nominal = [mention for mention in mentions if not pronoun_of(mention.norm)]
     forms: dict[str, list[Mention]] = {}

@@ -7,18 +7,22 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hybridcoref.core.document import Document
-from hybridcoref.german.declension import GENITIVE, NOMINATIVE, Designation, article
+from hybridcoref.german.declension import (
+    GENITIVE,
+    NOMINATIVE,
+    Designation,
+    article,
+)
 from hybridcoref.german.determiners import (
     GENITIVE_PREPOSITIONS,
     adjective_stem,
     is_number,
     joins_adjectives,
 )
-from hybridcoref.german.nouns import gender_by_suffix, is_adjectival, is_first_name, noun_of
+from hybridcoref.german.lexicon import Lexicon, gender_by_suffix
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, pronoun_of, tagged_agreement
 
 _POSSESSIVE = re.compile("(?:sein|ihr)(e[mnrs]?)?")
-_ENDING = re.compile("e[mnrs]?$")
 _ARTICLES = {"e": "die", "em": "dem", "en": "den", "er": "der", "es": "des"}
 _DATIVE_PREPOSITIONS = frozenset("aus außer bei mit nach samt seit von zu".split())
 _GENDER_AFTER = dict.fromkeys(("die", "eine", "einer", "keine", "seine", "ihre", "meine"), FEMININE)
@@ -39,8 +43,8 @@ class Possession:
 class Possessives:
     """Finds and rewords the possessives of one document, with or without a parse."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, lexicon: Lexicon) -> None:
+        self._document, self._lexicon = document, lexicon
         self._genders: dict[str, Counter[str]] = defaultdict(Counter)
         for before, token in pairwise(document.tokens):
             if gender := _GENDER_AFTER.get(before.norm.lower()):
@@ -75,7 +79,9 @@ class Possessives:
         """New words for some tokens. A name goes before the noun, and *des Königs* after it."""
         is_named = not owner.has_article and not self._is_genitive(phrase)
         # *Geschäfte* and *Verteidiger* only look like *Geliebte*, so such a word is left as it is.
-        goes_before = not phrase.ending if is_adjectival(self._word(phrase.noun)) else is_named
+        goes_before = (
+            not phrase.ending if self._lexicon.is_adjectival(self._word(phrase.noun)) else is_named
+        )
         determiner = self._article(phrase)
         if goes_before or not determiner or self._goes_on(phrase.noun):
             return {phrase.possessive: owner.declined(GENITIVE), **self._strong(phrase)}
@@ -95,9 +101,9 @@ class Possessives:
             return True
         if phrase.adjectives:
             return not self._word(phrase.adjectives[-1]).endswith(("er", "es"))
-        if phrase.noun > at + 1 or is_first_name(noun):
+        if phrase.noun > at + 1 or self._lexicon.is_first_name(noun):
             return True
-        if known := noun_of(noun):
+        if known := self._lexicon.noun(noun):
             return known.gender == FEMININE or known.ending != ""
         if self._word(at)[0].isupper():
             return False
@@ -125,7 +131,7 @@ class Possessives:
         noun, parse = self._word(phrase.noun), self._document.parse
         if phrase.adjectives:
             gender = {"er": MASCULINE, "es": NEUTER}.get(self._word(phrase.adjectives[-1])[-2:])
-        elif known := noun_of(noun):
+        elif known := self._lexicon.noun(noun):
             gender = known.gender
         else:
             tagged = tagged_agreement(parse[phrase.noun]) if parse else None
@@ -144,7 +150,7 @@ class Possessives:
         return self._with_ending(phrase.adjectives, phrase.ending)
 
     def _with_ending(self, indices: tuple[int, ...], ending: str) -> dict[int, str]:
-        return {at: _ENDING.sub(ending, self._text(at)) for at in indices}
+        return {at: re.sub("e[mnrs]?$", ending, self._text(at)) for at in indices}
 
     def _is_adverb(self, index: int) -> bool:
         """*seine hell leuchtenden Augen*, but not *gab ihr gern rote Äpfel*."""

@@ -12,6 +12,8 @@ from hybridcoref.core.document import Document, Syntax
 MASCULINE, FEMININE, NEUTER, PLURAL = "masculine", "feminine", "neuter", "plural"
 ANY = frozenset({MASCULINE, FEMININE, NEUTER, PLURAL})
 SINGULAR = ANY - {PLURAL}
+# A person's sex is MASCULINE or FEMININE inside, and these words in tables and casts.
+SEX_LABELS = {FEMININE: "female", MASCULINE: "male"}
 _GENDERS = {"Masc": MASCULINE, "Fem": FEMININE, "Neut": NEUTER}
 
 

@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
 
@@ -100,7 +99,9 @@ def _written(
         cause = f"{format} holds one document, and there are {len(items)}"
         raise HybridcorefError(f"{cause}; give a folder as -o")
     if format in ("tei", "xmi"):
-        items = [_with_labels(item) for item in items]
+        from hybridcoref.characters.roster import with_labels
+
+        items = [with_labels(item) for item in items]
     graph = (network, checked_unit(unit), threshold)
     options: dict[str, Sequence[object]] = {
         "text": [colour],
@@ -117,24 +118,6 @@ def _character_ids(resolution: Resolution) -> set[int]:
     from hybridcoref.characters.roster import roster_of
 
     return {figure.entity.id for figure in roster_of(resolution)}
-
-
-def _with_labels(resolution: Resolution) -> Resolution:
-    """Entities named as in the list of characters, unless a cast or a file has named them."""
-    from hybridcoref.characters.roster import FEMALE, MALE, roster_of
-    from hybridcoref.german.naming import named_entities
-    from hybridcoref.german.pronouns import FEMININE, MASCULINE
-
-    genders: dict[str | None, str] = {FEMALE: FEMININE, MALE: MASCULINE}
-    figures = {figure.entity.id: figure for figure in roster_of(resolution)}
-    entities = []
-    for entity in resolution.entities:
-        if figure := figures.get(entity.id):
-            is_guessed = entity.name == named_entities([entity.mentions])[0].name
-            name = figure.label if is_guessed else entity.name
-            entity = replace(entity, name=name, gender=entity.gender or genders.get(figure.gender))
-        entities.append(entity)
-    return replace(resolution, entities=entities)
 
 
 def _xml_as_text(data: bytes, read: Resolution) -> str:

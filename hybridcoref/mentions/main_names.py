@@ -10,7 +10,7 @@ from itertools import groupby, permutations
 from typing import Generic, TypeVar
 
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.declension import PARTICLES
+from hybridcoref.german.declension import PARTICLES, case_ending
 
 Group = TypeVar("Group", bound=Hashable)
 Name = frozenset[str]
@@ -18,7 +18,6 @@ Name = frozenset[str]
 _FEWEST_USES = 8
 _TITLES = ("frau", "fräulein", "familie")
 _MISTER = "herr"
-_CASE_ENDINGS = ("ns", "s", "'s", "’s", "'", "’", "n", "ens", "en")
 _FEWEST_MEETINGS, _LEAST_SHARE_OF_MEETINGS = 2, 0.02
 
 
@@ -89,8 +88,7 @@ def _words(mention: Mention) -> list[str]:
 
 def _uninflected(word: str, known: set[str]) -> str:
     """Only a case ending goes: a stem would make *Auguste* one with *August*."""
-    bases = (word.removesuffix(ending) for ending in _CASE_ENDINGS if word.endswith(ending))
-    return next((base for base in bases if base in known), word)
+    return word.removesuffix(case_ending(word, known))
 
 
 def _is_proper(mention: Mention) -> bool:

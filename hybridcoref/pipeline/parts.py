@@ -169,12 +169,15 @@ class Parts:
                 used.remove("merger")
         options = {"system": system, "domain": _without_path(self.domain)}
         options |= {name: _without_path(getattr(self.options, name)) for name in used}
+        additions = self.sieves.rules.lexicon.additions()
         return {
             "version": version("hybridcoref"),
             # A play gets other rules and models than those hashed above, and they count here.
             "code": digest(package_digest(("resources/parser",)), version("stanza")),
             "options": options,
             "hashes": hashes,
+            # Tables and resolved text are also made from a saved result, without the rule file.
+            **({"lexicon": additions} if additions else {}),
         }
 
 

@@ -13,7 +13,7 @@ from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.evaluation.excerpts import labelled_excerpt
 from hybridcoref.german.declension import stem
-from hybridcoref.german.nouns import listed
+from hybridcoref.german.lexicon import bundled_lexicon
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import NeuralConfig
@@ -53,7 +53,7 @@ def _held_out(corpus: Sequence[Resolution], start: Bundle | None) -> list[Resolu
 
 def examples_of(corpus: Sequence[Resolution]) -> list[Example]:
     """DROC, for one, marks no addressees, no animals, and no pronouns such as *mir's*."""
-    animals = {stem(word) for word in listed("animals")}
+    animals = {stem(word) for word in bundled_lexicon()["animals"].entries}
     kinds: list[Callable[[str], object]] = [
         lambda word: word[0].isupper() and stem(word) in animals,
         lambda word: re.fullmatch(r"\w+'s", word) and pronoun_of(word),

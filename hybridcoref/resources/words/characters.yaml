@@ -58,6 +58,25 @@ lists:
     Ross Schaf Schimmel Schlange Schwan Schwein Sperling Stier Storch Taube Täubchen Tier Tierchen
     Unke Vogel Vögelchen Vöglein Wolf Zaunkönig Ziege
 
+  # For declining a noun in tables and resolved text. These lists make no mentions.
+  # The other nouns above are feminine if they name a woman, neuter in -chen and -lein, and
+  # else masculine.
+  neuter-nouns: >-
+    Einhorn Fohlen Gefolge Geschöpf Gesinde Gesindel Gespenst Getier Huhn Kalb Kind Lamm Mädel
+    Mitglied Paar Pferd Publikum Reh Ross Schaf Schwein Tier Ungeheuer Volk Weib
+  feminine-nouns: >-
+    Ameise Biene Elfe Ente Eule Familie Fliege Füchsin Gans Geiß Gemeinde Gesellschaft Henne
+    Herrschaft Katze Krähe Kröte Kuh Laus Lerche Majestät Maus Menge Mücke Nachtigall Person Schar
+    Schildwache Schlange Taube Unke Waise Ziege
+  # A singular that names a group.
+  collective-nouns: >-
+    Dienerschaft Familie Gefolge Gemeinde Gesellschaft Gesinde Gesindel Getier Menge Paar Publikum
+    Schar Volk
+  # Said of either sex, and with a form in -in.
+  office-nouns: >-
+    Anwalt Autor Chef Experte Journalist Kritiker Kunde Manager Mitglied Partner Politiker Polizist
+    Sprecher Unternehmer Vertreter Wähler
+
   # The nouns that are mentions.
   characters: {list: [men, women, people, groups, adjectival, beings]}
 
