@@ -8,7 +8,13 @@ class HybridcorefError(Exception):
 
 
 class InputError(HybridcorefError):
-    """A file cannot be used. The message names the file, the line if known, and the cause."""
+    """A file cannot be used.
+
+    Args:
+        file: The file's path or name.
+        cause: What is wrong with it.
+        line: The line where that is, from 1, if it is known.
+    """
 
     def __init__(self, file: str | PathLike[str], cause: str, line: int | None = None) -> None:
         super().__init__(file, cause, line)

@@ -10,9 +10,15 @@ from hybridcoref.core.document import Document
 
 @dataclass(frozen=True, order=True, slots=True)
 class Mention:
-    """A view on the tokens `first..last` (inclusive) of a document, less any `gaps`.
+    """A view on some tokens of a document.
 
     Mentions are equal when they cover the same tokens, and sort by first token, then by last.
+
+    Attributes:
+        document: The document whose tokens are meant.
+        first: The index of the first token.
+        last: The index of the last token, inclusive.
+        gaps: The indices between them that a discontinuous mention leaves out.
     """
 
     document: Document = field(compare=False, repr=False)
@@ -48,10 +54,12 @@ class Mention:
 
     @property
     def text(self) -> str:
+        """The words as they stand in the text."""
         return self.document.text[self.start : self.end]
 
     @property
     def norm(self) -> str:
+        """The words in normalised spelling, parted by spaces."""
         if self.first == self.last:
             return self.document.tokens[self.first].norm
         return " ".join(self.document.tokens[index].norm for index in self.indices)
@@ -59,13 +67,20 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """A character or group, with its mentions in text order. `gender` is one that a cast gave."""
+    """A character, group or thing.
+
+    Attributes:
+        id: Its number in the result, from 1.
+        name: The name that a cast or a file gave it, or else one made from its mentions.
+        mentions: Its mentions in text order.
+        gender: The gender that a cast gave it, if any.
+        default_name: The name that was made from its mentions, unless one was given.
+    """
 
     id: int
     name: str
     mentions: tuple[Mention, ...]
     gender: str | None = None
-    # The name that was made from its mentions, unless the name is known to have been given.
     default_name: str | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -76,7 +91,14 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """Direct speech over the tokens `first..last`, marks included, with the ids of two entities."""
+    """A stretch of direct speech, with its quotation marks.
+
+    Attributes:
+        first: The index of the first token.
+        last: The index of the last token, inclusive.
+        speaker: The id of the entity that speaks, if it is known.
+        addressee: The id of the entity that is spoken to, if it is known.
+    """
 
     first: int
     last: int
@@ -86,10 +108,16 @@ class Quote:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """Why two mentions are in one entity: the rule or model that joined them, and its score.
+    """Why two mentions are in one entity.
 
-    The merger names the parts that were for and against the link. Its score is a probability,
-    unless the result's provenance says that it is not `calibrated`.
+    Attributes:
+        mention: The mention that was resolved.
+        antecedent: The mention that it was joined to.
+        source: The rule or model that joined them.
+        score: How sure that was. The merger's is a probability, unless the result's provenance
+            says that it is not `calibrated`.
+        support: The parts that were for a link of the merger's.
+        objections: The parts that were against it.
     """
 
     mention: Mention
@@ -116,7 +144,13 @@ class Evidence:
 class Resolution:
     """A resolver's answer for one document, or a corpus's labels for it.
 
-    `provenance` holds, as plain JSON values, what it takes to cite and repeat the result.
+    Attributes:
+        document: The text with its tokens.
+        entities: The entities, each with its mentions.
+        quotes: The direct speech.
+        links: The links that made the entities.
+        evidence: The scores of all candidates, for the merger and for `explain`.
+        provenance: What it takes to cite and repeat the result, as plain JSON values.
     """
 
     document: Document
@@ -128,6 +162,7 @@ class Resolution:
 
     @cached_property
     def entity_of(self) -> dict[Mention, Entity]:
+        """The entity of each mention."""
         return {mention: entity for entity in self.entities for mention in entity.mentions}
 
     @cached_property
