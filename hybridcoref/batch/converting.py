@@ -8,18 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.batch.outputs import write_outputs
-from hybridcoref.core.choices import format_of
-from hybridcoref.core.document import ranges_between
+from hybridcoref.core.document import NO_SOURCE, ranges_between
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.by_offsets import as_text, moved_to
-from hybridcoref.formats.losses import format_read, losses
+from hybridcoref.io.conversion_losses import losses
+from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
 from hybridcoref.io.loading import read_file
 from hybridcoref.parsing.parser import Parser, default_folder
 
 logger = logging.getLogger(__name__)
-
-# Every later step takes their tokens as given, so makeshift ones must not get into them.
-_OF_TOKENS = ("conllu", "conll", "semeval", "jsonlines")
 
 
 def convert_files(
@@ -55,16 +52,18 @@ def _prepared(
     document = labels.document
     lacks_parse = parse and not document.parse
     # A writer hands back the file's own lines, which would lack the new trees.
-    keeps_file = format_read(document) == format and not (lacks_parse and format == "conllu")
-    if (parse or format in _OF_TOKENS) and (document.makeshift or not document.tokens):
+    keeps_file = document.source.format == format and not (lacks_parse and format == "conllu")
+    if (parse or OUTPUT_FORMATS[format].needs_tokens) and (
+        document.makeshift or not document.tokens
+    ):
         labels = _in_whole_sentences(moved_to(parser.tokenise(as_text(document)), labels))
     if lacks_parse:
         labels = moved_to(parser.parse(labels.document), labels)
     if keeps_file:
         return labels, []
-    lost = losses(labels, format)
+    lost = losses(labels, OUTPUT_FORMATS[format])
     # Else `conll` would be written in SemEval's columns, and `conllu` without the trees.
-    is_in_the_way = format in ("conll", "conllu") and format_read(document)
+    is_in_the_way = format in ("conll", "conllu") and document.source.format
     return _without_source(labels) if is_in_the_way else labels, lost
 
 
@@ -82,4 +81,4 @@ def _in_whole_sentences(labels: Resolution) -> Resolution:
 
 
 def _without_source(labels: Resolution) -> Resolution:
-    return replace(labels, document=replace(labels.document, source=None))
+    return replace(labels, document=replace(labels.document, source=NO_SOURCE))

@@ -9,11 +9,11 @@ from hybridcoref.batch.guards import Inputs, folded, text_hash
 from hybridcoref.batch.records import Record, Records
 from hybridcoref.batch.replacing import HIDDEN
 from hybridcoref.batch.tasks import Outcome, Task
-from hybridcoref.core.choices import FORMATS
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import read_bytes
 from hybridcoref.core.hashes import digest
 from hybridcoref.formats.text_file import stem_of
+from hybridcoref.io.format_table import OUTPUT_FORMATS
 
 logger = logging.getLogger(__name__)
 
@@ -104,7 +104,7 @@ class Folder:
             logger.warning("%s, so its earlier result is moved to %s", reason, copies)
 
     def _name(self, file: Path, part: str = "") -> str:
-        return stem_of(file) + part + FORMATS[self._task.format]
+        return stem_of(file) + part + OUTPUT_FORMATS[self._task.format].suffix
 
     def _settings(self) -> object:
         return self._task.format, self._task.style

@@ -14,11 +14,11 @@ from hybridcoref.batch.records import Records
 from hybridcoref.batch.replacing import withdraw_if_stale, write_output
 from hybridcoref.batch.tasks import Runner, Task, in_turn
 from hybridcoref.characters.cast_file import casts_beside
-from hybridcoref.core.choices import SINGLE_DOCUMENT, TABLES, format_of
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.tei.tei_writer import NEEDS_ITS_OWN_OUTPUT
+from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
 from hybridcoref.io.loading import expand_folders, is_tei
 
 logger = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def write_outputs(
     files = list(dict.fromkeys(expand_folders(inputs)))
     several = len(files) > 1 or inputs[0].is_dir()
     if output is None or output == "-":
-        if len(files) > 1 and format in SINGLE_DOCUMENT:
+        if len(files) > 1 and format and OUTPUT_FORMATS[format].holds_one_document:
             raise HybridcorefError(_needs_a_folder(format))
         if len(files) > 1 and format == "tei" and (edition := next(filter(is_tei, files), None)):
             raise InputError(edition, NEEDS_ITS_OWN_OUTPUT)
@@ -54,8 +54,8 @@ def write_outputs(
         return
     check_writable(place := Path(output))
     is_folder = place.is_dir() or output.endswith(("/", os.sep))
-    is_table = not is_folder and place.suffix.lower() == ".csv" and format in (None, *TABLES)
     format = format or format_of(place, is_folder or several)
+    is_table = not is_folder and place.suffix.lower() == ".csv" and OUTPUT_FORMATS[format].is_table
     task = Task(results_of, format, style, several)
     read = [*others, *(cast for file in files for cast in casts_beside(file))]
     if not (is_folder or several):
@@ -68,9 +68,8 @@ def write_outputs(
     files = _without_their_results(files, inputs, records)
     setting = (records, task, Inputs([*files, *read]), recipe)
     table_name = place.name if is_table else None
-    _fill(
-        Table(*setting, table_name) if format in TABLES else Folder(*setting), task, files, runner
-    )
+    folder = Table(*setting, table_name) if OUTPUT_FORMATS[format].is_table else Folder(*setting)
+    _fill(folder, task, files, runner)
 
 
 def _write_file(place: Path, task: Task, files: Sequence[Path], runner: Runner) -> None:

@@ -8,20 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from hybridcoref.batch.tasks import Task
-from hybridcoref.core.choices import APPENDABLE, TABLES
 from hybridcoref.core.errors import InputError
 from hybridcoref.export.escaping import printable
 from hybridcoref.formats.text_file import stem_of
+from hybridcoref.io.format_table import OUTPUT_FORMATS
 
 
 def print_results(task: Task, files: Sequence[Path]) -> list[InputError]:
     """Gives the errors of the files that were passed over."""
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     task = replace(task, style={**task.style, "colour": colour})
-    if task.format in TABLES:
+    if OUTPUT_FORMATS[task.format].is_table:
         _check_keys(files)
     failures: list[InputError] = []
-    pieces = _one_by_one if task.format in (*APPENDABLE, *TABLES) else _all_at_once
+    format = OUTPUT_FORMATS[task.format]
+    pieces = _one_by_one if format.is_appendable or format.is_table else _all_at_once
     # Data in a pipe must stay exact, but prose goes on to a pager. `text` is printable as it is.
     is_shown = task.format == "resolved" or (sys.stdout.isatty() and task.format != "text")
     for piece in pieces(task, files, failures):
@@ -33,7 +34,7 @@ def print_results(task: Task, files: Sequence[Path]) -> list[InputError]:
 
 
 def _one_by_one(task: Task, files: Sequence[Path], failures: list[InputError]) -> Iterator[bytes]:
-    header = task.render([]) if task.format in TABLES else b""
+    header = task.render([]) if OUTPUT_FORMATS[task.format].is_table else b""
     gap = b"\n" if task.format == "text" else b""
     is_first = True
     for outcome in map(task, files):

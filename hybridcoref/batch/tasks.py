@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.core.choices import SINGLE_DOCUMENT, TABLES
 from hybridcoref.core.errors import HybridcorefError, InputError, first_line
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.text_file import stem_of
+from hybridcoref.io.format_table import OUTPUT_FORMATS
 from hybridcoref.io.rendering import render_bytes
 
 _LONGEST_TITLE = 40
@@ -58,10 +58,10 @@ class Task:
         return render_bytes(results, self.format, **self.style)
 
     def _parts(self, file: Path, results: list[Resolution]) -> dict[str, bytes]:
-        if self.format in TABLES and self.among_others:
+        if OUTPUT_FORMATS[self.format].is_table and self.among_others:
             results = [_keyed_by_file(result, stem_of(file)) for result in results]
         groups = {"": results}
-        if self.format in SINGLE_DOCUMENT and len(results) > 1:
+        if OUTPUT_FORMATS[self.format].holds_one_document and len(results) > 1:
             groups = {
                 f"-{number:0{len(str(len(results)))}}-{_title(result)}": [result]
                 for number, result in enumerate(results, start=1)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from hybridcoref.core.choices import FORMATS, cast_stem
+from hybridcoref.core.choices import CAST_SUFFIX, cast_stem
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.errors import InputError
 from hybridcoref.formats.text_file import stem_of
@@ -93,7 +93,7 @@ def _character(item: Value) -> Character:
 
 def casts_beside(text: Path) -> list[Path]:
     """For `tale.txt`, `tale.cast.yaml`, or else `Tale.cast.yaml`, `tale.cast.yml.txt` and so on."""
-    for suffix in (FORMATS["cast"], ".cast.yml"):
+    for suffix in (CAST_SUFFIX, ".cast.yml"):
         if (exact := text.parent / (stem_of(text) + suffix)).is_file():
             return [exact]
     casts, texts = _listing(text.parent)

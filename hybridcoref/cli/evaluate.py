@@ -6,7 +6,8 @@ import click
 
 from hybridcoref.cli import options, score_options
 from hybridcoref.cli.terminal import echo
-from hybridcoref.core.choices import FORMATS, SYSTEMS, format_of
+from hybridcoref.core.choices import SYSTEMS
+from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
 from hybridcoref.metrics.matching import EXACT
 from hybridcoref.pipeline.options import Options
 
@@ -102,6 +103,6 @@ def _chosen_format(format: str | None, as_json: bool, target: Path | None) -> st
     if as_json or format or not target:
         return "json" if as_json else format or "text"
     if (format := format_of(target)) not in _FORMATS:
-        suffixes = ", ".join(FORMATS[name] for name in _FORMATS)
+        suffixes = ", ".join(OUTPUT_FORMATS[name].suffix for name in _FORMATS)
         raise click.UsageError(f"eval cannot write {target}; give --format, or use {suffixes}")
     return format

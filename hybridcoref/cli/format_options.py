@@ -3,13 +3,14 @@
 import click
 
 from hybridcoref.cli.options import Command
-from hybridcoref.core.choices import COOCCURRENCE, FORMATS, NETWORKS, PARAGRAPH, checked_unit
+from hybridcoref.core.choices import COOCCURRENCE, NETWORKS, PARAGRAPH, checked_unit
+from hybridcoref.io.format_table import OUTPUT_FORMATS
 
 _format = click.option(
     "--format",
-    type=click.Choice(list(FORMATS), case_sensitive=False),
+    type=click.Choice(list(OUTPUT_FORMATS), case_sensitive=False),
     metavar="NAME",
-    help=f"One of {', '.join(FORMATS)}.  [default: by the suffix of -o, else text]",
+    help=f"One of {', '.join(OUTPUT_FORMATS)}.  [default: by the suffix of -o, else text]",
 )
 _network = click.option(
     "--network",

@@ -1,10 +1,10 @@
-"""The names of systems, schemes, modes and formats, shared by the API and the command line."""
+"""The names of systems, schemes, modes and networks, shared by the API and the command line."""
 
 import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from hybridcoref.core.errors import HybridcorefError, InputError
+from hybridcoref.core.errors import HybridcorefError
 
 HYBRID, SIEVES, C2F, INCREMENTAL = "hybrid", "sieves", "c2f", "incremental"
 SYSTEMS = (SIEVES, C2F, INCREMENTAL, HYBRID)
@@ -13,54 +13,10 @@ END_TO_END, GOLD_MENTIONS = "end-to-end", "gold-mentions"
 MODES = (END_TO_END, GOLD_MENTIONS)
 AUTO, FP32, BF16, INT8 = PRECISIONS = ("auto", "fp32", "bf16", "int8")
 DEVICES = (AUTO, "cpu", "cuda", "mps")
-# Each output format with the suffix of its files.
-FORMATS = {
-    "text": ".txt",
-    "json": ".json",
-    "html": ".html",
-    "conllu": ".conllu",
-    "conll": ".conll",
-    "semeval": ".semeval",
-    "jsonlines": ".jsonlines",
-    "tei": ".xml",
-    "xmi": ".xmi",
-    "characters": ".csv",
-    "csv": ".csv",
-    "mentions": ".mentions.csv",
-    "quotes": ".quotes.csv",
-    "gexf": ".gexf",
-    "graphml": ".graphml",
-    "resolved": ".resolved.txt",
-    "cast": ".cast.yaml",
-}
-# Many inputs make one table, keyed by document.
-TABLES = ("characters", "csv", "mentions", "quotes")
-# A file holds one document and no more.
-SINGLE_DOCUMENT = ("xmi",)
-# Outputs that are still one valid file when they are printed one after another.
-APPENDABLE = ("text", "json", "conll", "semeval", "jsonlines", "resolved")
+CAST_SUFFIX = ".cast.yaml"
 COOCCURRENCE, SPEECH = NETWORKS = ("cooccurrence", "speech")
 # Where two characters occur together. A number of tokens is a unit too.
 SENTENCE, PARAGRAPH, CHAPTER = UNITS = ("sentence", "paragraph", "chapter")
-
-_FORMAT_OF_SUFFIX = {suffix: name for name, suffix in FORMATS.items() if name != "csv"} | {
-    ".htm": "html",
-    ".jsonl": "jsonlines",
-    ".tei": "tei",
-    ".yaml": "cast",
-    ".yml": "cast",
-}
-
-
-def format_of(path: PurePath, is_folder: bool = False) -> str:
-    """The format that an output's name asks for, or else readable text."""
-    for suffix in ("".join(path.suffixes[-2:]).lower(), path.suffix.lower()):
-        if suffix in _FORMAT_OF_SUFFIX:
-            return _FORMAT_OF_SUFFIX[suffix]
-    if is_folder or not path.suffix:
-        return "text"
-    suffixes = ", ".join(dict.fromkeys(FORMATS.values()))
-    raise InputError(path, f"the suffix names no format; give --format, or use {suffixes}")
 
 
 def cast_stem(path: PurePath) -> str | None:

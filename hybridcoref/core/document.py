@@ -5,6 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from hybridcoref.core.resolution import Mention, Resolution
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +48,38 @@ class Passage:
     label: str
 
 
+class Source:
+    """A reader's record of a document's file. This base class is that of a plain text.
+
+    `heads` has the head tokens that the file states for its mentions, and `line_numbers` the line
+    of each token, if the file has a line for each.
+    """
+
+    heads: "Mapping[Mention, int]" = MappingProxyType({})
+    line_numbers: Sequence[int] = ()
+
+    @property
+    def format(self) -> str | None:
+        """The format whose writer puts labels back into the file."""
+        return None
+
+    @classmethod
+    def of(cls, document: "Document") -> Self | None:
+        """For a writer: the record that its own reader left with the document, if it did."""
+        return document.source if isinstance(document.source, cls) else None
+
+    def has_labels(self, resolution: "Resolution") -> bool:
+        """Whether these are the file's own labels, and not a resolver's for the same document."""
+        return False
+
+    def only_in_file(self, document: "Document") -> Sequence[str]:
+        """What the file holds that the document does not, in words for a warning."""
+        return ()
+
+
+NO_SOURCE = Source()
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """A text, untouched. Sentences and paragraphs are ranges of token indices.
@@ -65,7 +102,7 @@ class Document:
     paragraphs: Sequence[range] = field(default=(), repr=False)
     parse: Sequence[Syntax] = field(default=(), repr=False)
     speakers: Sequence[str | None] = field(default=(), repr=False)
-    source: object = field(default=None, repr=False)
+    source: Source = field(default=NO_SOURCE, repr=False)
     headings: Sequence[Passage] = field(default=(), repr=False)
     turns: Sequence[Passage] = field(default=(), repr=False)
     skipped: Sequence[Passage] = field(default=(), repr=False)

@@ -9,7 +9,7 @@ from itertools import accumulate
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.by_offsets import Chain, Span, cut_at, mention_at, resolution_at, runs_of
-from hybridcoref.formats.conllu import ConlluSource
+from hybridcoref.formats.sources import LabelledSource
 
 # Quotation marks, apostrophes, dashes, what parts a word, and what stands in for the invisible.
 _IGNORED = "„“”‟\"»«›‹‚'’‘`´ʼ¬\ufffd"
@@ -70,14 +70,14 @@ def _parts(mention: Mention, own: Letters, base: Letters) -> list[Span]:
 def _for_side(common: Document, own: Letters, base: Letters) -> Document:
     """With the side's own name, and with the heads that its file states."""
     source = own.document.source
-    if isinstance(source, ConlluSource):
+    if source.heads:
         heads = {}
         for mention, head in source.heads.items():
             moved = mention_at(common, _parts(mention, own, base))
             word = mention_at(common, [base.span(own.places(head, head))])
             if moved and word:
                 heads[moved] = word.first
-        source = replace(source, heads=heads)
+        source = LabelledSource(heads=heads)
     return replace(common, name=own.document.name, source=source)
 
 

@@ -2,7 +2,6 @@
 
 from hybridcoref.core.choices import check_choice
 from hybridcoref.core.resolution import Mention
-from hybridcoref.formats.conllu import ConlluSource
 from hybridcoref.metrics.matching import HEAD, MATCHES, HeadOf
 
 
@@ -15,13 +14,8 @@ def heads_for(match: str) -> HeadOf | None:
 def is_guessed(mention: Mention) -> bool:
     """Whether its last token has to stand in for its head."""
     is_wide = mention.first < mention.last
-    return is_wide and not mention.document.parse and mention not in _stated_heads(mention)
+    return is_wide and not mention.document.parse and mention not in mention.document.source.heads
 
 
 def _head_of(mention: Mention) -> int:
-    return _stated_heads(mention).get(mention, mention.head)
-
-
-def _stated_heads(mention: Mention) -> dict[Mention, int]:
-    source = mention.document.source
-    return source.heads if isinstance(source, ConlluSource) else {}
+    return mention.document.source.heads.get(mention, mention.head)

@@ -12,8 +12,6 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.common_tokens import Letters, on_common_tokens
 from hybridcoref.evaluation.excerpts import moved
 from hybridcoref.evaluation.heads import heads_for, is_guessed
-from hybridcoref.formats.conll import ConllSource
-from hybridcoref.formats.conllu import ConlluSource
 from hybridcoref.formats.text_file import stem_of
 from hybridcoref.io.loading import expand_folders, read_labelled
 from hybridcoref.metrics.matching import EXACT, Alignment, align
@@ -121,8 +119,7 @@ def _other_text(wanted: Letters, found: Letters, key_file: Path, response_file: 
         repr(document.tokens[index].text) if index < len(document.tokens) else "the end"
         for document, index in ((response, at), (key, wanted.token_at(same)))
     )
-    source = response.source
-    lines = source.line_numbers if isinstance(source, ConllSource | ConlluSource) else []
+    lines = response.source.line_numbers
     return InputError(
         response_file,
         f"document {response.name} has {len(response.tokens)} tokens, and its key {key_file} has "

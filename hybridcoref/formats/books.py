@@ -68,9 +68,7 @@ class Paragraph:
     is_heading: bool = False
 
 
-def read_html(
-    content: str, file: str, name: str, unusable: list[str] | None = None
-) -> list[Resolution]:
+def read_html(content: str, file: str, name: str) -> list[Resolution]:
     return [document_of(paragraphs_in(content, file), file, name)]
 
 
@@ -235,9 +233,7 @@ def _is_title(paragraph: str, entry: str) -> bool:
     return bool(shorter) and set(shorter) <= set(longer)
 
 
-def read_book(
-    data: bytes, file: str, name: str, unusable: list[str] | None = None
-) -> list[Resolution]:
+def read_book(data: bytes, file: str, name: str) -> list[Resolution]:
     try:
         with ZipFile(BytesIO(data)) as archive:
             limit = most_unpacked_bytes(len(data))

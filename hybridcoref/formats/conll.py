@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from hybridcoref.core.document import Document
+from hybridcoref.core.document import Document, Source
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.brackets import BracketReader, Stretch, brackets_at
@@ -31,7 +31,7 @@ _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|(.*))")
 _END = re.compile(r"#\s*end document")
 _BRACKET = re.compile(r"(\()?(\d+)(\))?|[|_-]")
 # Columns, counted from 0.
-CONLL_WORD, CONLL_SPEAKER, SEMEVAL_WORD = 3, 9, 1
+_CONLL_WORD, _CONLL_SPEAKER, _SEMEVAL_WORD = 3, 9, 1
 
 _Row = tuple[int, list[str]]
 
@@ -39,13 +39,27 @@ _Rows = Sequence[Sequence[str]]
 
 
 @dataclass
-class ConllSource:
+class ConllSource(Source):
     """A document's first line, and the columns and line number of each token."""
 
     header: str | None = None
-    word_column: int = CONLL_WORD
+    word_column: int = _CONLL_WORD
     rows: list[list[str]] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)
+
+    @property
+    def format(self) -> str:
+        return "conll" if self.word_column == _CONLL_WORD else "semeval"
+
+    def only_in_file(self, document: Document) -> list[str]:
+        speaker = _CONLL_SPEAKER if self.word_column == _CONLL_WORD else None
+        further = {
+            value
+            for row in self.rows
+            for at, value in enumerate(row[:-1])
+            if at > self.word_column and at != speaker
+        }
+        return ["further columns"] if further - {"-", "_", "*"} else []
 
 
 def read_conll(
@@ -91,8 +105,8 @@ def _read_document(
             if not columns[word_column]:
                 raise InputError(file, f"the word in column {word_column + 1} is empty", line)
             _read_brackets(brackets, columns[-1], len(words), line, file)
-            has_speaker = word_column == CONLL_WORD and len(columns) > CONLL_SPEAKER + 1
-            speaker = columns[CONLL_SPEAKER] if has_speaker else None
+            has_speaker = word_column == _CONLL_WORD and len(columns) > _CONLL_SPEAKER + 1
+            speaker = columns[_CONLL_SPEAKER] if has_speaker else None
             words.append(Word(columns[word_column], number, speaker_named(speaker)))
             source.rows.append(columns)
             source.line_numbers.append(line)
@@ -119,8 +133,8 @@ def _word_column(rows: list[_Row], file: str) -> int:
 
     def guess(columns: list[str]) -> int | None:
         if len(columns) >= 5 and columns[2].isdecimal():
-            return CONLL_WORD
-        return 0 if len(columns) <= 2 else SEMEVAL_WORD if columns[0].isdecimal() else None
+            return _CONLL_WORD
+        return 0 if len(columns) <= 2 else _SEMEVAL_WORD if columns[0].isdecimal() else None
 
     votes = Counter(guess(columns) for _, columns in rows)
     column = max(votes, key=votes.__getitem__, default=0)
@@ -150,11 +164,11 @@ def write_conll(resolutions: Iterable[Resolution]) -> str:
     parts: Counter[str] = Counter()
     for resolution in resolutions:
         warn_of_gaps(resolution, "CoNLL-2012")
-        document, source = resolution.document, resolution.document.source
+        document, source = resolution.document, ConllSource.of(resolution.document)
         # A line that begins with # is a comment.
         name = in_one_column(document.name).lstrip("#") or "document"
         header = f"#begin document ({name}); part {parts[name]:03}"
-        if isinstance(source, ConllSource):
+        if source:
             lines += [source.header or header, *_body(resolution, source.rows, "-")]
         else:
             lines += [header, *_body(resolution, [*_conll_rows(document, name, parts[name])], "-")]
@@ -167,9 +181,9 @@ def write_semeval(resolutions: Iterable[Resolution]) -> str:
     lines: list[str] = []
     for resolution, name in with_unique_names(resolutions):
         warn_of_gaps(resolution, "SemEval-2010")
-        document, source = resolution.document, resolution.document.source
+        document, source = resolution.document, ConllSource.of(resolution.document)
         header = f"#begin document {name}"
-        if isinstance(source, ConllSource) and source.word_column == SEMEVAL_WORD:
+        if source and source.word_column == _SEMEVAL_WORD:
             lines += [source.header or header, *_body(resolution, source.rows, "_")]
         else:
             lines += [header, *_body(resolution, [*_semeval_rows(document)], "_")]

@@ -42,6 +42,8 @@ _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id\s*=\s*(.*))?")
 _ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
 SPEAKER_COMMENT = re.compile(r"#\s*speaker(?:_id)?\s*=(.*)", re.IGNORECASE)
+_MISC_THAT_IS_READ = {"Entity", "Speaker", "Addressee", "SpaceAfter", "SpokenBy"}
+_ENTITY_TYPE = re.compile(r"\([^-()]+-(?!person\b)[a-z]")
 _UNKNOWN = "unknown"
 _USUAL_FIELDS = ("eid", "etype", "head")
 
@@ -69,6 +71,24 @@ class ConlluSource(LabelledSource):
     lines: list[str] = field(default_factory=list)
     word_lines: list[tuple[int, int]] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)
+
+    @property
+    def format(self) -> str:
+        return "conllu"
+
+    def only_in_file(self, document: Document) -> list[str]:
+        rows = [line.split("\t") for line in self.lines if line[:1].isdigit()]
+        miscs = [parse_features(row[_MISC]) for row in rows]
+        found = {
+            "the words of multi-word tokens": any("-" in row[_ID_COLUMN] for row in rows),
+            "empty nodes": any("." in row[_ID_COLUMN] for row in rows),
+            "enhanced dependencies": any(row[_ENHANCED] != "_" for row in rows),
+            "lemmas and tags": not document.parse and any({*row[2:8]} != {"_"} for row in rows),
+            "entity types": any(_ENTITY_TYPE.search(misc.get("Entity", "")) for misc in miscs),
+        }
+        unread = {key for misc in miscs for key in misc} - _MISC_THAT_IS_READ
+        names = [what for what, is_there in found.items() if is_there]
+        return names + [f"{key}=" for key in sorted(unread)]
 
 
 def read_conllu(
@@ -238,9 +258,7 @@ def write_conllu(
     lines: list[str] = []
     used_ids = 0  # CorefUD wants an id to be unique in the whole file
     for resolution, name in with_unique_names(documents):
-        document, source = resolution.document, resolution.document.source
-        if not isinstance(source, ConlluSource):
-            source = _as_source(document, name)
+        source = ConlluSource.of(resolution.document) or _as_source(resolution.document, name)
         if keeps_labels:
             lines += _with_header(source.lines, name, source.fields or _FIELDS)
         else:
@@ -252,8 +270,8 @@ def write_conllu(
 
 def _are_one_files_own(documents: Sequence[Resolution]) -> bool:
     """Then their ids cannot clash, and types, bridging and zeros can stay as they are."""
-    sources = [each.document.source for each in documents if is_as_read(each)]
-    files = [source.file for source in sources if isinstance(source, ConlluSource)]
+    sources = [ConlluSource.of(each.document) for each in documents if is_as_read(each)]
+    files = [source.file for source in sources if source]
     return len(files) == len(documents) and len(set(files)) == 1
 
 

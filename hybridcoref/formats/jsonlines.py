@@ -60,10 +60,13 @@ class JsonlinesSource(LabelledSource):
     places: list[tuple[int, int]] = field(default_factory=list)
 
     @property
-    def unread_keys(self) -> list[str]:
-        return [
-            key for key, value in self.content.items() if value and key not in (*_READ, self.key)
-        ]
+    def format(self) -> str:
+        return "jsonlines"
+
+    def only_in_file(self, document: Document) -> list[str]:
+        read = (*_READ, self.key)
+        unread = [key for key, value in self.content.items() if value and key not in read]
+        return [f"the keys {' and '.join(unread)}"] if unread else []
 
 
 def is_jsonlines(saved: Value) -> bool:
@@ -187,8 +190,8 @@ def write_jsonlines(resolutions: Iterable[Resolution]) -> str:
 
 
 def _described(resolution: Resolution, name: str) -> dict[str, Any]:
-    source = resolution.document.source
-    if not isinstance(source, JsonlinesSource):
+    source = JsonlinesSource.of(resolution.document)
+    if source is None:
         source = _as_source(resolution.document, name)
     elif is_as_read(resolution):
         return source.content

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from hybridcoref.core.document import VOICE, Document
+from hybridcoref.core.document import VOICE, Document, Source
 from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
 
 
 @dataclass
-class LabelledSource:
+class LabelledSource(Source):
     """A source that knows the labels read from it, and the heads that it states for mentions."""
 
     entities: Sequence[Entity] | None = None
@@ -19,18 +19,17 @@ class LabelledSource:
         self.entities, self.quotes = labels.entities, labels.quotes
         return labels
 
+    def has_labels(self, resolution: Resolution) -> bool:
+        return self.entities is resolution.entities and self.quotes is resolution.quotes
+
 
 def is_as_read(resolution: Resolution) -> bool:
-    source = resolution.document.source
-    if not isinstance(source, LabelledSource):
-        return False
-    return source.entities is resolution.entities and source.quotes is resolution.quotes
+    return resolution.document.source.has_labels(resolution)
 
 
 def heads_in(resolution: Resolution) -> dict[Mention, int]:
     """The head token of each mention. A resolver's result never borrows those of its input."""
-    source = resolution.document.source
-    stated = source.heads if isinstance(source, LabelledSource) and is_as_read(resolution) else {}
+    stated = resolution.document.source.heads if is_as_read(resolution) else {}
     return {mention: stated.get(mention, mention.head) for mention in resolution.mentions}
 
 

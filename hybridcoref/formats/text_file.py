@@ -1,9 +1,11 @@
 """From a file, or standard input, to its bytes and its text."""
 
 import gzip
+import re
 import sys
 import zlib
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -18,6 +20,40 @@ STANDARD_INPUT = Path("-")
 _GZIP = b"\x1f\x8b"
 # With code page 850 among them, some short texts in Windows-1252 would be taken for that.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 mac-roman".split()
+PROLOGUE_BYTES = 100_000
+_XML_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([\w.]+)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file as a format gets it to recognise and read.
+
+    Labels that cannot be used are noted in `unusable`, if that is a list. A `strict` reading stops
+    even at the broken labels that published corpora are known to have.
+    """
+
+    path: Path
+    data: bytes
+    unusable: list[str] | None = None
+    strict: bool = False
+
+    @property
+    def stem(self) -> str:
+        return stem_of(self.path)
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.data, str(self.path))
+
+    @cached_property
+    def xml_root(self) -> str | None:
+        """XML declares its own encoding. Without nulls and byte order mark, its tags are ASCII."""
+        start = (
+            self.data[:PROLOGUE_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+        )
+        if not start.startswith(b"<"):
+            return None
+        return next((tag[1].decode() for tag in _XML_TAG.finditer(start) if tag[1]), None)
 
 
 def read_text(path: Path) -> str:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from hybridcoref.core.document import NO_SOURCE
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.hashes import digest
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
-from hybridcoref.formats.conll import ConllSource
 from hybridcoref.formats.sources import with_gold_speakers
 from hybridcoref.io.rendering import render
 from hybridcoref.pipeline.domain import scheme_of
@@ -34,7 +34,9 @@ class Text:
         if document.speakers and self.labels.quotes:
             return "xmi"
         return (
-            "conll" if document.speakers or isinstance(document.source, ConllSource) else "conllu"
+            "conll"
+            if document.speakers or document.source.format in ("conll", "semeval")
+            else "conllu"
         )
 
     @cached_property
@@ -116,7 +118,7 @@ def _folds(pool: Texts, dev: Texts, count: int, corpus: str) -> list[Split]:
 def _text(labels: Resolution, corpus: Corpus) -> Text:
     document = labels.document
     if corpus.speakers == AUTOMATIC and document.speakers:
-        document = replace(document, speakers=(), turns=(), source=None)
+        document = replace(document, speakers=(), turns=(), source=NO_SOURCE)
     elif corpus.speakers == GOLD:
         document = with_gold_speakers(labels)
     return Text(replace(labels, document=document))

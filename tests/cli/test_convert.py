@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from hybridcoref import Pipeline, render
-from hybridcoref.core.choices import FORMATS
+from hybridcoref.io.format_table import OUTPUT_FORMATS
 from hybridcoref.io.loading import read_file
 from tests.formats.test_conll import PLAY, SEMEVAL
 from tests.formats.test_corefud import complaints, in_udapi
@@ -29,7 +29,7 @@ def saved(write, result):
     return write("tale.json", render(result, "json"))
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", OUTPUT_FORMATS)
 def test_saved_json_gives_what_the_result_gave(run, saved, result, format):
     code, output, _ = run("convert", saved, "--format", format)
     assert code == 0
@@ -40,7 +40,7 @@ def test_no_format_needs_a_model(saved, tmp_path):
     script = f"""
 import sys
 from hybridcoref.cli.main import main
-for format in {list(FORMATS)}:
+for format in {list(OUTPUT_FORMATS)}:
     main(["convert", sys.argv[1], "--format", format, "-o", format])
 print({{"torch", "stanza", "transformers"}} & set(sys.modules))"""
     done = subprocess.run([sys.executable, "-c", script, saved], cwd=tmp_path, capture_output=True)
@@ -129,7 +129,7 @@ def test_corefud_gets_one_sentence_where_a_mention_spans_two(run, write):
     assert "Ach\tach\tINTJ\t_\t_\t0\troot\t_\tEntity=(e1-person-1\n" in output
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", OUTPUT_FORMATS)
 def test_a_text_without_labels_is_converted_with_a_hint(run, write, format):
     code, _, messages = run("convert", write("a.txt", "Anna kam."), "--format", format)
     assert code == 0

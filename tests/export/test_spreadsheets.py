@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from hybridcoref.core.choices import TABLES
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
 from hybridcoref.german.naming import named_entities
+from hybridcoref.io.format_table import OUTPUT_FORMATS
 from hybridcoref.io.loading import read_file
 from hybridcoref.io.rendering import render, render_bytes
 from tests.helpers import SAMPLE_LABELS, labelled
+
+TABLES = [name for name, format in OUTPUT_FORMATS.items() if format.is_table]
 
 RELEASED = Path(__file__).parents[1] / "fixtures/result-v1/tale.json"
 

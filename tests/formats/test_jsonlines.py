@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from hybridcoref import render
+from hybridcoref.core.document import NO_SOURCE
 from hybridcoref.core.errors import InputError
 from hybridcoref.formats.result_json import read_json
 from tests.helpers import chains
@@ -71,7 +72,7 @@ def test_new_labels_are_written_in_the_layout_of_the_input(saved):
 
 def test_other_input_is_written_as_words():
     labels = read(PIECES)
-    labels = replace(labels, document=replace(labels.document, source=None))
+    labels = replace(labels, document=replace(labels.document, source=NO_SOURCE))
     assert json.loads(render(labels, "jsonlines")) == WORDS
 
 

@@ -9,9 +9,11 @@ import yaml
 from lxml import etree, html
 
 from hybridcoref import render
-from hybridcoref.core.choices import FORMATS, TABLES
 from hybridcoref.core.resolution import Quote
+from hybridcoref.io.format_table import OUTPUT_FORMATS
 from tests.helpers import labelled
+
+TABLES = [name for name, format in OUTPUT_FORMATS.items() if format.is_table]
 
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"
 XML = ("tei", "xmi", "gexf", "graphml")
@@ -32,7 +34,7 @@ def result():
 
 
 def test_no_format_is_left_out():
-    assert {*XML, *INERT, *TABLES, "html", "cast"} == set(FORMATS)
+    assert {*XML, *INERT, *TABLES, "html", "cast"} == set(OUTPUT_FORMATS)
 
 
 @pytest.mark.parametrize("format", INERT)

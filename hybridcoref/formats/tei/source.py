@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from hybridcoref.core.constraints import Character
-from hybridcoref.core.document import Document
+from hybridcoref.core.document import Document, Source
 from hybridcoref.core.resolution import Mention
 from hybridcoref.formats.by_offsets import Span, tokens_in
 from hybridcoref.german.pronouns import pronoun_of
@@ -40,17 +40,24 @@ class Part:
 
 
 @dataclass(frozen=True)
-class TeiSource:
+class TeiSource(Source):
     """The text is that of the edition's work with this `number`."""
 
     edition: Edition
     number: int
     parts: Sequence[Part] = field(default=(), repr=False)
 
+    @property
+    def format(self) -> str:
+        return "tei"
+
+    def only_in_file(self, document: Document) -> list[str]:
+        return ["the TEI header and markup"]
+
 
 def is_play(document: Document) -> bool:
     """A novel with a scene in it is none."""
-    if not isinstance(document.source, TeiSource):
+    if not TeiSource.of(document):
         return False
     return sum(turn.end - turn.start for turn in document.turns) > len(document.text) / 2
 

@@ -40,6 +40,7 @@ NEEDS_ITS_OWN_OUTPUT = (
 )
 
 _OUT_OF_CDATA, _INTO_CDATA = "]]>", "<![CDATA["
+_OTHER_ENCODING = re.compile(r"""\A(<\?xml[^>]*?encoding\s*=\s*["'])(?!(?i:utf-8))[^"']*""")
 _LOCAL_POINTER = re.compile(r"#([^\W\d][\w.-]*)")
 
 _LAST_INDENT = re.compile(r"(\r\n|\r|\n)[ \t]*\Z")
@@ -50,7 +51,7 @@ def write_tei(resolutions: Sequence[Resolution]) -> str | bytes:
     """The user's own file comes back as bytes, since it keeps its encoding."""
     editions: dict[Edition, dict[int, list[Resolution]]] = {}
     for result in resolutions:
-        if isinstance(source := result.document.source, TeiSource):
+        if source := TeiSource.of(result.document):
             editions.setdefault(source.edition, {}).setdefault(source.number, []).append(result)
     for edition, works in editions.items():
         if sum(map(len, works.values())) < len(resolutions):
@@ -59,6 +60,17 @@ def write_tei(resolutions: Sequence[Resolution]) -> str | bytes:
             return content
         logger.warning("%s: its markup is not kept", edition.file)
     return new_tei(resolutions)
+
+
+def write_tei_text(resolutions: Sequence[Resolution]) -> str:
+    """The user's own file is declared as UTF-8 here, in which a string will be saved."""
+    output = write_tei(resolutions)
+    if isinstance(output, str):
+        return output
+    source = TeiSource.of(resolutions[0].document)
+    assert source
+    text = output.decode(source.edition.encoding).removeprefix("\ufeff")
+    return _OTHER_ENCODING.sub(r"\1UTF-8", text)
 
 
 def spliced(edition: Edition, results: Mapping[int, Sequence[Resolution]]) -> bytes | None:
