@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, product
+from pathlib import Path
 from statistics import fmean
 
 from hybridcoref.batch.replacing import write_output
@@ -13,7 +14,7 @@ from hybridcoref.export.escaping import printable
 from hybridcoref.metrics.scores import METRICS, Counts, Scores
 from hybridcoref.transfer.experiment import BOTH, GOLD, SOURCE_THEN_TARGET, TRAININGS, Experiment
 from hybridcoref.transfer.plan import Line, Plan, describe_plan
-from hybridcoref.transfer.report import charts, experiment_results, result_tables
+from hybridcoref.transfer.report import experiment_results, result_tables
 from hybridcoref.transfer.report.experiment_results import (
     IN_PART,
     NO,
@@ -28,7 +29,6 @@ from hybridcoref.transfer.report.experiment_results import (
     Trial,
     documents,
 )
-from hybridcoref.transfer.report.page import as_page
 from hybridcoref.transfer.runs import KINDS, Lab, ScoresRun
 
 logger = logging.getLogger(__name__)
@@ -42,11 +42,8 @@ _REPORTS: dict[str, Callable[[Results], str]] = {
         result_tables.as_latex(result_tables.metrics_table(results, *case), results)
         for case in product(SIDES, MODES)
     ),
-    "chart.svg": charts.scores_chart,
-    "drops.svg": charts.drops_chart,
-    "report.html": as_page,
 }
-_CURVE = "curve.svg"
+_CHARTS, _PAGE = ("chart.svg", "drops.svg", "curve.svg"), "report.html"
 
 _TRAINED_ON = {
     SOURCE: "{source}",
@@ -71,20 +68,34 @@ def run_experiment(experiment: Experiment, lab: Lab, dry_run: bool = False) -> s
     for number, run in enumerate(waiting, start=1):
         logger.info("Run %d of %d: %s", number, len(waiting), run.label)
         run.finish()
-    results, folder = collect(plan), lab.folder
+    results = collect(plan)
+    _write_reports(results, lab.folder)
+    logger.info("Wrote %s, and beside it the charts, CSV, JSON and LaTeX", lab.folder / _PAGE)
+    return result_tables.summary(results)
+
+
+def _write_reports(results: Results, folder: Path) -> None:
+    # Matplotlib is slow to import, and a dry run does without it.
+    from hybridcoref.transfer.report.charts import svg_charts
+
     for name, write in _REPORTS.items():
         write_output(folder / name, write(results))
-    if results.curves:
-        write_output(folder / _CURVE, charts.curve_chart(results))
-    else:
-        (folder / _CURVE).unlink(missing_ok=True)
-    logger.info("Wrote %s, and beside it the charts, CSV, JSON and LaTeX", folder / "report.html")
-    return result_tables.summary(results)
+    charts = svg_charts(results)
+    for name in _CHARTS:
+        if name in charts:
+            write_output(folder / name, charts[name])
+        else:
+            (folder / name).unlink(missing_ok=True)
+    write_output(folder / _PAGE, result_tables.as_page(results, charts))
 
 
 def _check_places(experiment: Experiment, lab: Lab) -> None:
     """Now, and not after hours of training."""
-    outputs = [lab.folder, lab.encoder_cache, *(lab.folder / name for name in (*_REPORTS, _CURVE))]
+    outputs = [
+        lab.folder,
+        lab.encoder_cache,
+        *(lab.folder / name for name in (*_REPORTS, *_CHARTS, _PAGE)),
+    ]
     written = {path.resolve() for path in outputs}
     corpora = [(*each.train, *each.dev, *each.test) for each in experiment.corpora.values()]
     for path in chain([experiment.file], *corpora):

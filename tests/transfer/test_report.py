@@ -4,15 +4,16 @@ import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
+from lxml import html
 from scipy.stats import ttest_1samp, ttest_ind
 
 from hybridcoref.metrics.scores import Counts, Scores
 from hybridcoref.transfer.report import charts, experiment_results, result_tables
 from hybridcoref.transfer.report.experiment_results import Curve, Results, Row, Trial
-from hybridcoref.transfer.report.page import as_page
 
-HOSTILE = r"=<script>&{0}_50%\input"
+HOSTILE = r"=<script>&{0}_50%\input $x^$"
 
 
 def trials(*seeds):
@@ -66,24 +67,37 @@ def test_a_curve_passes_the_rules_only_where_it_stays_above_them():
     assert CURVE.passes(HYBRID, "end-to-end", "lea") is None
 
 
-@pytest.mark.parametrize("chart", [charts.scores_chart, charts.drops_chart, charts.curve_chart])
-def test_a_chart_stands_alone_with_its_caveats(chart):
-    text = " ".join(ElementTree.fromstring(chart(RESULTS)).itertext())
-    assert SIEVES.label in text and "† caveat" in text
+@pytest.fixture(scope="module")
+def svgs():
+    return charts.svg_charts(RESULTS)
+
+
+@pytest.mark.parametrize("name", ["chart.svg", "drops.svg", "curve.svg"])
+def test_a_chart_stands_alone_with_its_labels_and_caveats_as_text(svgs, name):
+    texts = [each.text for each in ElementTree.fromstring(svgs[name]).findall(".//{*}text")]
+    assert SIEVES.label in texts and "† caveat" in texts
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_charts_depend_on_nothing_but_the_results():
+    results = replace(RESULTS, curves=[], title="物語")
+    first = charts.svg_charts(results)
+    with matplotlib.rc_context({"text.usetex": True, "figure.facecolor": "red"}):
+        assert charts.svg_charts(results) == first
+    assert list(first) == ["chart.svg", "drops.svg"]
 
 
 def test_the_main_chart_tells_corpora_apart_by_shape_and_places_them_by_score():
-    marks = ElementTree.fromstring(charts.scores_chart(RESULTS)).findall("{*}path")[2:]
-    assert marks[0].get("d") != marks[1].get("d")
-    at_60, at_50, _, _, at_70 = (
-        float(re.findall(r"[\d.]+", m.get("transform"))[0]) for m in marks[:5]
-    )
-    assert at_70 - at_60 == pytest.approx(at_60 - at_50, abs=0.2) and at_70 > at_60
+    source, target = (marks[0] for marks in charts.scores_chart(RESULTS).axes[0].containers)
+    assert source.get_marker() != target.get_marker()
+    assert list(source.get_xdata()) == pytest.approx([60, 60, 70, 72])
+    assert list(target.get_xdata()[:3]) == pytest.approx([50, 50, 63])
 
 
-def test_names_stay_text_in_every_format():
-    page = as_page(RESULTS)
-    assert "<script" not in page and not re.search(r"src=|href=|url\(|@import", page)
+def test_names_stay_text_in_every_format(svgs):
+    page = result_tables.as_page(RESULTS, svgs)
+    assert "<script" not in page and not re.search(r'src=|href="[^#]|url\([^#]|@import', page)
+    assert html.fromstring(page).findtext(".//th[@scope='row']") == SIEVES.label
     latex = result_tables.as_latex(result_tables.main_table(RESULTS), RESULTS)
     assert r"\&\{0\}\_50\%\textbackslash{}input" in latex and r"\input" not in latex
     lines = list(csv.DictReader(io.StringIO(experiment_results.scores_csv(RESULTS))))

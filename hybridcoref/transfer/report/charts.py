@@ -1,20 +1,22 @@
-"""An experiment's charts, each an SVG image that stands alone."""
+"""An experiment's charts, each an SVG image that stands alone.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
-from math import log
+Shapes, fills and dashes carry all meaning, so that a chart can be printed in black and white.
+"""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from textwrap import wrap
+from typing import Any
+
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from hybridcoref.core.choices import MODES
-from hybridcoref.transfer.report.drawing import (
-    ACCENT,
-    FAINT,
-    GRID,
-    LETTER,
-    MARGIN,
-    PAPER,
-    Axis,
-    Drawing,
-)
 from hybridcoref.transfer.report.experiment_results import (
     DROPS,
     MODE_LABELS,
@@ -24,156 +26,187 @@ from hybridcoref.transfer.report.experiment_results import (
     Sample,
 )
 
-_PANEL, _GUTTER, _ROW, _CURVE_HEIGHT = 300, 30, 36, 260
-_ROOM_FOR_A_FIGURE = 42
-_FILLS = (PAPER, ACCENT)
+_INK, _FAINT, _PAPER, _ACCENT = "#1a1a1a", "#555555", "#ffffff", "#0b4f8a"
+_FILLS = (_PAPER, _ACCENT)
+_MARKERS = "os^Dv"
+_DASHES = (":", "--")
 # The two marks of a row, above and below its middle.
-_OFFSETS = (-7, 7)
-_DASHES = ("2 4", "9 5")
+_OFFSETS = (-0.2, 0.2)
+# In inches. A letter is one of 10 points.
+_PLOTS_WIDTH, _ROW, _LINE, _MARGIN, _LETTER = 7.5, 0.42, 0.21, 0.15, 0.08
+_STYLE = {
+    # Users' names stay text: they become neither outlines nor, between dollar signs, formulas.
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.sans-serif": ["DejaVu Sans"],
+    "axes.axisbelow": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "grid.color": "#dddddd",
+    "legend.frameon": False,
+    "lines.markeredgecolor": _INK,
+}
 
 
-def scores_chart(results: Results) -> str:
+def svg_charts(results: Results) -> dict[str, str]:
+    """The charts by their file names."""
+    charts = {"chart.svg": scores_chart, "drops.svg": drops_chart}
+    if results.curves:
+        charts["curve.svg"] = curve_chart
+    return {name: _as_svg(draw, results) for name, draw in charts.items()}
+
+
+def _as_svg(draw: Callable[[Results], Figure], results: Results) -> str:
+    """An <svg> element, for a file or a page. The same results give the same text."""
+    output = io.StringIO()
+    # The salt makes the ids the same in each run, and different in each chart of a page.
+    style = ["default", _STYLE, {"svg.hashsalt": draw.__name__}]
+    with matplotlib.style.context(style), warnings.catch_warnings():
+        # The viewer's fonts draw the text, and may well have what Matplotlib's font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure = draw(results)
+        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        figure.savefig(output, format="svg", metadata=metadata | {"Title": figure.get_label()})
+    svg = output.getvalue()
+    return svg[svg.index("<svg") :]
+
+
+def scores_chart(results: Results) -> Figure:
     """For each row and mode, its score on both corpora."""
-    left = _labels_end(results)
-    drawing, top = _begin(results, results.title, left + 2 * _PANEL + _GUTTER + MARGIN)
-    for number, x in enumerate(_legend(drawing, top, (f"on {results.names[s]}" for s in SIDES))):
-        drawing.marker((x, top), number, _FILLS[number])
-    middles = _rows(drawing, results, top + 40)
-    cases = product(results.rows, SIDES, MODES)
-    reach = _reach(row.score(side, mode, results.metric) for row, side, mode in cases)
-    for panel, mode in enumerate(MODES):
-        start = left + panel * (_PANEL + _GUTTER)
-        axis = Axis.around(reach, start + 8, start + _PANEL - _ROOM_FOR_A_FIGURE)
-        drawing.text((start, top + 26), MODE_LABELS[mode], font_weight="bold")
-        _upright_grid(drawing, axis, middles)
-        for row, middle in zip(results.rows, middles, strict=True):
-            for number, side in enumerate(SIDES):
-                sample, y = row.score(side, mode, results.metric), middle + _OFFSETS[number]
-                low, high = map(axis, _reach([sample]))
-                drawing.line([(low, y), (high, y)])
-                drawing.marker((axis(sample.mean), y), number, _FILLS[number])
-                _figure(drawing, max(high, axis(sample.mean) + 5), y, sample)
-    return _end(drawing, results, middles[-1] + _ROW + 20)
+    figure, panels = _with_rows(results, columns=len(MODES))
+    legend: list[tuple[Any, str]] = []
+    for axes, mode in zip(panels, MODES, strict=True):
+        axes.set_title(MODE_LABELS[mode])
+        for side, offset, marker, fill in zip(SIDES, _OFFSETS, _MARKERS, _FILLS, strict=False):
+            samples = [row.score(side, mode, results.metric) for row in results.rows]
+            heights = [number + offset for number in range(len(samples))]
+            means, deviations = _means_and_deviations(samples)
+            marks = axes.errorbar(
+                means, heights, xerr=deviations, fmt=marker, color=_INK, markerfacecolor=fill
+            )
+            _write_means(axes, samples, heights)
+            if axes is panels[0]:
+                legend.append((marks[0], f"on {results.names[side]}"))
+    _frame(figure, results, results.title, legend)
+    return figure
 
 
-def drops_chart(results: Results) -> str:
-    left, parts = _labels_end(results), list(DROPS)[1:]
+def drops_chart(results: Results) -> Figure:
+    """For each row, the two parts of its drop."""
+    figure, (axes,) = _with_rows(results, columns=1)
+    legend: list[tuple[Any, str]] = []
+    for part, offset, fill in zip(("lost_mentions", "lost_links"), _OFFSETS, _FILLS, strict=True):
+        samples = [row.drops(results.metric)[part] for row in results.rows]
+        heights = [number + offset for number in range(len(samples))]
+        means, deviations = _means_and_deviations(samples)
+        bars = axes.barh(
+            heights, means, 0.32, xerr=deviations, color=fill, edgecolor=_INK, ecolor="#999999"
+        )
+        _write_means(axes, samples, heights)
+        legend.append((bars[0], DROPS[part].lower()))
+    axes.axvline(0, color=_INK, linewidth=1)
     title = "Drop from {source} to {target}".format(**results.names)
-    drawing, top = _begin(results, title, left + 2 * _PANEL + _GUTTER + MARGIN)
-    for number, x in enumerate(_legend(drawing, top, (DROPS[part].lower() for part in parts))):
-        drawing.box((x - 6, top - 5), (x + 6, top + 5), _FILLS[number])
-    middles = _rows(drawing, results, top + 20)
-    drops = [[row.drops(results.metric)[part] for part in parts] for row in results.rows]
-    reach = [0, *_reach(sample for pair in drops for sample in pair)]
-    axis = Axis.around(reach, left + 8, drawing.width - MARGIN - _ROOM_FOR_A_FIGURE)
-    _upright_grid(drawing, axis, middles)
-    drawing.line([(axis(0), middles[0] - _ROW / 2), (axis(0), middles[-1] + _ROW / 2)])
-    for pair, middle in zip(drops, middles, strict=True):
-        for sample, fill, offset in zip(pair, _FILLS, _OFFSETS, strict=True):
-            y, (low, high) = middle + offset, map(axis, _reach([sample]))
-            drawing.box((axis(0), y - 5.5), (axis(sample.mean), y + 5.5), fill)
-            drawing.line([(low, y), (high, y)], "#999", stroke_width=1.5)
-            _figure(drawing, max(high, axis(0)), y, sample)
     meaning = f"Below zero, a row does better on {results.names[TARGET]}."
-    return _end(drawing, results, middles[-1] + _ROW + 20, meaning)
+    _frame(figure, results, title, legend, [meaning])
+    return figure
 
 
-def curve_chart(results: Results) -> str:
-    """The curves against the sieves, which need no documents."""
+def curve_chart(results: Results) -> Figure:
+    """The learning curves against the sieves, which need no documents."""
     target, metric = results.names[TARGET], results.metric
-    drawing, top = _begin(results, f"Learning curve on {target}", 2 * (_PANEL + 100) + 2 * MARGIN)
-    top = _curve_legend(drawing, results, top)
-    points = [point for curve in results.curves for point in curve.points]
-    sizes = sorted({point.documents for point in points})
-    cases = product([*points, *results.sieves], MODES)
-    reach = _reach(row.score(TARGET, mode, metric) for row, mode in cases)
-    up = Axis.around(reach, top + 30 + _CURVE_HEIGHT, top + 30)
-    for panel, mode in enumerate(MODES):
-        left = MARGIN + 30 + panel * (_PANEL + 100)
-        right = left + _PANEL + 50
-        across = Axis(log(sizes[0]) - 0.2, log(sizes[-1]) + 0.2, 1, left, right)
-        drawing.text((left, top + 10), MODE_LABELS[mode], font_weight="bold")
-        for tick in up.ticks:
-            drawing.line([(left, up(tick)), (right, up(tick))], GRID)
-            drawing.text((left - 6, up(tick)), f"{tick:g}", "end", fill=FAINT)
-        for size in sizes:
-            drawing.text((across(log(size)), up.start + 14), f"{size:g}", "middle", fill=FAINT)
-        caption = f"labelled documents of {target} (log scale)"
-        drawing.text(((left + right) / 2, up.start + 34), caption, "middle", fill=FAINT)
-        for row, dash in zip(results.sieves, _DASHES, strict=True):
-            y = up(row.score(TARGET, mode, metric).mean)
-            drawing.line([(left, y), (right, y)], stroke_dasharray=dash, stroke_width=1.5)
-        for number, curve in enumerate(results.curves):
-            xs = [across(log(point.documents)) for point in curve.points]
+    sizes = sorted({point.documents for curve in results.curves for point in curve.points})
+    figure = Figure(figsize=(_PLOTS_WIDTH + 1.5, 3.6))
+    panels = figure.subplots(1, len(MODES), sharey=True, squeeze=False)[0]
+    for axes, mode in zip(panels, MODES, strict=True):
+        lines: list[Artist] = []
+        for curve, marker, fill in zip(results.curves, cycle(_MARKERS), cycle(_FILLS[::-1])):
             samples = [point.score(TARGET, mode, metric) for point in curve.points]
-            places = [(x, up(sample.mean)) for x, sample in zip(xs, samples, strict=True)]
-            drawing.line(places, ACCENT, stroke_width=1.5)
-            for place, sample in zip(places, samples, strict=True):
-                drawing.line([(place[0], up(value)) for value in _reach([sample])])
-                drawing.marker(place, number, _FILLS[1 - number % 2])
-    return _end(drawing, results, up.start + 62)
+            means, deviations = _means_and_deviations(samples)
+            documents = [point.documents for point in curve.points]
+            marks = axes.errorbar(
+                documents, means, deviations, marker=marker, color=_ACCENT, markerfacecolor=fill
+            )
+            lines.append(marks[0])
+        for row, dash in zip(results.sieves, _DASHES, strict=True):
+            score = row.score(TARGET, mode, metric).mean
+            lines.append(axes.axhline(score, color=_INK, linestyle=dash))
+        axes.set_title(MODE_LABELS[mode])
+        axes.set_xlabel("labelled documents (log scale)")
+        axes.set_xscale("log")
+        axes.set_xticks(sizes, [f"{size:g}" for size in sizes])
+        axes.minorticks_off()
+        axes.grid(axis="y")
+    labels = [curve.label for curve in results.curves] + [row.label for row in results.sieves]
+    _frame(figure, results, f"Learning curve on {target}", list(zip(lines, labels, strict=True)))
+    return figure
 
 
-def _begin(results: Results, title: str, width: float) -> tuple[Drawing, float]:
-    drawing = Drawing(title, width)
-    top = drawing.paragraphs(MARGIN + 6, [title], 16, font_weight="bold")
+def _with_rows(results: Results, columns: int) -> tuple[Figure, Sequence[Axes]]:
+    """Panels side by side, with the rows' labels on alternating bands from the top down."""
+    labels = [row.label for row in results.rows]
+    width = _PLOTS_WIDTH + _LETTER * max(map(len, labels))
+    figure = Figure(figsize=(width, 0.7 + _ROW * len(labels)))
+    panels = list(figure.subplots(1, columns, sharex=True, sharey=True, squeeze=False)[0])
+    for axes in panels:
+        for number in range(0, len(labels), 2):
+            axes.axhspan(number - 0.5, number + 0.5, color="#f4f4f4", zorder=0)
+        axes.set_yticks(range(len(labels)), labels)
+        axes.set_ylim(len(labels) - 0.5, -0.5)
+        axes.use_sticky_edges = False
+        axes.set_xmargin(0.15)  # room for the figures beside the marks
+        axes.tick_params(left=False)
+        axes.spines["left"].set_visible(False)
+        axes.grid(axis="x")
+    return figure, panels
+
+
+def _means_and_deviations(samples: Sequence[Sample]) -> tuple[list[float], list[float]]:
+    return [sample.mean for sample in samples], [sample.deviation or 0 for sample in samples]
+
+
+def _write_means(axes: Axes, samples: Sequence[Sample], heights: Sequence[float]) -> None:
+    """Each as a figure, to the right of its error bar and of zero."""
+    for sample, height in zip(samples, heights, strict=True):
+        place = (max(0, sample.mean + (sample.deviation or 0)), height)
+        text = f"{sample.mean:z.1f}"
+        axes.annotate(text, place, (6, 0), textcoords="offset points", va="center", size=9)
+
+
+def _frame(
+    figure: Figure,
+    results: Results,
+    title: str,
+    legend: Sequence[tuple[Any, str]],
+    notes: Sequence[str] = (),
+) -> None:
+    """Makes the figure higher, for the title and legend above its plots and the caveats below."""
+    width, plots_height = figure.get_size_inches()
+
+    def wrapped(texts: Sequence[str], size: int) -> list[str]:
+        letters = int((width - 2 * _MARGIN) / (_LETTER * size / 10))
+        return [line for text in texts for line in wrap(text, letters)]
+
+    title_lines, footer_lines = wrapped([title], 14), wrapped([*notes, *results.caveats], 8)
+    # Distances from the top and from the foot, in inches.
+    subtitle_top = _MARGIN + 1.2 * _LINE * len(title_lines)
+    legend_top = subtitle_top + _LINE
+    plots_top = legend_top + _LINE * len(legend) + _MARGIN
+    plots_foot = _MARGIN + 0.7 * _LINE * len(footer_lines)
+    height = plots_top + plots_height + plots_foot
+    figure.set_size_inches(width, height)
+    figure.set_label(title)
+    left = _MARGIN / width
+    figure.text(
+        left, 1 - _MARGIN / height, "\n".join(title_lines), va="top", size=12, weight="bold"
+    )
     subtitle = f"{results.measure}, {results.conditions}"
-    return drawing, drawing.paragraphs(top, [subtitle], 13, fill=FAINT) + 8
-
-
-def _end(drawing: Drawing, results: Results, top: float, *more: str) -> str:
-    return drawing.svg(drawing.paragraphs(top, [*more, *results.caveats], 11, fill=FAINT) + 4)
-
-
-def _legend(drawing: Drawing, top: float, labels: Iterable[str]) -> Iterator[float]:
-    """Writes the labels side by side, and gives the place for the mark of each."""
-    x = MARGIN + 6.0
-    for label in labels:
-        drawing.text((x + 12, top), label)
-        yield x
-        x += 40 + LETTER * len(label)
-
-
-def _curve_legend(drawing: Drawing, results: Results, top: float) -> float:
-    labels = [each.label for each in results.curves] + [row.label for row in results.sieves]
-    for number, label in enumerate(labels):
-        ends = [(MARGIN, top), (MARGIN + 36, top)]
-        if number < len(results.curves):
-            drawing.line(ends, ACCENT, stroke_width=1.5)
-            drawing.marker((MARGIN + 18, top), number, _FILLS[1 - number % 2])
-        else:
-            drawing.line(ends, stroke_dasharray=_DASHES[number - len(labels)], stroke_width=1.5)
-        drawing.text((MARGIN + 46, top), label)
-        top += 19
-    return top
-
-
-def _labels_end(results: Results) -> float:
-    return MARGIN + 12 + LETTER * max(len(row.label) for row in results.rows)
-
-
-def _rows(drawing: Drawing, results: Results, top: float) -> list[float]:
-    """Writes the rows' labels on alternating bands, and gives the height of each."""
-    middles = [top + (number + 0.5) * _ROW for number in range(len(results.rows))]
-    for middle in middles[::2]:
-        corners = (MARGIN - 6, middle - _ROW / 2), (drawing.width - MARGIN, middle + _ROW / 2)
-        drawing.box(*corners, "#f4f4f4", "none")
-    for row, middle in zip(results.rows, middles, strict=True):
-        drawing.text((MARGIN, middle), row.label)
-    return middles
-
-
-def _upright_grid(drawing: Drawing, axis: Axis, middles: Sequence[float]) -> None:
-    top, bottom = middles[0] - _ROW / 2, middles[-1] + _ROW / 2
-    for tick in axis.ticks:
-        drawing.line([(axis(tick), top), (axis(tick), bottom)], GRID)
-        drawing.text((axis(tick), bottom + 12), f"{tick:g}", "middle", fill=FAINT)
-
-
-def _figure(drawing: Drawing, after: float, y: float, sample: Sample) -> None:
-    drawing.text((after + 4, y), f"{sample.mean:z.1f}", font_size=12)
-
-
-def _reach(samples: Iterable[Sample]) -> list[float]:
-    """For each, one standard deviation below and above its mean."""
-    return [each.mean + sign * (each.deviation or 0) for each in samples for sign in (-1, 1)]
+    figure.text(left, 1 - subtitle_top / height, subtitle, va="top", color=_FAINT)
+    handles, labels = zip(*legend, strict=True)
+    corner = (left, 1 - legend_top / height)
+    figure.legend(handles, labels, loc="upper left", bbox_to_anchor=corner, borderaxespad=0)
+    figure.text(left, _MARGIN / height, "\n".join(footer_lines), va="bottom", size=8, color=_FAINT)
+    plots = (left, plots_foot / height, 1 - 2 * left, plots_height / height)
+    figure.set_layout_engine(ConstrainedLayoutEngine(rect=plots))

@@ -1,11 +1,12 @@
-"""An experiment's tables, and their forms for the terminal and for LaTeX."""
+"""An experiment's tables, and their forms for the terminal, for LaTeX and for the page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 
 from hybridcoref.core.choices import MODES
+from hybridcoref.export.page.templates import filled
 from hybridcoref.export.terminal_tables import LABELS, aligned
 from hybridcoref.metrics.scores import METRICS
 from hybridcoref.transfer.report.experiment_results import (
@@ -134,6 +135,22 @@ def summary(results: Results) -> str:
     if results.curves:
         blocks += [_as_text(curve_table(results)), _lines(curve_findings(results))]
     return "\n".join([*blocks, _lines([*results.caveats, results.protocol])])
+
+
+def as_page(results: Results, charts: Mapping[str, str]) -> str:
+    """The whole report as one HTML page, with the `charts` that `svg_charts` gives."""
+    return filled(
+        "transfer",
+        results=results,
+        charts=charts,
+        main=main_table(results),
+        kinds=kinds_table(results),
+        findings=curve_findings(results),
+        curve=curve_table(results),
+        welch=welch_table(results),
+        metrics=[metrics_table(results, *case) for case in product((TARGET, SOURCE), MODES)],
+        seen=seen_table(results),
+    )
 
 
 def as_latex(table: Table, results: Results) -> str:
