@@ -16,10 +16,8 @@ from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.corpora import catalogue
-from hybridcoref.corpora.catalogue import Corpus, LabelledText, Source
-from hybridcoref.corpora.download import checksum, read_copy
-from hybridcoref.corpora.fetching import INDEX_FILE, OWN_INDEX_FILE
-from hybridcoref.corpora.offsets import Offsets, characters_of
+from hybridcoref.corpora.catalogue import Corpus, LabelledText, Offsets, Source, characters_of
+from hybridcoref.corpora.fetching import INDEX_FILE, OWN_INDEX_FILE, checksum, read_copy
 from hybridcoref.io.loading import read_labelled
 
 _CORPORA = [

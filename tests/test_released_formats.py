@@ -7,7 +7,7 @@ from dataclasses import asdict
 import pytest
 
 import hybridcoref
-from hybridcoref.batch.records import Records
+from hybridcoref.batch.folders import Records
 from hybridcoref.characters.cast_file import read_cast
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.ensemble.merger import Merger

@@ -14,7 +14,9 @@ from hybridcoref.formats.by_offsets import as_text, moved_to
 from hybridcoref.io.conversion_losses import losses
 from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
 from hybridcoref.io.loading import read_file
-from hybridcoref.parsing.parser import Parser, default_folder
+from hybridcoref.parsing.parser import Parser
+from hybridcoref.pipeline.options import Options
+from hybridcoref.pipeline.parts import parser_for
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +26,14 @@ def convert_files(
     output: str | None,
     format: str | None,
     parse: bool,
-    parser: str,
-    cache: bool,
+    options: Options,
     **style: Any,
 ) -> None:
     """`style` holds further arguments of `render`. The parser is loaded only if it is needed."""
     place = output or "-"
     format = format or format_of(Path(place), place.endswith(("/", "\\")) or Path(place).is_dir())
-    models = Parser(parser, default_folder() if cache else None)
-    write_outputs(inputs, partial(_converted, format, models, parse), output, format, **style)
+    parser = parser_for(options)
+    write_outputs(inputs, partial(_converted, format, parser, parse), output, format, **style)
 
 
 def _converted(format: str, parser: Parser, parse: bool, file: Path) -> list[Resolution]:

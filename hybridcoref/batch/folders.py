@@ -1,36 +1,157 @@
-"""An output folder that takes up where an earlier run has stopped."""
+"""An output folder that takes up where an earlier run has stopped, by the records that it keeps."""
 
+import hashlib
+import json
 import logging
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from hybridcoref.batch.guards import Inputs, folded, text_hash
-from hybridcoref.batch.records import Record, Records
-from hybridcoref.batch.replacing import HIDDEN
+from hybridcoref.batch.replacing import (
+    HIDDEN,
+    ProtectedFiles,
+    back_up,
+    back_up_if_edited,
+    portable_path,
+    text_hash,
+)
 from hybridcoref.batch.tasks import Outcome, Task
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.files import read_bytes
-from hybridcoref.core.hashes import digest
+from hybridcoref.core.files import read_bytes, write_whole
+from hybridcoref.core.hashes import digest, sha256_of
 from hybridcoref.formats.text_file import stem_of
 from hybridcoref.io.format_table import OUTPUT_FORMATS
 
 logger = logging.getLogger(__name__)
 
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    """How the output `name` came about. It may stand for several files, one for each document.
+
+    `source` is the input's path from the folder, and `text` its hash. `key` is a hash of all that
+    decides the result, None where it is always made anew. `files` has the hash of each output.
+    """
+
+    name: str
+    source: str = ""
+    text: str | None = None
+    key: str | None = None
+    files: Mapping[str, str] = field(default_factory=dict)
+
+    def has_input_of(self, other: "Record") -> bool:
+        """A text may be edited or moved."""
+        return self.source == other.source or (self.text is not None and self.text == other.text)
+
+
+class Records:
+    """Each record is a file of its own, so that a kill or a second run spoils no other."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._place = folder, folder / HIDDEN / "records"
+        found = (self._read(file) for file in sorted(self._place.glob("*.record")))
+        self.by_name = {record.name: record for record in found if record}
+
+    def source_of(self, file: Path) -> str:
+        """Relative, so that texts and results may move together."""
+        place, folder = Path(os.path.realpath(file.parent), file.name), self.folder.resolve()
+        if place.drive == folder.drive:
+            place = Path(os.path.relpath(place, folder))
+        return place.as_posix()
+
+    def input_of(self, record: Record) -> Path:
+        return Path(os.path.normpath(self.folder.resolve() / record.source))
+
+    def is_done(self, wanted: Record) -> bool:
+        record = self.by_name.get(wanted.name)
+        if record is None or wanted.key is None or record.key != wanted.key:
+            return False
+        return all(_hash(self.folder / name) == known for name, known in record.files.items())
+
+    def write(self, record: Record, contents: Mapping[str, bytes]) -> None:
+        """Put these files in the place of those that the record had."""
+        hashes = {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
+        earlier = self.by_name.get(record.name, record).files
+        present = {name: _hash(self.folder / name) for name in {**earlier, **hashes}}
+        for name, found in present.items():
+            if found and not name.startswith(HIDDEN):
+                back_up_if_edited(self.folder / name, found, earlier.get(name), hashes.get(name))
+            if found and name not in hashes:
+                (self.folder / name).unlink()
+        # The record goes first: a missing output is made again, but a stray one has no owner.
+        self.save(replace(record, files=hashes))
+        for name, data in contents.items():
+            if present[name] != hashes[name]:
+                write_whole(self.folder / name, data)
+
+    def save(self, record: Record) -> None:
+        if self.by_name.get(record.name) != record:
+            stored = {"format_version": FORMAT_VERSION} | asdict(record)
+            write_whole(self._file(record), json.dumps(stored, indent=1) + "\n")
+            self.by_name[record.name] = record
+
+    def remove(self, record: Record) -> None:
+        self.write(record, {})
+        self._file(record).unlink(missing_ok=True)
+        del self.by_name[record.name]
+
+    def withdraw(self, record: Record) -> list[Path]:
+        """Take its outputs out of the folder, and give the places where they are kept."""
+        copies = []
+        for name in record.files:
+            if not name.startswith(HIDDEN) and (file := self.folder / name).is_file():
+                copies.append(back_up(file))
+                file.unlink()
+        self.remove(record)
+        return copies
+
+    def _file(self, record: Record) -> Path:
+        return self._place / f"{digest(record.name)}.record"
+
+    def _read(self, file: Path) -> Record | None:
+        """None for a damaged record, whose outputs are then made again."""
+        try:
+            stored = json.loads(read_bytes(file))
+            if (version := stored.pop("format_version")) > FORMAT_VERSION:
+                cause = f"has format_version {version}, and this release reads {FORMAT_VERSION}"
+                raise InputError(file, f"{cause}; choose another -o")
+            record = Record(**stored | {"files": dict(stored["files"])})
+            names = [Path(name) for name in record.files]
+        except (ValueError, TypeError, KeyError, AttributeError):
+            return None
+        # Outputs get deleted by these names, and a folder may come from anyone.
+        return None if any(name.anchor or ".." in name.parts for name in names) else record
+
+
+def _hash(file: Path) -> str | None:
+    return sha256_of(file) if file.is_file() else None
+
+
 # For an input, all else that decides its result, as plain values.
-Recipe = Callable[[Path], object]
+Dependencies = Callable[[Path], object]
 
 
-class Folder:
-    """An output for each input. Without a recipe, every file is done anew."""
+class OutputFolder:
+    """An output for each input. Without `dependencies`, every file is done anew."""
 
-    def __init__(self, records: Records, task: Task, inputs: Inputs, recipe: Recipe | None) -> None:
-        self._records, self._task, self._inputs, self._recipe = records, task, inputs, recipe
+    def __init__(
+        self,
+        records: Records,
+        task: Task,
+        inputs: ProtectedFiles,
+        dependencies: Dependencies | None,
+    ) -> None:
+        self._records, self._task = records, task
+        self._inputs, self._dependencies = inputs, dependencies
         self._place = records.folder
         self._wanted: dict[Path, Record] = {}
         self._claims: dict[str, Path] = {}
         self._owners = {
-            folded(self._place / name): record
+            portable_path(self._place / name): record
             for record in records.by_name.values()
             for name in record.files
             if not name.startswith(HIDDEN) and (self._place / name).exists()
@@ -42,8 +163,8 @@ class Folder:
             self._claim(file, self._name(file))
             text = text_hash(file)
             key = (
-                digest(text, file.name, self._settings(), self._recipe(file))
-                if self._recipe and text
+                digest(text, file.name, self._settings(), self._dependencies(file))
+                if self._dependencies and text
                 else None
             )
             self._wanted[file] = Record(self._name(file), self._records.source_of(file), text, key)
@@ -73,7 +194,9 @@ class Folder:
         """`files` are those that have a result, from this run or an earlier one."""
         texts = {self._wanted[file].text: file for file in files}
         for record in list(self._records.by_name.values()):
-            names = [name for name in record.files if folded(self._place / name) in self._owners]
+            names = [
+                name for name in record.files if portable_path(self._place / name) in self._owners
+            ]
             source = self._records.input_of(record)
             if not names or not record.text or source.exists():
                 continue
@@ -112,14 +235,14 @@ class Folder:
     def _check(self, file: Path, names: Iterable[str]) -> None:
         for name in names:
             self._claim(file, name)
-            owner = self._owners.get(folded(self._place / name))
+            owner = self._owners.get(portable_path(self._place / name))
             if owner and not owner.has_input_of(self._wanted[file]):
                 cause = f"{self._place / name} is the result of {self._records.input_of(owner)}"
                 raise InputError(file, f"{cause}; delete it, or choose another -o")
 
     def _claim(self, file: Path, name: str) -> None:
         self._inputs.protect(self._place / name)
-        if (other := self._claims.setdefault(folded(self._place / name), file)) != file:
+        if (other := self._claims.setdefault(portable_path(self._place / name), file)) != file:
             raise InputError(
                 file, f"its result and that of {other} would both be {self._shown(name)}"
             )
@@ -128,16 +251,21 @@ class Folder:
         return str(self._place / name)
 
 
-class Table(Folder):
+class OutputTable(OutputFolder):
     """One table for all inputs. Each one's rows are kept, so that none is made twice.
 
     A table whose `name` the user has not chosen must not lose the rows of other inputs.
     """
 
     def __init__(
-        self, records: Records, task: Task, inputs: Inputs, recipe: Recipe | None, name: str | None
+        self,
+        records: Records,
+        task: Task,
+        inputs: ProtectedFiles,
+        dependencies: Dependencies | None,
+        name: str | None,
     ) -> None:
-        super().__init__(records, task, inputs, recipe)
+        super().__init__(records, task, inputs, dependencies)
         self._is_named = name is not None
         self._table = name or f"{task.format.replace('csv', 'characters')}.csv"
         self._rows = f"{HIDDEN}/rows/{self._table}.d/"
@@ -182,7 +310,7 @@ class Table(Folder):
         return f"{self._rows}{stem_of(file)}.rows"
 
     def _settings(self) -> object:
-        return self._task.format, self._task.among_others
+        return self._task.format, self._task.has_several_files
 
     def _shown(self, name: str) -> str:
         return f"the document {Path(name).stem} in {self._place / self._table}"

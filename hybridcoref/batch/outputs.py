@@ -2,22 +2,29 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.batch.folders import Folder, Recipe, Table
-from hybridcoref.batch.guards import Inputs, check_writable
-from hybridcoref.batch.printing import print_results
-from hybridcoref.batch.records import Records
-from hybridcoref.batch.replacing import withdraw_if_stale, write_output
-from hybridcoref.batch.tasks import Runner, Task, in_turn
+from hybridcoref.batch.folders import Dependencies, OutputFolder, OutputTable, Records
+from hybridcoref.batch.replacing import (
+    ProtectedFiles,
+    check_writable,
+    withdraw_if_stale,
+    write_output,
+)
+from hybridcoref.batch.tasks import Runner, Task, run_serially
 from hybridcoref.characters.cast_file import casts_beside
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
+from hybridcoref.export.escaping import printable
 from hybridcoref.formats.tei.tei_writer import NEEDS_ITS_OWN_OUTPUT
+from hybridcoref.formats.text_file import stem_of
 from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
 from hybridcoref.io.loading import expand_folders, is_tei
 
@@ -31,14 +38,14 @@ def write_outputs(
     format: str | None = None,
     *,
     others: Iterable[Path] = (),
-    recipe: Recipe | None = None,
-    runner: Runner = in_turn,
+    dependencies: Dependencies | None = None,
+    runner: Runner = run_serially,
     **style: Any,
 ) -> None:
     """Put the results of each file, of those given and those in folders, where `-o` says.
 
     Without a format, the suffix of `output` chooses one, and else it is readable text. `others`
-    are further files that are read, and so must not be overwritten. With a `recipe`, a folder's
+    are further files that are read, and so must not be overwritten. With `dependencies`, a folder's
     outputs are made only if something has changed. `style` holds further arguments of `render`.
     A bad file does not stop the others; all are named in one error at the end.
     """
@@ -50,7 +57,7 @@ def write_outputs(
         if len(files) > 1 and format == "tei" and (edition := next(filter(is_tei, files), None)):
             raise InputError(edition, NEEDS_ITS_OWN_OUTPUT)
         task = Task(results_of, format or "text", style, several)
-        _report(print_results(task, files), len(files))
+        _report(_print_results(task, files), len(files))
         return
     check_writable(place := Path(output))
     is_folder = place.is_dir() or output.endswith(("/", os.sep))
@@ -59,16 +66,20 @@ def write_outputs(
     task = Task(results_of, format, style, several)
     read = [*others, *(cast for file in files for cast in casts_beside(file))]
     if not (is_folder or several):
-        Inputs([*files, *read]).protect(place)
+        ProtectedFiles([*files, *read]).protect(place)
         _write_file(place, task, files, runner)
         return
     if not is_table and place.exists() and not place.is_dir():
         raise InputError(place, "is a file, but with several inputs -o names a folder")
     records = Records(place.parent if is_table else place)
     files = _without_their_results(files, inputs, records)
-    setting = (records, task, Inputs([*files, *read]), recipe)
+    setting = (records, task, ProtectedFiles([*files, *read]), dependencies)
     table_name = place.name if is_table else None
-    folder = Table(*setting, table_name) if OUTPUT_FORMATS[format].is_table else Folder(*setting)
+    folder = (
+        OutputTable(*setting, table_name)
+        if OUTPUT_FORMATS[format].is_table
+        else OutputFolder(*setting)
+    )
     _fill(folder, task, files, runner)
 
 
@@ -82,7 +93,7 @@ def _write_file(place: Path, task: Task, files: Sequence[Path], runner: Runner) 
     write_output(place, outcome.parts[""], outcome.file)
 
 
-def _fill(folder: Folder, task: Task, files: Sequence[Path], runner: Runner) -> None:
+def _fill(folder: OutputFolder, task: Task, files: Sequence[Path], runner: Runner) -> None:
     folder.plan(files)
     failures: dict[Path, InputError] = {}
     to_do = []
@@ -126,3 +137,53 @@ def _report(failures: Sequence[InputError], count: int) -> None:
 
 def _needs_a_folder(format: str) -> str:
     return f"{format} holds one document, and there are several; give a folder, as in -o out/"
+
+
+def _print_results(task: Task, files: Sequence[Path]) -> list[InputError]:
+    """Gives the errors of the files that were passed over."""
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    task = replace(task, style={**task.style, "colour": colour})
+    if OUTPUT_FORMATS[task.format].is_table:
+        _check_keys(files)
+    failures: list[InputError] = []
+    format = OUTPUT_FORMATS[task.format]
+    pieces = _one_by_one if format.is_appendable or format.is_table else _all_at_once
+    # Data in a pipe must stay exact, but prose goes on to a pager. `text` is printable as it is.
+    is_shown = task.format == "resolved" or (sys.stdout.isatty() and task.format != "text")
+    for piece in pieces(task, files, failures):
+        if is_shown:
+            piece = printable(piece.decode(errors="replace")).encode()
+        sys.stdout.buffer.write(piece)
+        sys.stdout.buffer.flush()
+    return failures
+
+
+def _one_by_one(task: Task, files: Sequence[Path], failures: list[InputError]) -> Iterator[bytes]:
+    header = task.render([]) if OUTPUT_FORMATS[task.format].is_table else b""
+    gap = b"\n" if task.format == "text" else b""
+    is_first = True
+    for outcome in map(task, files):
+        if outcome.error:
+            failures.append(outcome.error)
+        else:
+            yield outcome.parts[""] if is_first else gap + outcome.parts[""].removeprefix(header)
+            is_first = False
+
+
+def _all_at_once(task: Task, files: Sequence[Path], failures: list[InputError]) -> Iterator[bytes]:
+    """CoNLL-U numbers its entities through the whole output, a cast is one list, and so on."""
+    results = []
+    for file in files:
+        try:
+            results += task.results_of(file)
+        except Exception as error:
+            failures.append(task.failure(file, error))
+    if len(failures) < len(files):
+        yield task.render(results)
+
+
+def _check_keys(files: Sequence[Path]) -> None:
+    counts = Counter(map(stem_of, files))
+    for file in files:
+        if counts[stem := stem_of(file)] > 1:
+            raise InputError(file, f"several inputs would be the document {stem} in the table")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from hybridcoref.batch.outputs import write_outputs
-from hybridcoref.batch.tasks import Runner, in_turn
-from hybridcoref.batch.workers import kept_log
+from hybridcoref.batch.tasks import Runner, run_serially
+from hybridcoref.batch.workers import captured_log, in_processes, on_cluster
 from hybridcoref.characters.cast_file import casts_beside, warn_of_stray_casts
 from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
 from hybridcoref.core.hashes import digest, files_digest
@@ -48,7 +48,7 @@ def resolve_files(
     pipeline = Pipeline(system=system, **vars(options))
     shared = [*_paths_in(options).values(), *_paths_in(how).values()]
     results_of = partial(_resolve, pipeline, how, shared)
-    runner: Runner = in_turn
+    runner: Runner = run_serially
     if scheduler or (jobs > 1 and (len(inputs) > 1 or inputs[0].is_dir())):
         runner = _runner(inputs, output, jobs, scheduler)
         sent_options, sent_how = options, how
@@ -62,13 +62,15 @@ def resolve_files(
         warn_of_stray_casts(sorted({path if path.is_dir() else path.parent for path in uncast}))
     hash_of = cache(files_digest)
 
-    def recipe(file: Path) -> object:
+    def dependencies(file: Path) -> object:
         casts = [hash_of(cast) for cast in ([Path(how.cast)] if how.cast else casts_beside(file))]
         encoder = hash_of(Path(options.encoder)) if options.encoder else None
         return pipeline.provenance, vars(how) | {"cast": casts}, encoder
 
     others = [*files_named_in(options), *files_named_in(how)]
-    write_outputs(inputs, results_of, output, others=others, recipe=recipe, runner=runner, **style)
+    write_outputs(
+        inputs, results_of, output, others=others, dependencies=dependencies, runner=runner, **style
+    )
 
 
 def _runner(inputs: Sequence[Path], output: str | None, jobs: int, scheduler: str | None) -> Runner:
@@ -81,11 +83,7 @@ def _runner(inputs: Sequence[Path], output: str | None, jobs: int, scheduler: st
         if path == STANDARD_INPUT or path.is_fifo():
             raise InputError(path, f"{flag} takes files and folders, and this is a pipe")
     if scheduler:
-        from hybridcoref.batch.cluster import on_cluster
-
         return partial(on_cluster, scheduler)
-    from hybridcoref.batch.processes import in_processes
-
     return partial(in_processes, jobs)
 
 
@@ -116,7 +114,7 @@ def _resolve_in_worker(
 def _workers_pipeline(system: str, options: Options, expected: str) -> Pipeline:
     """Loaded once a worker. On a cluster, it stays for the next run with the same provenance."""
     try:
-        with kept_log():  # the parent has made the same pipeline, and given its warnings
+        with captured_log():  # the parent has made the same pipeline, and given its warnings
             pipeline = Pipeline(system=system, **vars(options))
     except HybridcorefError as error:
         raise ModelError(f"on a worker: {error}") from error

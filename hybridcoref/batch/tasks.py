@@ -30,12 +30,12 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Task:
-    """`style` holds further arguments of `render`. `among_others`: the run has several files."""
+    """Makes one file's output. `style` holds further arguments of `render`."""
 
     results_of: Callable[[Path], list[Resolution]]
     format: str
     style: Mapping[str, Any]
-    among_others: bool
+    has_several_files: bool
 
     def __call__(self, file: Path) -> Outcome:
         """An error that would strike every file is raised."""
@@ -48,7 +48,7 @@ class Task:
         """The error as one of this file, or raised if it is not that."""
         if isinstance(error, InputError):
             return error
-        if isinstance(error, HybridcorefError) or not self.among_others:
+        if isinstance(error, HybridcorefError) or not self.has_several_files:
             raise error
         # One text that trips us up must not end a night's run.
         cause = f"{type(error).__name__}: {first_line(error)}; run it alone for the details"
@@ -58,7 +58,7 @@ class Task:
         return render_bytes(results, self.format, **self.style)
 
     def _parts(self, file: Path, results: list[Resolution]) -> dict[str, bytes]:
-        if OUTPUT_FORMATS[self.format].is_table and self.among_others:
+        if OUTPUT_FORMATS[self.format].is_table and self.has_several_files:
             results = [_keyed_by_file(result, stem_of(file)) for result in results]
         groups = {"": results}
         if OUTPUT_FORMATS[self.format].holds_one_document and len(results) > 1:
@@ -78,7 +78,7 @@ class Task:
 Runner = Callable[[Task, Sequence[Path]], Generator[Outcome, None, None]]
 
 
-def in_turn(task: Task, files: Sequence[Path]) -> Generator[Outcome, None, None]:
+def run_serially(task: Task, files: Sequence[Path]) -> Generator[Outcome, None, None]:
     yield from map(task, files)
 
 

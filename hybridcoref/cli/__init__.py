@@ -1,1 +1,1 @@
-"""The command line: one file for each command. Heavy imports wait until a command runs."""
+"""The command line. Heavy imports wait until a command runs."""

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from hybridcoref.cli import options
-from hybridcoref.cli.terminal import echo
+from hybridcoref.cli import shared
+from hybridcoref.cli.shared import echo
 from hybridcoref.pipeline.options import Options
 
 
@@ -16,11 +16,11 @@ def data() -> None:
 
 
 @data.command()
-@click.argument("corpora", nargs=-1, required=True, type=options.PATH)
-@options.as_json
-@options.parsing
-@options.as_options
-def stats(corpora: tuple[Path, ...], as_json: bool, chosen: Options) -> None:
+@click.argument("corpora", nargs=-1, required=True, type=shared.PATH)
+@shared.as_json
+@shared.parsing
+@shared.as_options
+def stats(corpora: tuple[Path, ...], as_json: bool, options: Options) -> None:
     """Count documents, tokens, entities and kinds of mentions in labelled corpora.
 
     Names, nouns and pronouns are shares of the mentions, and singletons a share of the entities.
@@ -28,7 +28,7 @@ def stats(corpora: tuple[Path, ...], as_json: bool, chosen: Options) -> None:
     from hybridcoref.corpora.stats import corpus_stats
     from hybridcoref.export.terminal_tables import corpus_table
 
-    rows = corpus_stats(corpora, chosen)
+    rows = corpus_stats(corpora, options)
     if as_json:
         found = {"format_version": 1, "corpora": [row.as_dict() for row in rows]}
         click.echo(json.dumps(found, indent=2))

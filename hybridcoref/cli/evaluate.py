@@ -1,11 +1,13 @@
-"""`hybridcoref eval`."""
+"""`hybridcoref eval` and `score`."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 import click
 
-from hybridcoref.cli import options, score_options
-from hybridcoref.cli.terminal import echo
+from hybridcoref.cli import shared
+from hybridcoref.cli.shared import echo
 from hybridcoref.core.choices import SYSTEMS
 from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
 from hybridcoref.metrics.matching import EXACT
@@ -19,7 +21,7 @@ _SAMPLE_NOTE = (
 
 
 @click.command("eval")
-@click.argument("corpora", nargs=-1, type=options.PATH)
+@click.argument("corpora", nargs=-1, type=shared.PATH)
 @click.option(
     "--system",
     "systems",
@@ -28,23 +30,23 @@ _SAMPLE_NOTE = (
     help="May be given more than once.  [default: all]",
 )
 @click.option("--per-sieve", is_flag=True, help="Score the sieves after each of their passes.")
-@options.mode
+@shared.mode
 @click.option("--gold-speakers", is_flag=True, help="Use the speakers that the corpus marks.")
-@options.singletons
-@score_options.match
-@score_options.significance
-@score_options.by("length")
-@score_options.errors
-@options.as_json
+@shared.singletons
+@shared.match
+@shared.significance
+@shared.by("length")
+@shared.errors
+@shared.as_json
 @click.option(
     "--format",
     type=click.Choice(_FORMATS, case_sensitive=False),
     help="html sets the labels beside the answers.  [default: by the suffix of -o, else text]",
 )
-@click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Write the report there.")
-@options.parts
-@options.merger
-@options.as_options
+@click.option("-o", "--output", type=shared.PATH, metavar="FILE", help="Write the report there.")
+@shared.parts
+@shared.merger
+@shared.as_options
 def evaluate(
     corpora: tuple[Path, ...],
     systems: tuple[str, ...],
@@ -59,7 +61,7 @@ def evaluate(
     as_json: bool,
     format: str | None,
     output: Path | None,
-    chosen: Options,
+    options: Options,
 ) -> None:
     """Score the systems on labelled corpora, or without any on a small bundled sample."""
     from hybridcoref.batch.replacing import write_output
@@ -70,12 +72,12 @@ def evaluate(
     target = None if output == Path("-") else output
     format = _chosen_format(format, as_json, target)
     if target:
-        check_target(target, corpora, chosen)
+        check_target(target, corpora, options)
     report = compare(
         corpora,
         systems,
         Setting(mode, singletons, match, gold_speakers),
-        chosen,
+        options,
         per_sieve=per_sieve,
         by=by,
         significance=significance,
@@ -106,3 +108,46 @@ def _chosen_format(format: str | None, as_json: bool, target: Path | None) -> st
         suffixes = ", ".join(OUTPUT_FORMATS[name].suffix for name in _FORMATS)
         raise click.UsageError(f"eval cannot write {target}; give --format, or use {suffixes}")
     return format
+
+
+@click.command()
+@click.argument("key", type=shared.PATH)
+@click.argument("response", type=shared.PATH)
+@click.option(
+    "--baseline", type=shared.PATH, help="A second response, to test the first one against."
+)
+@shared.singletons
+@shared.match
+@shared.significance
+@shared.by()
+@shared.errors
+@shared.as_json
+def score(
+    key: Path,
+    response: Path,
+    baseline: Path | None,
+    singletons: bool,
+    match: str,
+    significance: bool,
+    by: tuple[str, ...],
+    errors: int,
+    as_json: bool,
+) -> None:
+    """Score a response against its key: two files, or two folders, in any format with labels."""
+    from hybridcoref.evaluation.scoring import align_files, details
+    from hybridcoref.export.terminal_tables import score_table, systems_table
+    from hybridcoref.metrics.scores import score_alignments
+
+    files = {"baseline": baseline, "response": response}
+    answers = {
+        name: align_files(key, file, singletons, match) for name, file in files.items() if file
+    }
+    scores = {name: score_alignments(alignments) for name, alignments in answers.items()}
+    sections = list(details(answers, by, significance or baseline is not None, errors))
+    if as_json:
+        found: dict[str, Any] = scores["response"].as_dict()
+        found |= {"baseline": scores["baseline"].as_dict()} if baseline else {}
+        echo(json.dumps(found | {each.key: each.data for each in sections}, indent=2))
+    else:
+        totals = systems_table(scores) if baseline else score_table(scores["response"])
+        echo("\n".join([totals, *(each.text for each in sections)]), nl=False)

@@ -5,20 +5,17 @@ import gc
 import io
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
-from hybridcoref.cli.convert import convert
 from hybridcoref.cli.data import data
-from hybridcoref.cli.evaluate import evaluate
-from hybridcoref.cli.explain import explain
-from hybridcoref.cli.resolve import resolve
-from hybridcoref.cli.rules import rules
-from hybridcoref.cli.score import score
-from hybridcoref.cli.start_up import quick_import_of_stanza
-from hybridcoref.cli.terminal import PrintableFormatter, echo
-from hybridcoref.cli.train import train
-from hybridcoref.cli.transfer import transfer
+from hybridcoref.cli.evaluate import evaluate, score
+from hybridcoref.cli.resolve import convert, explain, resolve
+from hybridcoref.cli.rule_commands import rules
+from hybridcoref.cli.shared import PrintableFormatter, echo
+from hybridcoref.cli.train import train, transfer
 from hybridcoref.core.errors import HybridcorefError
 
 # A novel is millions of small objects that stay, which the collector would search again and again.
@@ -49,7 +46,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Python would spend half a second at exit on collecting what the system frees at once.
     atexit.register(gc.freeze)
     try:
-        with quick_import_of_stanza():
+        with _quick_import_of_stanza():
             command.main(arguments, prog_name="hybridcoref", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -67,3 +64,25 @@ def main(arguments: list[str] | None = None) -> None:
         gc.set_threshold(*thresholds)
         logger.removeHandler(handler)
         logger.setLevel(level)
+
+
+class _NoTransformersForStanza:
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        stanza = sys.modules.get("stanza")
+        is_importing_stanza = stanza is not None and not hasattr(stanza, "Pipeline")
+        if name == "transformers" and is_importing_stanza:
+            raise ModuleNotFoundError(name)
+
+
+@contextmanager
+def _quick_import_of_stanza() -> Iterator[None]:
+    """On import, Stanza tries to import transformers and makes no use of it. That takes a second.
+
+    Any later import of transformers, by Stanza too, works as usual.
+    """
+    finder = _NoTransformersForStanza()
+    sys.meta_path.insert(0, finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)

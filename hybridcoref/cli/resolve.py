@@ -1,27 +1,27 @@
-"""`hybridcoref resolve`."""
+"""`hybridcoref resolve`, `convert` and `explain`."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-from hybridcoref.cli import options
-from hybridcoref.cli.format_options import format_options
+from hybridcoref.cli import shared
+from hybridcoref.cli.shared import echo
 from hybridcoref.core.choices import HYBRID, SYSTEMS
 from hybridcoref.pipeline.options import FileOptions, Options
 
 
 @click.command()
-@click.argument("inputs", nargs=-1, required=True, type=options.PATH)
+@click.argument("inputs", nargs=-1, required=True, type=shared.PATH)
 @click.option("--system", type=click.Choice(SYSTEMS), default=HYBRID, show_default=True)
-@options.mode
+@shared.mode
 @click.option("--split", is_flag=True, help="Resolve each tale of a collection by itself.")
 @click.option("--gold-speakers", is_flag=True, help="Use the speakers that the input marks.")
 @click.option("-o", "--output", metavar="PATH", help="A file, or a folder for several inputs.")
-@format_options
-@options.cast
-@options.parts
-@options.merger
+@shared.format_options
+@shared.cast
+@shared.parts
+@shared.merger
 @click.option(
     "--jobs",
     "-j",
@@ -31,7 +31,7 @@ from hybridcoref.pipeline.options import FileOptions, Options
     help="Resolve N files at once, each in a process of its own.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Resolve the files on this Dask cluster.")
-@options.as_options
+@shared.as_options
 def resolve(
     inputs: tuple[Path, ...],
     system: str,
@@ -40,7 +40,7 @@ def resolve(
     gold_speakers: bool,
     output: str | None,
     cast: Path | None,
-    chosen: Options,
+    options: Options,
     jobs: int,
     scheduler: str | None,
     **style: Any,
@@ -53,4 +53,59 @@ def resolve(
     from hybridcoref.batch.resolving import resolve_files
 
     how = FileOptions(mode, cast, split, gold_speakers)
-    resolve_files(inputs, output, system, chosen, how, style, jobs, scheduler)
+    resolve_files(inputs, output, system, options, how, style, jobs, scheduler)
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, type=shared.PATH)
+@click.option("-o", "--output", metavar="PATH", help="A file, or a folder for several inputs.")
+@shared.format_options
+@click.option("--parse", is_flag=True, help="Parse a document that has no dependency trees.")
+@shared.parsing
+@shared.as_options
+def convert(
+    inputs: tuple[Path, ...],
+    output: str | None,
+    format: str | None,
+    parse: bool,
+    options: Options,
+    **style: Any,
+) -> None:
+    """Write saved results or a corpus in another format, with the labels as they are.
+
+    What the new format cannot hold is named on standard error.
+    """
+    from hybridcoref.batch.converting import convert_files
+
+    convert_files(inputs, output, format, parse, options, **style)
+
+
+@click.command()
+@click.argument("file", type=shared.PATH)
+@click.argument("word")
+@click.argument("other", required=False)
+@click.option("--system", type=click.Choice(SYSTEMS), default=HYBRID, show_default=True)
+@shared.mode
+@shared.cast
+@shared.parts
+@shared.merger
+@shared.as_options
+def explain(
+    file: Path,
+    word: str,
+    other: str | None,
+    system: str,
+    mode: str,
+    cast: Path | None,
+    options: Options,
+) -> None:
+    """Ask how WORD came into its entity, or why it is not with OTHER.
+
+    Name a word as it is spelt in the text: Hexe is the first one, Hexe#3 the third, and @120 the
+    word at that offset. Each link of the hybrid shows the parts for and against it. With --system
+    sieves, each rule gives its objection.
+    """
+    from hybridcoref.evaluation import explaining
+
+    words = [word, other] if other else [word]
+    echo(explaining.explain(file, words, system, options, FileOptions(mode, cast)))

@@ -1,4 +1,4 @@
-"""`hybridcoref train`: the neural models, or the merger."""
+"""`hybridcoref train` and `transfer`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from hybridcoref.cli import options
+from hybridcoref.cli import shared
+from hybridcoref.cli.shared import echo
 from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.pipeline.options import Options
 
@@ -25,13 +26,13 @@ def train() -> None:
 
 def _add_neural_command(name: str, models: Sequence[str], summary: str) -> None:
     @train.command(name, help=f"{summary} Run it again to go on after an interruption.")
-    @click.argument("corpora", nargs=-1, required=True, type=options.PATH)
-    @click.option("-o", "--output", required=True, type=options.PATH, help="The folder to write.")
-    @click.option("--dev", multiple=True, type=options.PATH, help="A corpus to choose epochs on.")
+    @click.argument("corpora", nargs=-1, required=True, type=shared.PATH)
+    @click.option("-o", "--output", required=True, type=shared.PATH, help="The folder to write.")
+    @click.option("--dev", multiple=True, type=shared.PATH, help="A corpus to choose epochs on.")
     @click.option(
         "--short",
         multiple=True,
-        type=options.PATH,
+        type=shared.PATH,
         help="A corpus of short texts, such as generated ones. Each is read once.",
     )
     @click.option(
@@ -47,7 +48,7 @@ def _add_neural_command(name: str, models: Sequence[str], summary: str) -> None:
         help="characters, phrases, fast, schroeder-2021, schmidt-2022, or a YAML file.  "
         "[default: by the corpus]",
     )
-    @options.encoder
+    @shared.encoder
     @click.option(
         "--singletons/--no-singletons", default=None, help="Learn entities of one mention."
     )
@@ -55,7 +56,7 @@ def _add_neural_command(name: str, models: Sequence[str], summary: str) -> None:
     @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="A time budget.")
     @click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
     @click.option(
-        "--work", type=options.PATH, help="For cache and checkpoints.  [default: OUTPUT.work]"
+        "--work", type=shared.PATH, help="For cache and checkpoints.  [default: OUTPUT.work]"
     )
     @click.option(
         "--hold-out/--no-hold-out",
@@ -75,13 +76,67 @@ _add_neural_command(INCREMENTAL, [INCREMENTAL], "Add the incremental model to on
 
 
 @train.command()
-@click.argument("corpora", nargs=-1, required=True, type=options.PATH)
-@click.option("-o", "--output", required=True, type=options.PATH, help="The JSON file to write.")
-@click.option("--dev", multiple=True, type=options.PATH, help="A corpus to choose thresholds on.")
-@options.parts
-@options.as_options
-def merger(corpora: tuple[Path, ...], dev: tuple[Path, ...], output: Path, chosen: Options) -> None:
+@click.argument("corpora", nargs=-1, required=True, type=shared.PATH)
+@click.option("-o", "--output", required=True, type=shared.PATH, help="The JSON file to write.")
+@click.option("--dev", multiple=True, type=shared.PATH, help="A corpus to choose thresholds on.")
+@shared.parts
+@shared.as_options
+def merger(
+    corpora: tuple[Path, ...], dev: tuple[Path, ...], output: Path, options: Options
+) -> None:
     """Fit the merger on those documents that the neural model has not seen."""
     from hybridcoref.training.merger import train_merger
 
-    train_merger(corpora, dev, output, chosen)
+    train_merger(corpora, dev, output, options)
+
+
+@click.command()
+@click.argument("experiment")
+@click.option(
+    "-o",
+    "--output",
+    type=shared.PATH,
+    metavar="FOLDER",
+    help="For the runs and the reports.  [default: transfer-NAME]",
+)
+@click.option(
+    "--data",
+    type=shared.PATH,
+    metavar="FOLDER",
+    help="Where the corpora are.  [default: beside the file]",
+)
+@click.option("--folds", type=click.IntRange(2), help="Cross-validate on both corpora.")
+@click.option("--dry-run", is_flag=True, help="Only check the corpora and estimate the time.")
+@shared.encoder
+@click.option(
+    "--encoder-cache",
+    type=shared.PATH,
+    metavar="FOLDER",
+    help="For encoder states, such as the WORK/cache of `train`.  [default: OUTPUT/cache]",
+)
+@click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
+@shared.parsing
+def transfer(
+    experiment: str,
+    output: Path | None,
+    data: Path | None,
+    folds: int | None,
+    dry_run: bool,
+    encoder_cache: Path | None,
+    encoder: Path | None,
+    parser: str,
+    cache: bool,
+    device: str,
+) -> None:
+    """Measure what rules and networks lose in a new domain.
+
+    EXPERIMENT is a YAML file, or one of sample, novels-to-tales and schmidt-2022.
+    Run it again to go on after an interruption.
+    """
+    from hybridcoref.transfer.experiment import read_experiment
+    from hybridcoref.transfer.running import run_experiment
+    from hybridcoref.transfer.runs import Lab
+
+    folder = output or Path(f"transfer-{Path(experiment).stem}")
+    lab = Lab(folder, encoder_cache or folder / "cache", encoder, parser, cache, device)
+    echo(run_experiment(read_experiment(experiment, data, folds), lab, dry_run), nl=False)

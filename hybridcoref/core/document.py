@@ -82,17 +82,26 @@ NO_SOURCE = Source()
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """A text, untouched. Sentences and paragraphs are ranges of token indices.
+    """A text, untouched, with what is known of it.
 
-    Plain text has no tokens until it is parsed. `parse` and `speakers` (a play's speaker column)
-    have one item for each token. `source` is a reader's own record of the file, with which the
-    writer of the same format puts labels back into it.
-
-    `headings` open the chapters. `turns` give a play's speakers until there are tokens to carry
-    them. `skipped` is no part of the work, and gets no tokens. A tale that was cut out of a
-    collection starts at `offset` in it. Tokens are `makeshift` if the file had none, and they were
-    made without a model, only to carry its labels. `directions` are the stage directions that a
-    file marks within turns. Their tokens keep the turn's speaker, as in the models' training data.
+    Attributes:
+        name: What it is called in outputs and messages.
+        text: The text, which all offsets count in code points.
+        tokens: Plain text has none until it is parsed.
+        sentences: Ranges of token indices.
+        paragraphs: Ranges of token indices.
+        parse: One analysis for each token, or none at all.
+        speakers: A play's speaker for each token, or none at all.
+        source: A reader's record of the file, with which the writer of the same format puts
+            labels back into it.
+        headings: The passages that open the chapters.
+        turns: A play's speakers by offsets, until there are tokens to carry them.
+        skipped: Passages that are no part of the work, and get no tokens.
+        offset: Where a tale starts in the collection that it was cut out of.
+        makeshift: Whether the file had no tokens, and these were made without a model, only to
+            carry its labels.
+        directions: The stage directions that a file marks within turns. Their tokens keep the
+            turn's speaker, as in the models' training data.
     """
 
     name: str

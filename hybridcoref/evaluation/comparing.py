@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hybridcoref.batch.guards import Inputs
+from hybridcoref.batch.replacing import ProtectedFiles
 from hybridcoref.batch.resolving import files_named_in
 from hybridcoref.core.choices import SIEVES
 from hybridcoref.core.errors import InputError
-from hybridcoref.evaluation.details import details
 from hybridcoref.evaluation.evaluating import (
     LENGTHS,
     SAMPLE,
@@ -19,7 +18,8 @@ from hybridcoref.evaluation.evaluating import (
     systems_for,
     warn_of_pitfalls,
 )
-from hybridcoref.evaluation.rule_effects import score_passes
+from hybridcoref.evaluation.rule_tools import score_passes
+from hybridcoref.evaluation.scoring import details
 from hybridcoref.export.sections import Answers, Section, lengths_section
 from hybridcoref.export.terminal_tables import passes_table, systems_table
 from hybridcoref.io.loading import expand_folders
@@ -38,9 +38,15 @@ class Setting:
     gold_speakers: bool
 
     def __str__(self) -> str:
-        words = f"Mode {self.mode}, {'with' if self.singletons else 'without'} singletons"
-        words += f", {self.match} matching" * (self.match != EXACT)
-        return words + ", gold speakers" * self.gold_speakers
+        words = [
+            f"Mode {self.mode}",
+            "with singletons" if self.singletons else "without singletons",
+        ]
+        if self.match != EXACT:
+            words.append(f"{self.match} matching")
+        if self.gold_speakers:
+            words.append("gold speakers")
+        return ", ".join(words)
 
     def as_dict(self) -> dict[str, object]:
         stated = {"mode": self.mode, "singletons": self.singletons, "match": self.match}
@@ -120,4 +126,4 @@ def check_target(target: Path, corpora: Sequence[Path], options: Options) -> Non
     """Before the systems run, which may take an hour."""
     if target.is_dir():
         raise InputError(target, "is a folder, and the report is one file; give -o a file's name")
-    Inputs([*expand_folders(corpora or [SAMPLE]), *files_named_in(options)]).protect(target)
+    ProtectedFiles([*expand_folders(corpora or [SAMPLE]), *files_named_in(options)]).protect(target)

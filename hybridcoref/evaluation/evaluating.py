@@ -11,7 +11,7 @@ from hybridcoref.core.files import RESOURCES
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.excerpts import excerpt, moved, stretches, within
-from hybridcoref.evaluation.heads import heads_for
+from hybridcoref.evaluation.scoring import heads_for
 from hybridcoref.formats.sources import has_speakers
 from hybridcoref.io.loading import read_labelled
 from hybridcoref.metrics.matching import EXACT, Alignment, align

@@ -1,23 +1,130 @@
-"""Scoring a response against its key, from files."""
+"""Scoring a response against its key, also where their tokens differ, and the closer looks."""
 
 import logging
-from collections.abc import Iterator, Sequence
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from functools import lru_cache
+from itertools import accumulate, takewhile
 from operator import eq
 from pathlib import Path
 
+from hybridcoref.core.choices import check_choice
+from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.resolution import Resolution
-from hybridcoref.evaluation.common_tokens import Letters, on_common_tokens
+from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.evaluation.excerpts import moved
-from hybridcoref.evaluation.heads import heads_for, is_guessed
+from hybridcoref.export import sections
+from hybridcoref.export.sections import Answers, Section
+from hybridcoref.formats.by_offsets import Chain, Span, cut_at, mention_at, resolution_at, runs_of
+from hybridcoref.formats.sources import LabelledSource
 from hybridcoref.formats.text_file import stem_of
 from hybridcoref.io.loading import expand_folders, read_labelled
-from hybridcoref.metrics.matching import EXACT, Alignment, align
+from hybridcoref.metrics.matching import EXACT, HEAD, MATCHES, Alignment, HeadOf, align
 from hybridcoref.metrics.scores import Scores, score_alignments
 
 logger = logging.getLogger(__name__)
+
+
+# Quotation marks, apostrophes, dashes, what parts a word, and what stands in for the invisible.
+_IGNORED = "„“”‟\"»«›‹‚'’‘`´ʼ¬\ufffd"
+_IGNORED_CATEGORIES = ("Pd", "Cc", "Cf")
+
+
+class Letters:
+    """The characters of a document's tokens, less those in which two copies of a text differ."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        words = [_compared(token.text) for token in document.tokens]
+        self.string = "".join(words)
+        self.starts = [0, *accumulate(map(len, words))]
+
+    def token_at(self, place: int) -> int:
+        """The token that holds a letter. Past the last letter, it is the number of tokens."""
+        return bisect_right(self.starts, place) - 1
+
+    def places(self, first: int, last: int) -> range:
+        return range(self.starts[first], self.starts[last + 1])
+
+    def span(self, places: range) -> Span:
+        """Where some letters stand in the text."""
+        return (self._offset(places[0]), self._offset(places[-1]) + 1) if places else (0, 0)
+
+    def _offset(self, place: int) -> int:
+        token = self.document.tokens[index := self.token_at(place)]
+        counts = list(accumulate(len(_compared(character)) for character in token.text))
+        return token.start + bisect_left(counts, place - self.starts[index] + 1)
+
+
+def on_common_tokens(*sides: tuple[Resolution, Letters]) -> list[Resolution]:
+    """The labels over the first side's tokens that have a parse, or else over the very first's.
+
+    These are cut where another side's mention needs it, so that only equal characters match.
+    """
+    base = next((letters for _, letters in sides if letters.document.parse), sides[0][1])
+    all_chains = [
+        [
+            Chain([_parts(each, letters, base) for each in entity.mentions], entity.id, entity.name)
+            for entity in labels.entities
+        ]
+        for labels, letters in sides
+    ]
+    parts = (part for chains in all_chains for c in chains for each in c.mentions for part in each)
+    common = cut_at(base.document, parts)
+    return [
+        resolution_at(_for_side(common, letters, base), chains)
+        for (_, letters), chains in zip(sides, all_chains, strict=True)
+    ]
+
+
+def _parts(mention: Mention, own: Letters, base: Letters) -> list[Span]:
+    return [base.span(own.places(first, last)) for first, last in runs_of(mention)]
+
+
+def _for_side(common: Document, own: Letters, base: Letters) -> Document:
+    """With the side's own name, and with the heads that its file states."""
+    source = own.document.source
+    if source.heads:
+        heads = {}
+        for mention, head in source.heads.items():
+            moved = mention_at(common, _parts(mention, own, base))
+            word = mention_at(common, [base.span(own.places(head, head))])
+            if moved and word:
+                heads[moved] = word.first
+        source = LabelledSource(heads=heads)
+    return replace(common, name=own.document.name, source=source)
+
+
+@lru_cache(maxsize=200_000)
+def _compared(word: str) -> str:
+    """Decomposed, which also spells out ſ, … and ligatures."""
+    return "".join(
+        unicodedata.normalize("NFKD", character)
+        for character in word
+        if not (
+            character.isspace()
+            or character in _IGNORED
+            or unicodedata.category(character) in _IGNORED_CATEGORIES
+        )
+    )
+
+
+def heads_for(match: str) -> HeadOf | None:
+    """What `align` needs for this kind of matching."""
+    check_choice("match", match, MATCHES)
+    return _head_of if match == HEAD else None
+
+
+def is_guessed(mention: Mention) -> bool:
+    """Whether its last token has to stand in for its head."""
+    is_wide = mention.first < mention.last
+    return is_wide and not mention.document.parse and mention not in mention.document.source.heads
+
+
+def _head_of(mention: Mention) -> int:
+    return mention.document.source.heads.get(mention, mention.head)
 
 
 def score(
@@ -25,7 +132,11 @@ def score(
 ) -> Scores:
     """Score two files, or two folders whose files pair by name, in any format with labels.
 
-    Two mentions match by all their words or, with `match="head"`, by their heads.
+    Args:
+        key: The right labels.
+        response: The labels to score, on the same text.
+        singletons: Whether entities of one mention count.
+        match: Whether two mentions match by all their words (`exact`) or by their `head`.
     """
     return score_alignments(align_files(Path(key), Path(response), singletons, match))
 
@@ -126,3 +237,36 @@ def _other_text(wanted: Letters, found: Letters, key_file: Path, response_file: 
         f"{len(key.tokens)}; they part at token {at + 1}, {here} against {there}",
         lines[min(at, len(lines) - 1)] if lines else None,
     )
+
+
+# A rule of thumb: a bootstrap understates the spread of a small sample.
+_FEW_DOCUMENTS = 10
+
+
+def details(
+    answers: Answers, by: Collection[str], significance: bool, errors: int
+) -> Iterator[Section]:
+    """`answers` has each system's alignments, for the same documents in the same order."""
+    if significance or "document" in by:
+        scores = {
+            system: [score_alignments([alignment]) for alignment in alignments]
+            for system, alignments in answers.items()
+        }
+        if significance and _can_resample(len(next(iter(scores.values())))):
+            yield sections.intervals_section(scores)
+            if len(scores) > 1:
+                yield sections.comparisons_section(scores)
+        if "document" in by:
+            yield sections.documents_section(answers, scores)
+    if "kind" in by:
+        yield sections.kinds_section(answers)
+    if errors:
+        yield sections.errors_section(answers, errors)
+
+
+def _can_resample(documents: int) -> bool:
+    if documents < 2:
+        logger.warning("intervals and tests need two documents or more, and are left out")
+    elif documents < _FEW_DOCUMENTS:
+        logger.warning("with only %d documents, the intervals are likely too narrow", documents)
+    return documents > 1

@@ -35,7 +35,6 @@ from hybridcoref.formats.plain import split_collection
 from hybridcoref.formats.sources import has_speakers, with_gold_speakers
 from hybridcoref.formats.tei.source import is_play, with_speakers
 from hybridcoref.io.loading import read_file, read_labelled
-from hybridcoref.parsing.parser import Parser, default_folder
 from hybridcoref.pipeline.domain import (
     DEFAULT_DOMAIN,
     DRAMA,
@@ -46,7 +45,7 @@ from hybridcoref.pipeline.domain import (
     names_a_domain,
 )
 from hybridcoref.pipeline.options import FileOptions, Options
-from hybridcoref.pipeline.parts import Models, Parts, scheme_of_named_model
+from hybridcoref.pipeline.parts import Models, Parts, parser_for, scheme_of_named_model
 from hybridcoref.sieves.engine import Sieves, broken_bans, demands_of, mention_verdicts
 from hybridcoref.sieves.rules import RuleSet
 
@@ -87,7 +86,7 @@ class Driver:
 
     def __init__(self, options: Options, default_domain: str = DEFAULT_DOMAIN) -> None:
         self.options = options
-        self.parser = Parser(options.parser, default_folder() if options.cache else None)
+        self.parser = parser_for(options)
         self._parts: dict[str, Parts] = {}
         self._models: dict[str, Models] = {}
         self.is_domain_named = names_a_domain(options.domain, options.rules)

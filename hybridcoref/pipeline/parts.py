@@ -22,7 +22,7 @@ from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.core.files import BUNDLED_MODELS, FAST, RESOURCES, is_bundled
 from hybridcoref.core.hashes import digest, files_digest, package_digest
 from hybridcoref.ensemble.merger import Merger
-from hybridcoref.parsing.parser import Parser
+from hybridcoref.parsing.parser import Parser, default_folder
 from hybridcoref.pipeline.options import Options
 from hybridcoref.sieves.engine import Sieves
 
@@ -125,6 +125,10 @@ class Models:
             effect = "so the hybrid's scores are not probabilities"
             logger.warning("%s %s, %s; %s to these", name, cause, effect, remedy)
         return merger
+
+
+def parser_for(options: Options) -> Parser:
+    return Parser(options.parser, default_folder() if options.cache else None)
 
 
 def scheme_of_named_model(options: Options) -> str | None:

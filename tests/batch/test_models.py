@@ -8,7 +8,7 @@ import stat
 import pytest
 
 from hybridcoref.batch import resolving
-from hybridcoref.batch.workers import answer, outcomes_of
+from hybridcoref.batch.workers import outcomes_of, run_task
 from hybridcoref.core.files import BUNDLED_MODELS, RESOURCES
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.plain import read_plain
@@ -62,11 +62,11 @@ def test_a_worker_makes_one_pipeline_for_all_its_files(run, corpus, tmp_path, mo
 
     def one_worker(jobs, task, files):
         made.clear()
-        return outcomes_of(answer(task, file) for file in files)
+        return outcomes_of(run_task(task, file) for file in files)
 
     resolving._workers_pipeline.cache_clear()
     monkeypatch.setattr(resolving, "Pipeline", counting)
-    monkeypatch.setattr("hybridcoref.batch.processes.in_processes", one_worker)
+    monkeypatch.setattr("hybridcoref.batch.resolving.in_processes", one_worker)
     assert run("resolve", corpus, *SIEVES, "--jobs", 2, "-o", tmp_path / "out")[0] == 0
     assert (len(made), len(list(tmp_path.glob("out/*.json")))) == (1, 6)
 
@@ -74,9 +74,9 @@ def test_a_worker_makes_one_pipeline_for_all_its_files(run, corpus, tmp_path, mo
 def test_a_worker_with_other_rules_stops_the_run(run, corpus, write, tmp_path, monkeypatch):
     def one_worker(jobs, task, files):
         write("mine.yaml", "lists: {witches: [Alte]}")
-        return outcomes_of(answer(task, file) for file in files)
+        return outcomes_of(run_task(task, file) for file in files)
 
-    monkeypatch.setattr("hybridcoref.batch.processes.in_processes", one_worker)
+    monkeypatch.setattr("hybridcoref.batch.resolving.in_processes", one_worker)
     options = ("--rules", write("mine.yaml", "lists: {witches: [Hexe]}"), "--jobs", 2)
     code, _, error = run("resolve", corpus, *SIEVES, *options, "-o", tmp_path / "out")
     assert (code, error.count("\n"), list(tmp_path.glob("out/*.json"))) == (2, 1, [])
@@ -86,9 +86,7 @@ def test_a_worker_with_other_rules_stops_the_run(run, corpus, write, tmp_path, m
 class TestParseCache:
     @pytest.fixture
     def cache(self, tmp_path, monkeypatch):
-        monkeypatch.setattr(
-            "hybridcoref.pipeline.driver.default_folder", lambda: tmp_path / "cache"
-        )
+        monkeypatch.setattr("hybridcoref.pipeline.parts.default_folder", lambda: tmp_path / "cache")
         return tmp_path / "cache"
 
     @pytest.fixture

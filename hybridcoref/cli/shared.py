@@ -1,5 +1,6 @@
-"""Options that several commands share."""
+"""What the commands share: their options, and printing that a terminal cannot take for codes."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
@@ -8,8 +9,31 @@ from typing import Any, TypeVar
 
 import click
 
-from hybridcoref.core.choices import AUTO, DEVICES, END_TO_END, MODES, PRECISIONS
+from hybridcoref.core.choices import (
+    AUTO,
+    COOCCURRENCE,
+    DEVICES,
+    END_TO_END,
+    MODES,
+    NETWORKS,
+    PARAGRAPH,
+    PRECISIONS,
+    checked_unit,
+)
+from hybridcoref.export.escaping import printable
+from hybridcoref.io.format_table import OUTPUT_FORMATS
+from hybridcoref.metrics.matching import EXACT, MATCHES
 from hybridcoref.pipeline.options import Options
+
+
+def echo(text: str, *, nl: bool = True, err: bool = False) -> None:
+    click.echo(printable(text), nl=nl, err=err)
+
+
+class PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
+
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -91,12 +115,76 @@ def parts(command: Command) -> Command:
 
 
 def as_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Hands the command one `Options` as `chosen`, in place of those options one by one."""
+    """Hands the command one `Options` as `options`, in place of those options one by one."""
 
     @wraps(command)
     def with_options(**arguments: Any) -> None:
         names = [field.name for field in fields(Options) if field.name in arguments]
-        chosen = Options(**{name: arguments.pop(name) for name in names})
-        command(chosen=chosen, **arguments)
+        options = Options(**{name: arguments.pop(name) for name in names})
+        command(options=options, **arguments)
 
     return with_options
+
+
+_format = click.option(
+    "--format",
+    type=click.Choice(list(OUTPUT_FORMATS), case_sensitive=False),
+    metavar="NAME",
+    help=f"One of {', '.join(OUTPUT_FORMATS)}.  [default: by the suffix of -o, else text]",
+)
+_network = click.option(
+    "--network",
+    type=click.Choice(NETWORKS),
+    default=COOCCURRENCE,
+    show_default=True,
+    help="What ties two characters in gexf and graphml: occurring together, or speaking.",
+)
+_unit = click.option(
+    "--unit",
+    default=PARAGRAPH,
+    show_default=True,
+    callback=lambda _context, _option, value: checked_unit(value),
+    metavar="NAME|N",
+    help="Where characters occur together: sentence, paragraph, chapter, or N tokens.",
+)
+_threshold = click.option(
+    "--threshold",
+    type=click.IntRange(min=1),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="The least weight of a tie in the network.",
+)
+
+
+def format_options(command: Command) -> Command:
+    """Adds `format`, `network`, `unit` and `threshold`, named as `render` names them."""
+    return _format(_network(_unit(_threshold(command))))
+
+
+match = click.option(
+    "--match",
+    type=click.Choice(MATCHES),
+    default=EXACT,
+    show_default=True,
+    help="Whether two mentions match by all their words, or by their heads.",
+)
+significance = click.option(
+    "--significance", is_flag=True, help="Add bootstrap intervals and paired tests over documents."
+)
+errors = click.option(
+    "--errors",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Show the N worst splits and fusions, with their passages.",
+)
+
+
+def by(*further: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--by",
+        type=click.Choice(["document", "kind", *further]),
+        multiple=True,
+        help="Break the scores down; a kind is name, noun or pronoun. May be given more than once.",
+    )

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from hybridcoref.cli import options
-from hybridcoref.cli.terminal import echo
+from hybridcoref.cli import shared
+from hybridcoref.cli.shared import echo
 from hybridcoref.core.choices import SIEVES, SYSTEMS
 from hybridcoref.pipeline.options import Options
 
@@ -19,8 +19,8 @@ def rules() -> None:
 
 
 @rules.command("list")
-@options.domain
-@options.rules
+@shared.domain
+@shared.rules
 def list_rules(domain: str | None, rules: Path | None) -> None:
     """Show the passes in their order, and the vetoes."""
     from hybridcoref.export.terminal_tables import rules_table
@@ -31,32 +31,32 @@ def list_rules(domain: str | None, rules: Path | None) -> None:
 
 @rules.command()
 @click.argument("file")
-@options.domain
-@options.parsing
-def check(file: str, domain: str | None, parser: str, cache: bool) -> None:
+@shared.domain
+@shared.parsing
+@shared.as_options
+def check(file: str, options: Options) -> None:
     """Validate a rule file or built-in domain and run its examples. Exits with 1 if one fails."""
-    from hybridcoref.evaluation.rule_checks import check_rules
-    from hybridcoref.pipeline.driver import Driver
+    from hybridcoref.evaluation.rule_tools import check_rules
 
-    lines, passed = check_rules(file, domain, Driver(Options(parser=parser, cache=cache)).parser)
+    lines, passed = check_rules(file, options)
     echo("\n".join(lines))
     if not passed:
         sys.exit(1)
 
 
 @rules.command()
-@click.argument("file", type=options.PATH)
-@click.argument("corpora", nargs=-1, required=True, type=options.PATH)
+@click.argument("file", type=shared.PATH)
+@click.argument("corpora", nargs=-1, required=True, type=shared.PATH)
 @click.option("--system", type=click.Choice(SYSTEMS), default=SIEVES, show_default=True)
-@options.mode
-@options.parts_but_rules
-@options.merger
-@options.as_options
-def diff(file: Path, corpora: tuple[Path, ...], system: str, mode: str, chosen: Options) -> None:
+@shared.mode
+@shared.parts_but_rules
+@shared.merger
+@shared.as_options
+def diff(file: Path, corpora: tuple[Path, ...], system: str, mode: str, options: Options) -> None:
     """Show the links that FILE adds and removes in labelled or plain texts."""
-    from hybridcoref.evaluation.rule_effects import diff_rules
+    from hybridcoref.evaluation.rule_tools import diff_rules
 
-    for line in diff_rules(replace(chosen, rules=file), corpora, system, mode):
+    for line in diff_rules(replace(options, rules=file), corpora, system, mode):
         echo(line)
 
 

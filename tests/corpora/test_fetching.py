@@ -17,7 +17,7 @@ import pytest
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.corpora import catalogue
-from hybridcoref.corpora.download import read_copy
+from hybridcoref.corpora.fetching import read_copy
 from hybridcoref.io.loading import read_file
 from recipes.corpora import content_of, write_resources
 
