@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -12,6 +12,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.declension import CASE_ENDINGS
 from hybridcoref.german.determiners import DEFINITE, POSSESSIVE, determiner_kind
+from hybridcoref.german.lexicon import Lexicon
 
 # Only endings that a name takes: the stem of *Walde* would also find every *Wald*.
 _ENDINGS = ("", *CASE_ENDINGS)
@@ -31,8 +32,13 @@ class Occurrence:
     is_doubtful: bool = False
 
 
-def find_aliases(document: Document, cast: Sequence[Character]) -> list[Occurrence]:
-    """Longer and uninflected ones first. They take their words, so no two overlap."""
+def find_aliases(
+    document: Document, cast: Sequence[Character], lexicon: Lexicon
+) -> list[Occurrence]:
+    """Longer and uninflected ones first. They take their words, so no two overlap.
+
+    Without a parse, as in a labelled corpus, words are matched by their form alone.
+    """
     # The full stop of *v.* or *Dr.* is no part of a name, but that of a sentence ends it.
     ends = {sentence[-1] for sentence in document.sentences}
     places = [at for at, token in enumerate(document.tokens) if token.norm != "." or at in ends]
@@ -57,35 +63,49 @@ def find_aliases(document: Document, cast: Sequence[Character]) -> list[Occurren
         if taken.isdisjoint(occurrence.span.indices):
             taken.update(occurrence.span.indices)
             occurrences.append(occurrence)
-    return _without_homonyms(occurrences)
+    return _without_homonyms(occurrences, lexicon) if document.parse else occurrences
 
 
 def named_mentions(
     occurrences: Sequence[Occurrence], mentions: Iterable[Mention], nested: bool, add: bool
 ) -> dict[Mention, Character]:
     """The mentions that aliases name. With `add`, an alias that is in none becomes one."""
+    named: dict[Mention, Character] = {}
+    for occurrence, found in mentions_at(occurrences, mentions, nested):
+        if not found and add and not occurrence.is_doubtful:
+            found = {occurrence.span}
+        for mention in found:
+            named.setdefault(mention, occurrence.character)
+    return named
+
+
+def mentions_at(
+    occurrences: Sequence[Occurrence], mentions: Iterable[Mention], nested: bool
+) -> Iterator[tuple[Occurrence, set[Mention]]]:
+    """The mentions that overlap each occurrence; of `nested` ones, the shortest that it names."""
     covering = defaultdict(list)
     for mention in mentions:
         for index in mention.indices:
             covering[index].append(mention)
-    named: dict[Mention, Character] = {}
     for occurrence in occurrences:
         span = occurrence.span
         around = {mention for index in span.indices for mention in covering[index]}
         if nested:
             fitting = sorted(mention for mention in around if _is_called(mention, span))
             around = set(sorted(fitting, key=lambda each: each.last - each.first)[:1])
-        for mention in around or ([span] if add and not occurrence.is_doubtful else []):
-            named.setdefault(mention, occurrence.character)
-    return named
+        yield occurrence, around
 
 
-def _without_homonyms(occurrences: Sequence[Occurrence]) -> list[Occurrence]:
+def _without_homonyms(occurrences: Sequence[Occurrence], lexicon: Lexicon) -> list[Occurrence]:
     """*Ernst* is not *ein tiefer Ernst*, but *Jäger* is *ein alter Jäger*.
 
     The text tells the two kinds of alias apart: only a name acts without an article.
     """
     uses = {each: use_of(each.span) for each in occurrences if len(each.words) == 1}
+    bare = [each.span for each, use in uses.items() if use is Use.BARE]
+    aliases = {index for each in occurrences for index in each.span.indices}
+    things = _listed_with_things(bare, aliases, lexicon)
+    uses |= {each: Use.NOUN for each in uses if each.span in things}
     seen = defaultdict(set)
     for occurrence, use in uses.items():
         if not _is_given_with_article(occurrence):
@@ -106,6 +126,45 @@ def _without_homonyms(occurrences: Sequence[Occurrence]) -> list[Occurrence]:
     return kept
 
 
+def _listed_with_things(
+    words: Sequence[Mention], aliases: Set[int], lexicon: Lexicon
+) -> set[Mention]:
+    """*mit Ernst und Würde*, but not *mit Ernst und Anna* or *mit Ernst und dem Hund*."""
+    if not words:
+        return set()
+    document = words[0].document
+    conjuncts = {word: _conjuncts(document, word.first) for word in words}
+    nouns = {
+        at: document.tokens[at].norm
+        for others in conjuncts.values()
+        for at in others
+        if at not in aliases and _may_be_thing(document, at, lexicon)
+    }
+    # The tagger takes many a name for a noun, but a name also acts alone somewhere.
+    candidates = set(nouns.values())
+    names = {
+        token.norm
+        for at, token in enumerate(document.tokens)
+        if token.norm in candidates and use_of(Mention(document, at, at)) is Use.NAME
+    }
+    things = {at for at, norm in nouns.items() if norm not in names}
+    return {word for word, others in conjuncts.items() if others and things.issuperset(others)}
+
+
+def _conjuncts(document: Document, index: int) -> list[int]:
+    word = document.parse[index]
+    first = word.head if word.relation == "conj" and word.head is not None else index
+    return [at for at in (first, *document.children(first, "conj")) if at != index]
+
+
+def _may_be_thing(document: Document, index: int, lexicon: Lexicon) -> bool:
+    """A noun without an article that no list knows as a person or animal."""
+    if document.parse[index].upos != "NOUN" or document.children(index, "det"):
+        return False
+    norm = document.tokens[index].norm
+    return not (lexicon.noun(norm) or lexicon.is_first_name(norm) or lexicon.is_adjectival(norm))
+
+
 def _is_given_with_article(occurrence: Occurrence) -> bool:
     character = occurrence.character
     aliases = (character.name, *character.aliases)
@@ -115,7 +174,8 @@ def _is_given_with_article(occurrence: Occurrence) -> bool:
 def _core(document: Document, places: list[int]) -> Mention:
     """Without the other person in *Annas Mutter*, *seine Frau* or *Tochter des Müllers*."""
     words = [document.tokens[at].norm for at in places]
-    is_owner = words[0].endswith(("s", "'")) and document.parse[places[-1]].upos == "NOUN"
+    ends_in_noun = bool(document.parse) and document.parse[places[-1]].upos == "NOUN"
+    is_owner = words[0].endswith(("s", "'")) and ends_in_noun
     start = int(len(words) > 1 and (is_owner or bool(determiner_kind(words[0]))))
     stop = next((at for at in range(start + 1, len(words)) if determiner_kind(words[at])), None)
     return Mention(document, places[start], places[:stop][-1])
@@ -123,6 +183,8 @@ def _core(document: Document, places: list[int]) -> Mention:
 
 def _is_another_word(span: Mention, is_inflected: bool) -> bool:
     """*Frauen* is not *die Frau*, and *Alte Bäume* are not *die Alte*."""
+    if not span.document.parse:
+        return False
     word = span.document.parse[span.last]
     is_plural = word.upos == "NOUN" and word.feats.get("Number") == "Plur"
     return (is_inflected and is_plural) or (word.upos == "ADJ" and word.relation == "amod")
@@ -130,6 +192,8 @@ def _is_another_word(span: Mention, is_inflected: bool) -> bool:
 
 def _is_called(phrase: Mention, alias: Mention) -> bool:
     """*Graf Karl* is Karl, and *der Bruder Karls* is not."""
+    if not alias.document.parse:
+        return phrase.last == alias.last
     relation = alias.document.parse[alias.head].relation
     return phrase.head in alias.indices or relation in ("flat", "appos")
 
@@ -141,6 +205,8 @@ def _is_form_of(word: str, wanted: str) -> bool:
 
 
 class Use(Enum):
+    """How a word that may be a name is used in one place. The tagger cannot tell."""
+
     NAME = auto()  # Ernst kam; Ernsts Hand
     BARE = auto()  # Ernst, komm; mit Ernst; lieber Ernst
     PERSON = auto()  # der kleine Ernst; mein lieber Ernst

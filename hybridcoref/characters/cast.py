@@ -13,6 +13,7 @@ from hybridcoref.characters.cast_file import alias_words, read_cast
 from hybridcoref.core.constraints import CAST, Character, cast_links
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention, Resolution
+from hybridcoref.german.lexicon import Lexicon
 from hybridcoref.german.naming import named_entities
 from hybridcoref.german.pronouns import NEUTER, is_capital_midway, pronoun_of
 from hybridcoref.speech.quotes import find_quotes
@@ -22,14 +23,16 @@ logger = logging.getLogger(__name__)
 
 
 class Cast:
-    def __init__(self, file: Path) -> None:
-        self._file, self._characters = file, read_cast(file)
+    """A cast file. The `lexicon` helps to tell its names from ordinary words."""
+
+    def __init__(self, file: Path, lexicon: Lexicon) -> None:
+        self._file, self._characters, self._lexicon = file, read_cast(file), lexicon
 
     def mentions(
         self, document: Document, mentions: Iterable[Mention], nested: bool, add: bool
     ) -> dict[Mention, Character]:
         """Who the mentions are that an alias names. What matches nothing is reported."""
-        occurrences = find_aliases(document, self._characters)
+        occurrences = find_aliases(document, self._characters, self._lexicon)
         named = named_mentions(occurrences, mentions, nested, add)
         used, present = {each.words for each in occurrences}, set(named.values())
         for character in self._characters:
@@ -48,7 +51,7 @@ class Cast:
 
 
 def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
-    """One entity for each character, under its name, and with no pronoun of the other gender."""
+    """One entity for each character, with its name and gender, and no pronoun of the other one."""
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and most texts have no cast
 
     links = [*cast_links(cast), *sorted(result.links, key=lambda link: -link.score)]
@@ -72,13 +75,12 @@ def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
         ):
             kept.append(link)
 
-    names = {group[0]: character.name for character, group in members.items()}
-    entities = [
-        replace(entity, name=names[entity.mentions[0]], default_name=None)
-        if entity.mentions[0] in names
-        else entity
-        for entity in named_entities(sets.subsets())
-    ]
+    character_of = {group[0]: character for character, group in members.items()}
+    entities = []
+    for entity in named_entities(sets.subsets()):
+        if given := character_of.get(entity.mentions[0]):
+            entity = replace(entity, name=given.name, gender=given.gender, default_name=None)
+        entities.append(entity)
     id_of = {mention: entity.id for entity in entities for mention in entity.mentions}
     old = {entity.id: entity.mentions for entity in result.entities}
 
@@ -95,12 +97,6 @@ def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
         for q in result.quotes
     ]
     return replace(result, entities=entities, quotes=quotes, links=kept)
-
-
-def with_genders(result: Resolution, named: Mapping[Mention, Character]) -> Resolution:
-    genders = {result.entity_of[mention].id: who.gender for mention, who in named.items()}
-    entities = [replace(each, gender=genders.get(each.id)) for each in result.entities]
-    return replace(result, entities=entities)
 
 
 def _spread(

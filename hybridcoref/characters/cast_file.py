@@ -4,7 +4,7 @@ import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -29,7 +29,9 @@ logger = logging.getLogger(__name__)
 Listing = tuple[Mapping[str, list[Path]], Mapping[str, list[Path]]]
 
 
+@lru_cache(maxsize=200_000)
 def plain_word(word: str) -> str:
+    """A word as aliases are compared: in today's spelling, without a full stop."""
     return re.sub("[’‘´`]", "'", normalise_word(respelt(word))).rstrip(".")
 
 
@@ -61,8 +63,10 @@ def read_cast(path: Path) -> list[Character]:
     return cast
 
 
-def write_cast(characters: Iterable[Character], notes: Sequence[str]) -> str:
-    """Each character stands under its note."""
+def write_cast(
+    characters: Iterable[Character], notes: Sequence[str], inactive: Container[str] = ()
+) -> str:
+    """Each character stands under its note. Those whose names are `inactive` are commented out."""
     lines = [
         "# Correct this draft. Every alias of an entry goes to one character, and no two entries",
         "# are joined. Remove an alias that fits several people.",
@@ -73,7 +77,8 @@ def write_cast(characters: Iterable[Character], notes: Sequence[str]) -> str:
         entry = {"name": character.name, "aliases": list(character.aliases)}
         entry |= {"gender": SEX_LABELS[character.gender]} if character.gender else {}
         text = yaml.safe_dump([entry], allow_unicode=True, default_flow_style=None, sort_keys=False)
-        lines += [f"  # {note}", *(f"  {line}" for line in text.splitlines())]
+        indent = "  # " if character.name in inactive else "  "
+        lines += [f"  # {note}", *(indent + line for line in text.splitlines())]
     return "\n".join(lines) + "\n"
 
 

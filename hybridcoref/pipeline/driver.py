@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hybridcoref.characters.cast import Cast
+from hybridcoref.characters.cast import Cast, obey
 from hybridcoref.characters.cast_file import cast_beside
 from hybridcoref.core.choices import (
     END_TO_END,
@@ -70,7 +70,7 @@ class Input:
 
     @property
     def cast(self) -> Cast | None:
-        return Cast(self.cast_file) if self.cast_file else None
+        return Cast(self.cast_file, self.parts.sieves.rules.lexicon) if self.cast_file else None
 
     def analyse(self) -> "Analysis":
         return Analysis(self.parts, self.document)
@@ -243,9 +243,7 @@ class Analysis:
             named = self._named(cast, result.mentions, add=given is None)
         if not named:
             return result
-        from hybridcoref.characters.cast import obey, with_genders
-
-        result = with_genders(obey(result, named), named)
+        result = obey(result, named)
         if cast and system in (SIEVES, HYBRID):
             for mention, ban in broken_bans(self.parts.sieves, result, named):
                 cast.warn_of_ban(named[mention], ban, self.document)

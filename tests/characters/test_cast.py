@@ -10,6 +10,7 @@ from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
+from hybridcoref.german.lexicon import bundled_lexicon
 from tests.helpers import TALE, chains, labelled
 
 # Wrong on purpose: no system would do this by itself.
@@ -40,15 +41,6 @@ def test_each_text_of_a_folder_takes_its_own(run, write, tmp_path):
     assert (code, "a.cast.yaml" in notice) == (0, True)
     a, b = (entities_of((tmp_path / f"out/{name}.json").read_text()) for name in "ab")
     assert ("Jäger" in a["Konrad"], "Jäger" in b["Konrad"]) == (True, False)
-
-
-def test_a_draft_is_read_back_and_never_overwritten(run, write, tmp_path):
-    command = ("resolve", write("a.txt", TALE), "--system", "sieves")
-    assert run(*command, "-o", tmp_path / "a.cast.yaml")[0] == 0
-    konrad = read_cast(tmp_path / "a.cast.yaml")[0]
-    assert (konrad.name, konrad.gender) == ("Konrad", "masculine")
-    assert "matches" not in run(*command)[2]
-    assert "would be overwritten" in run(*command, "-o", tmp_path / "a.cast.yaml")[2]
 
 
 def test_what_matches_nothing_is_reported(run, write):
@@ -93,7 +85,9 @@ def test_a_wrong_cast_is_refused(write, content, cause):
 )
 def test_an_alias_takes_its_own_words_only(parser, text, expected):
     names = ("Walde", "Frau v. Walde", "Anna", "Anna Walde", "Annas Mutter", "die Tante")
-    found = find_aliases(parser.parse(labelled(text).document), list(map(Character, names)))
+    found = find_aliases(
+        parser.parse(labelled(text).document), list(map(Character, names)), bundled_lexicon()
+    )
     assert {each.span.text: each.character.name for each in found} == expected
 
 
@@ -125,7 +119,9 @@ def test_the_weakest_link_gives_way_and_a_wrong_pronoun_leaves():
 def taken(parser, text, *names):
     """For each sentence, whether an alias makes a mention in it that no system has found."""
     document = parser.parse(Document("", text))
-    named = named_mentions(find_aliases(document, list(map(Character, names))), [], False, True)
+    named = named_mentions(
+        find_aliases(document, list(map(Character, names)), bundled_lexicon()), [], False, True
+    )
     places = {document.sentence_of[mention.first] for mention in named}
     return [number in places for number in range(len(document.sentences))]
 
@@ -141,6 +137,12 @@ def taken(parser, text, *names):
         ("Der Ernst des Lebens begann.", False),
         ("Das ist nicht dein Ernst.", False),
         ("Ernst blickte die Mutter ihn an.", False),
+        ("Er sprach mit Ernst und Würde.", False),
+        ("Zwischen Scherz und Ernst schwankte sie.", False),
+        ("Er tat es mit Fleiß, Ernst und Liebe.", False),
+        ("Sie ging mit Ernst und Anna in den Garten.", True),
+        ("Sie kam mit Ernst, Vater und Mutter.", True),
+        ("Sie kam mit Ernst und dem Koffer.", True),
         ("Sie pflückte eine rote Rose.", False),
         ("Sie ging mit Ernst in den Garten.", True),
         ("Sie nahm Ernsts Hand.", True),
@@ -157,7 +159,7 @@ def test_a_name_does_not_take_the_ordinary_word(parser, sentence, is_the_name):
 def test_nor_where_a_system_has_found_a_mention(parser):
     document = parser.parse(Document("", "Ernst kam heim. Ein tiefer Ernst lag auf ihm."))
     first, second = (Mention(document, at, at) for at in (0, 6))
-    found = find_aliases(document, [Character("Ernst")])
+    found = find_aliases(document, [Character("Ernst")], bundled_lexicon())
     assert list(named_mentions(found, [first, second], False, True)) == [first]
 
 

@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from hybridcoref import read_results, render
 from hybridcoref.characters.roster import numbered, roster_of
 from hybridcoref.characters.speeches import speeches_of
+from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Quote, Resolution
 from hybridcoref.io.loading import read_labelled
 from tests.helpers import labelled
@@ -153,3 +155,49 @@ def test_labels_differ_in_every_tale_of_a_corpus(data):
     for tale in read_labelled(data / "grimm/dev"):
         found = [figure.label for figure in roster_of(tale)]
         assert found and all(found) and len(set(found)) == len(found)
+
+
+@pytest.mark.parametrize(
+    ("speakers", "expected"),
+    [
+        (("Anna", "Bruno"), [("Anna", "female"), ("Bruno", "male")]),
+        (("anna_holm", "Herr_Berg"), [("Anna Holm", "female"), ("Herr Berg", "male")]),
+        (("SPK1", "SPK2"), [("SPK1", None), ("Konrad", "male")]),
+    ],
+)
+def test_a_transcripts_speakers_have_the_names_that_it_gives(speakers, expected):
+    result = labelled("Hier wohne [ich]1 mit [mir]1 . Und [ich]2 bin [Konrad]2 .")
+    document = replace(result.document, speakers=[speakers[0]] * 6 + [speakers[1]] * 5)
+    figures = roster_of(replace(result, document=document))
+    assert [(figure.label, figure.gender) for figure in figures] == expected
+
+
+def test_a_saved_result_knows_which_names_were_given(write):
+    result = labelled("Ein [König]1 kam , [er]1 aß . Ein [König]2 ging .")
+    entities = [result.entities[0], replace(result.entities[1], default_name=None)]
+    [saved] = read_results(write("a.json", render(replace(result, entities=entities), "json")))
+    assert [figure.label for figure in roster_of(saved)] == ["König (2)", "König"]
+
+
+def test_a_users_word_lists_reach_tables_and_resolved_text_from_a_saved_result(run, write):
+    rules = write(
+        "rules.yaml",
+        "lists: {men: Oger, women: [Trulle], female-names: Kim}\nwords: {Toni: {gender: feminine}}",
+    )
+    text = write("a.txt", "Kim schlief. Toni lachte. Das Haus des Ogers brannte, und er floh.")
+    command = ("resolve", text, "--system", "sieves", "--rules", rules, "--format")
+    saved = write("saved.json", run(*command, "json")[1])
+    rules.unlink()
+    figures = roster_of(read_results(saved)[0])
+    assert {each.label: each.gender for each in figures} == {
+        "Oger": "male",
+        "Kim": "female",
+        "Toni": "female",
+    }
+    assert "und der Oger floh" in run("convert", saved, "--format", "resolved")[1]
+
+
+@pytest.mark.parametrize("lexicon", ["Oger", {"lists": {"men": 1}}, {"words": {"Kim": "x"}}])
+def test_garbled_word_lists_in_a_result_are_refused(lexicon):
+    with pytest.raises(HybridcorefError, match="lexicon is not as it was saved"):
+        roster_of(replace(labelled("[Kim]1 kam ."), provenance={"lexicon": lexicon}))

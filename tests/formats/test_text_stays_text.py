@@ -66,6 +66,7 @@ def test_no_cell_is_a_formula(result, format):
 
 
 def test_a_cast_holds_them_as_strings():
-    name = f"{FORMULA}{SCRIPT}Graf"  # a draft lists only what ends in a name or noun
-    (entry,) = yaml.safe_load(render(labelled(f"[{name}]1 " * 3), "cast"))["characters"]
+    name, result = f"{FORMULA}{SCRIPT}", labelled("Der [Graf]1 kam . " * 3)
+    named = replace(result, entities=[replace(result.entities[0], name=name)])
+    (entry,) = yaml.safe_load(render(named, "cast"))["characters"]
     assert entry["name"] == name
