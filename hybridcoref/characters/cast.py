@@ -13,11 +13,12 @@ from hybridcoref.characters.cast_file import alias_words, read_cast
 from hybridcoref.core.constraints import CAST, Character, cast_links
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention, Resolution
+from hybridcoref.formats.tei.source import TeiSource, turn_of
 from hybridcoref.german.lexicon import Lexicon
 from hybridcoref.german.naming import named_entities
 from hybridcoref.german.pronouns import NEUTER, is_capital_midway, pronoun_of
 from hybridcoref.speech.quotes import find_quotes
-from hybridcoref.speech.turns import find_turns
+from hybridcoref.speech.turns import find_turns, speaker_mentions
 
 logger = logging.getLogger(__name__)
 
@@ -124,3 +125,28 @@ def _fits(mention: Mention, gender: str | None, is_spoken: bool) -> bool:
     if may_be_polite and pronoun.family in ("sie", "ihr", "ihre", "ihnen"):
         return True
     return not pronoun.agreement.isdisjoint({gender, NEUTER})
+
+
+def with_speakers(
+    document: Document, mentions: Iterable[Mention], named: Mapping[Mention, Character], add: bool
+) -> dict[Mention, Character]:
+    """Those that a user's cast has `named`, and who the speakers of a TEI play are.
+
+    It may `add` a speaker heading that is no mention yet.
+    """
+    if not isinstance(document.source, TeiSource):
+        return dict(named)
+    ordered = sorted({*mentions, *named})
+    speakers: dict[Mention, Character] = {}
+    for part in document.source.parts:
+        if part.is_joint:
+            continue
+        turn = turn_of(document, part)
+        heading, ich = speaker_mentions(turn, ordered)
+        words = [at for at in turn.heading if document.tokens[at].norm[:1].isalnum()]
+        if heading is None and add and words:
+            heading = Mention(document, words[0], words[-1])
+        speakers |= {mention: part.character for mention in (heading, ich) if mention}
+    # An entry that matches one of a speaker's headings stands for that speaker in all turns.
+    entry_for = {who: named[mention] for mention, who in speakers.items() if mention in named}
+    return {mention: entry_for.get(who, who) for mention, who in speakers.items()} | dict(named)

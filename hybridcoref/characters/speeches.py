@@ -1,6 +1,6 @@
 """Everything that is said: the quotes of prose, and the turns of a play less its directions."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
@@ -9,7 +9,7 @@ from hybridcoref.core.document import STAGE, Document
 from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.formats.by_offsets import tokens_in
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
-from hybridcoref.speech.turns import Turn, find_turns
+from hybridcoref.speech.turns import Turn, find_turns, mentions_within, speaker_mentions
 from hybridcoref.text.marks import OPENING
 
 _BRACKETS = {"(": ")", "[": "]"}
@@ -90,7 +90,7 @@ def _spoken_turns(resolution: Resolution, directions: Set[int]) -> Iterator[Quot
         speaker = speakers.get(turn.speaker)
         addressed = Counter(
             resolution.entity_of[mention].id
-            for mention in _mentions_in(resolution, turn.tokens)
+            for mention in mentions_within(resolution.mentions, turn.tokens)
             if is_address(mention) and mention.first not in directions
         )
         # Without a *du*, a turn answers the one before it, or opens the scene for the next.
@@ -120,22 +120,15 @@ def _speakers(resolution: Resolution, turns: Sequence[Turn]) -> dict[str, int]:
     headed: dict[str, Counter[int]] = defaultdict(Counter)
     own: dict[str, Counter[int]] = defaultdict(Counter)
     for turn in turns:
-        for mention in _mentions_in(resolution, turn.tokens):
-            pronoun = pronoun_of(mention.norm)
-            if mention.last in turn.heading:
-                headed[turn.speaker][resolution.entity_of[mention].id] += 1
-            elif pronoun and pronoun.family == "ich":
-                own[turn.speaker][resolution.entity_of[mention].id] += 1
+        heading, ich = speaker_mentions(turn, resolution.mentions)
+        if heading:
+            headed[turn.speaker][resolution.entity_of[heading].id] += 1
+        if ich:
+            own[turn.speaker][resolution.entity_of[ich].id] += 1
     by_name = {entity.name.casefold(): entity.id for entity in reversed(resolution.entities)}
     named = {t.speaker: by_name[key] for t in turns if (key := t.speaker.casefold()) in by_name}
     votes = own | headed
     return named | {speaker: counts.most_common(1)[0][0] for speaker, counts in votes.items()}
-
-
-def _mentions_in(resolution: Resolution, tokens: range) -> list[Mention]:
-    mentions = resolution.mentions
-    ends = (bisect_left(mentions, at, key=lambda m: m.first) for at in (tokens.start, tokens.stop))
-    return mentions[slice(*ends)]
 
 
 def is_address(mention: Mention) -> bool:

@@ -1,6 +1,6 @@
 """What forbids two entities to be one, and what a user demands. The merger may ask for both."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -27,10 +27,6 @@ class Traits(Protocol):
 
     def absorb(self, other: Any) -> None:
         """Add the traits of an entity that joins this one."""
-
-
-# Gives the traits of an entity that holds nothing but this mention.
-Constraints = Callable[[Mention], Traits]
 
 
 @dataclass(frozen=True)

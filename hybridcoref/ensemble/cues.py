@@ -15,9 +15,9 @@ from hybridcoref.core.constraints import BAN
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Mention, Quote
 from hybridcoref.ensemble.ranker import Features, log_of, logit_of
-from hybridcoref.ensemble.votes import RIVALS, Cluster, Clusters, Votes, agreement_of
+from hybridcoref.ensemble.votes import RIVALS, Cluster, Clusters, Votes
 from hybridcoref.german.declension import share_compound_head, stem
-from hybridcoref.german.determiners import determiner_kind
+from hybridcoref.german.determiners import BARE
 from hybridcoref.german.pronouns import pronoun_of
 
 SPAN_PRIOR = {"network": 1.0}
@@ -74,14 +74,14 @@ def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
     own, kind = clusters.of[mention], votes.kind[mention]
     models = {
         name: pooled(part.evidence.antecedents.get(mention, {None: 1.0}), clusters.of)
-        for name, part in (("network", votes.network), ("incremental", votes.incremental))
+        for name, part in (("network", votes.c2f), ("incremental", votes.incremental))
     }
     ranked = {
         name: heapq.nlargest(_FROM_A_MODEL, by, key=by.__getitem__) for name, by in models.items()
     }
     mates = [clusters.of[mate] for mate in votes.sieve_mates(mention)]
     namesakes, ties = _namesakes(votes, clusters, mention), ties_of(votes, clusters, own)
-    support, agreement = _support(votes, clusters, mention), agreement_of(mention)
+    support, agreement = _support(votes, clusters, mention), votes.profile_of[mention].agreement
     suggested = [*ranked["network"], *ranked["incremental"], *reversed(mates), *namesakes]
     options: Options = {}
     for cluster in dict.fromkeys([*suggested, *_closest(ties), None]):
@@ -134,19 +134,18 @@ def _closest(ties: Ties) -> list[Cluster]:
 
 
 def _new_features(votes: Votes, own: Cluster, has_mates: bool, has_namesake: bool) -> Features:
-    document, mention = votes.document, own.mentions[0]
-    determiners = document.children(mention.head, "det")
-    determiner = determiner_kind(document.tokens[determiners[0]].norm) if determiners else None
+    profile = votes.profile_of[own.mentions[0]]
+    determiner = None if profile.determiner == BARE else profile.determiner
     return {
         "new": 1.0,
         "new, sieves agree": float(not has_mates),
         "new, stem is known": float(has_namesake),
         f"new, determiner={determiner}": 1.0,
-        "new, quoted": float(votes.quote_of(mention) is not None),
+        "new, quoted": float(profile.quote is not None),
         "new, size": math.log(len(own.mentions)) / 2,
         "new, only pronouns": float(not own.stems),
         "new, has a name": float(bool(own.names)),
-        "new, found": float(votes.found),
+        "new, found": float(votes.predicted),
     }
 
 
@@ -175,7 +174,7 @@ def _mention_features(votes: Votes, mention: Mention, cluster: Cluster) -> Featu
 def _support(votes: Votes, clusters: Clusters, mention: Mention) -> dict[Cluster | None, Features]:
     """Evidence that reaches an entity through other mentions, later ones included."""
     support: dict[Cluster | None, Features] = defaultdict(dict)
-    evidence = votes.network.evidence
+    evidence = votes.c2f.evidence
 
     def add(name: str, weights: Pooled, factor: float = 1.0) -> None:
         for cluster, weight in weights.items():
@@ -213,7 +212,7 @@ def ties_of(votes: Votes, clusters: Clusters, own: Cluster) -> Ties:
         for partner in votes.partners[mention]:
             ties[clusters.of[partner]]["talk"] += 1
     for mention in own.mentions[1:]:
-        for name, part in (("c2f", votes.network), ("incremental", votes.incremental)):
+        for name, part in (("c2f", votes.c2f), ("incremental", votes.incremental)):
             for other, probability in part.evidence.antecedents.get(mention, {}).items():
                 if other is not None:
                     ties[clusters.of[other]][name] += probability
@@ -265,11 +264,11 @@ def own_ich(votes: Votes, clusters: Clusters, quote: Quote) -> Cluster | None:
 def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> Options:
     """`None` stands for no one. Evidence for the other role counts too, mostly against."""
     cues = {}
-    for part, evidence in (("network", votes.network.evidence), ("sieves", votes.sieves.evidence)):
+    for part, evidence in (("network", votes.c2f.evidence), ("sieves", votes.sieves.evidence)):
         cues[f"{part} {SPEAKER}"] = pooled(evidence.speakers.get(quote.first, {}), clusters.of)
         cues[f"{part} {ADDRESSEE}"] = pooled(evidence.addressees.get(quote.first, {}), clusters.of)
     # The network knows only speech in quotation marks. For other speech the sieves stand in.
-    if quote.first not in votes.network.evidence.speakers:
+    if quote.first not in votes.c2f.evidence.speakers:
         cues |= {f"network {name}": cues[f"sieves {name}"] for name in ROLES}
     for voice in ("first", "second"):
         pronouns = votes.voices[quote.first, voice]

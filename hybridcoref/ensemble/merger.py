@@ -229,7 +229,7 @@ def _is_like(value: Any, default: object) -> bool:
 
 def antecedent_in(votes: Votes, clusters: Clusters, mention: Mention, cluster: Cluster) -> Mention:
     """The earlier member that a part pointed at, or else the latest one."""
-    pointed = dict(votes.network.evidence.antecedents[mention])
+    pointed = dict(votes.c2f.evidence.antecedents[mention])
     pointed.update((other, link.score) for other, link in votes.sieve_links[mention].items())
     if members := [m for m in pointed if m and clusters.of[m] is cluster and m < mention]:
         return max(members, key=pointed.__getitem__)

@@ -6,24 +6,29 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hybridcoref.core.choices import C2F, INCREMENTAL, SIEVES
-from hybridcoref.core.constraints import BAN, CAST, Character, Constraints, Demands, Traits
+from hybridcoref.core.constraints import BAN, CAST, Character, Demands, Traits
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
-from hybridcoref.german.declension import PARTICLES, stem
-from hybridcoref.german.pronouns import ANY, is_capital_midway, pronoun_of, tagged_agreement
+from hybridcoref.german.declension import stem
+from hybridcoref.german.pronouns import PLURAL
 from hybridcoref.mentions.main_names import MainNames, Name
-from hybridcoref.speech.quotes import innermost_quotes
+from hybridcoref.mentions.profile import PERSONAL, POSSESSIVE, PRONOUN, Constraints, Profile
 
 Candidates = Mapping[Mention | None, float]
-NOMINAL = ("name", "noun")
 _SIEVE_MATES, _NAMESAKES = 8, 12
 
 RIVALS = "rival-names"
 
 
 class Votes:
-    """All resolutions are over the sieves' mentions, less those that a model discarded.
+    """What the sieves and the networks say about one document, indexed for the merger.
 
-    The sieves find more quotes than the networks. Without an incremental model, c2f stands in.
+    Args:
+        networks: Each neural model's result for the sieves' mentions, less those it discarded.
+            Without an incremental model, c2f stands in for it.
+        sieves: The sieves' result. Its quotes count, since they find more than the networks.
+        constraints: The mentions' profiles, and the traits that keep them apart.
+        demands: What a user's rules and cast demand.
+        predicted: Whether the mentions were predicted rather than given, so that some are wrong.
     """
 
     def __init__(
@@ -32,19 +37,22 @@ class Votes:
         sieves: Resolution,
         constraints: Constraints,
         demands: Demands | None = None,
-        found: bool = False,
+        predicted: bool = False,
     ) -> None:
-        self.network, self.sieves, self.constraints = networks[C2F], sieves, constraints
-        self.incremental = networks.get(INCREMENTAL, self.network)
+        self.c2f, self.sieves, self.constraints = networks[C2F], sieves, constraints
+        self.incremental = networks.get(INCREMENTAL, self.c2f)
         self.parts = {**networks, SIEVES: sieves}
-        self.demands, self.found = demands or Demands(), found
+        self.demands, self.predicted = demands or Demands(), predicted
         self.document, self.mentions = sieves.document, sieves.mentions
-        self.main_names = MainNames(self.mentions)
-        self.kind = {mention: _kind(mention) for mention in self.mentions}
-        nominal = [mention for mention in self.mentions if self.kind[mention] in NOMINAL]
-        self.stem = {mention: _stem(mention) for mention in nominal}
-        self.names = {mention: _names(mention) for mention in nominal}
-        self._quote_numbers = innermost_quotes(self.document, list(sieves.quotes))
+        self.profile_of = constraints.profile_of
+        self.main_names = MainNames(self.profile_of.values())
+        self.kind = {mention: _kind(profile) for mention, profile in self.profile_of.items()}
+        # Of a noun or name: the stem of its last word, which is *Moor* in *der Graf von Moor*.
+        self.stem = {
+            mention: stem(self.document.tokens[profile.core[-1]].norm)
+            for mention, profile in self.profile_of.items()
+            if profile.core
+        }
         self._place = {
             mention: place
             for entity in sieves.entities
@@ -52,8 +60,8 @@ class Votes:
         }
         self.namesakes: dict[Mention, list[Mention]] = {}
         bearers: dict[str, list[Mention]] = defaultdict(list)
-        for mention in nominal:
-            words = dict.fromkeys([self.stem[mention], *self.names[mention]])
+        for mention, last_word in self.stem.items():
+            words = dict.fromkeys([last_word, *self.profile_of[mention].names])
             self.namesakes[mention] = [m for word in words for m in bearers[word][-_NAMESAKES:]]
             for word in words:
                 bearers[word].append(mention)
@@ -62,7 +70,7 @@ class Votes:
             self.sieve_links[link.mention][link.antecedent] = link
             self.sieve_links[link.antecedent][link.mention] = link
         self.anaphors: dict[Mention, dict[Mention, float]] = defaultdict(dict)
-        for anaphor, candidates in self.network.evidence.antecedents.items():
+        for anaphor, candidates in self.c2f.evidence.antecedents.items():
             for candidate, probability in candidates.items():
                 if candidate is not None and probability > 0.05:
                     self.anaphors[candidate][anaphor] = probability
@@ -71,7 +79,7 @@ class Votes:
             if quote := self.quote_of(mention):
                 self.voices[quote.first, self.kind[mention]].append(mention)
         self.speaks: dict[Mention, dict[int, float]] = defaultdict(dict)
-        for first, candidates in self.network.evidence.speakers.items():
+        for first, candidates in self.c2f.evidence.speakers.items():
             for candidate, probability in candidates.items():
                 if candidate is not None:
                     self.speaks[candidate][first] = probability
@@ -83,7 +91,7 @@ class Votes:
                 self.partners[addressee].append(speaker)
 
     def quote_of(self, mention: Mention) -> Quote | None:
-        number = self._quote_numbers[mention.first]
+        number = self.profile_of[mention].quote
         return None if number is None else self.sieves.quotes[number]
 
     def sieve_mates(self, mention: Mention) -> tuple[Mention, ...]:
@@ -93,7 +101,7 @@ class Votes:
 
     def _talking(self, quote: Quote) -> list[Mention | None]:
         """Speaker and addressee: the quote's own *ich* and *du*, or those that c2f is sure of."""
-        evidence = self.network.evidence
+        evidence = self.c2f.evidence
         sides = []
         for voice, pointers in (("first", evidence.speakers), ("second", evidence.addressees)):
             sure = [who for who, chance in pointers.get(quote.first, {}).items() if chance > 0.5]
@@ -101,44 +109,15 @@ class Votes:
         return sides
 
 
-def _kind(mention: Mention) -> str:
-    document = mention.document
-    pronoun = pronoun_of(mention.norm)
-    if pronoun is None:
-        return "name" if _names(mention) else "noun"
-    if pronoun.kind in ("reflexive", "demonstrative"):
+def _kind(profile: Profile) -> str:
+    """The classes of mentions for which the merger has separate weights."""
+    if profile.kind != PRONOUN:
+        return profile.kind
+    if profile.pronoun not in (PERSONAL, POSSESSIVE):
         return "bound"
-    if pronoun.family == "wir":
-        return "we"
-    if pronoun.person == 1:
-        return "first"
-    is_polite = is_capital_midway(document, mention.first)
-    return "second" if pronoun.person == 2 or is_polite else "third"
-
-
-def _core(mention: Mention) -> list[int]:
-    """The head with the names that follow it: *dem [Herrn von Walde] aus Wien*."""
-    document, head = mention.document, mention.head
-    run = [head]
-    for index in range(head + 1, mention.last + 1):
-        word = document.tokens[index].norm
-        if word[0].isupper():
-            run.append(index)
-        elif word not in PARTICLES:
-            break
-    return run
-
-
-def _stem(mention: Mention) -> str:
-    return stem(mention.document.tokens[_core(mention)[-1]].norm)
-
-
-def _names(mention: Mention) -> tuple[str, ...]:
-    document = mention.document
-    proper = (
-        at for at in _core(mention) if at > mention.head or document.parse[at].upos == "PROPN"
-    )
-    return tuple(stem(document.tokens[index].norm) for index in proper)
+    if profile.person == 1:
+        return "we" if profile.agreement == {PLURAL} else "first"
+    return "second" if profile.person == 2 else "third"
 
 
 @dataclass(eq=False, slots=True)
@@ -220,27 +199,20 @@ def _uses(cluster: Cluster, word: str) -> int:
 
 
 def _lone(votes: Votes, mention: Mention) -> Cluster:
-    parts = {"c2f": votes.network, "incremental": votes.incremental, "sieves": votes.sieves}
-    name = votes.main_names.of.get(mention)
+    parts = {"c2f": votes.c2f, "incremental": votes.incremental, "sieves": votes.sieves}
+    profile, name = votes.profile_of[mention], votes.main_names.of.get(mention)
     return Cluster(
-        votes.constraints(mention),
+        votes.constraints.lone_traits(mention),
         votes.demands.cast.get(mention),
         {name} if name else set(),
         set(votes.main_names.rivals(name)) if name else set(),
         [mention],
         Counter([votes.stem[mention]] if mention in votes.stem else []),
-        Counter(votes.names.get(mention, ())),
+        Counter(profile.names),
         Counter([votes.kind[mention]]),
-        Counter([agreement_of(mention)]),
+        Counter([profile.agreement]),
         {
             name: Counter([part.entity_of[mention].id] if mention in part.entity_of else [])
             for name, part in parts.items()
         },
     )
-
-
-def agreement_of(mention: Mention) -> frozenset[str]:
-    if pronoun := pronoun_of(mention.norm):
-        return pronoun.agreement
-    tagged = tagged_agreement(mention.document.parse[mention.head])
-    return frozenset({tagged}) if tagged else ANY

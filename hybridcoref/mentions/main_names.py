@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.declension import PARTICLES, case_ending
+from hybridcoref.mentions.profile import NAME, PRONOUN, Profile
 
 Group = TypeVar("Group", bound=Hashable)
 Name = frozenset[str]
@@ -22,22 +23,22 @@ _FEWEST_MEETINGS, _LEAST_SHARE_OF_MEETINGS = 2, 0.02
 
 
 class MainNames:
-    """The frequent names among a document's mentions. Without a parse there are none."""
+    """The frequent names among a document's mentions. `of` gives a mention's, if it has one."""
 
-    def __init__(self, mentions: Iterable[Mention]) -> None:
-        uses: dict[Name, list[Mention]] = defaultdict(list)
-        named = {m: words for m in mentions if m.document.parse and (words := _words(m))}
+    def __init__(self, profiles: Iterable[Profile]) -> None:
+        uses: dict[Name, list[Profile]] = defaultdict(list)
+        named = {profile: words for profile in profiles if (words := _words(profile))}
         known = {_MISTER}.union(*named.values())
-        for mention, words in named.items():
+        for profile, words in named.items():
             # A bare surname is a man's, so *Herr von Berg* is *Berg*, and *Frau von Berg* is not.
             if name := frozenset(_uninflected(word, known) for word in words) - {_MISTER}:
-                uses[name].append(mention)
-        # The tagger's majority is right where a single tag is not.
+                uses[name].append(profile)
+        # The majority is right where a single analysis is not.
         self.of = {
-            mention: name
+            profile.mention: name
             for name, bearers in uses.items()
             if len(bearers) >= _FEWEST_USES and 2 * sum(map(_is_proper, bearers)) > len(bearers)
-            for mention in bearers
+            for profile in bearers
         }
         meetings: Counter[tuple[Name, ...]] = Counter()
         for _, together in groupby(sorted(self.of), lambda m: m.document.sentence_of[m.first]):
@@ -50,7 +51,8 @@ class MainNames:
                 self._rivals[one].add(other)
         # Where there is a *Herr Berg*, *Frau Berg* and *Fräulein Berg* are two more people.
         for name in set(self.of.values()):
-            if name.isdisjoint(_TITLES) and any(m.norm.startswith("Herr") for m in uses[name]):
+            is_mister = any(each.mention.norm.startswith("Herr") for each in uses[name])
+            if is_mister and name.isdisjoint(_TITLES):
                 for one, other in permutations([name, *(name | {title} for title in _TITLES)], 2):
                     self._rivals[one].add(other)
 
@@ -80,9 +82,11 @@ class Homes(Generic[Group]):
             self._home.setdefault(name, group)
 
 
-def _words(mention: Mention) -> list[str]:
+def _words(profile: Profile) -> list[str]:
     """Those of a mention that could be a name, which has capitals and particles only."""
-    words = [word for word in mention.norm.split() if word not in (*PARTICLES, ".")]
+    if profile.kind == PRONOUN:
+        return []
+    words = [word for word in profile.mention.norm.split() if word not in (*PARTICLES, ".")]
     return [word.lower() for word in words] if all(word[0].isupper() for word in words) else []
 
 
@@ -91,5 +95,7 @@ def _uninflected(word: str, known: set[str]) -> str:
     return word.removesuffix(case_ending(word, known))
 
 
-def _is_proper(mention: Mention) -> bool:
-    return any(mention.document.parse[index].upos == "PROPN" for index in mention.indices)
+def _is_proper(profile: Profile) -> bool:
+    """A listed noun may serve as a name too, as *Müller* does, or *Fuchs* in a fable."""
+    parse = profile.mention.document.parse
+    return profile.kind == NAME or any(parse[index].upos == "PROPN" for index in profile.core)

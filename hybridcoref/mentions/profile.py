@@ -1,7 +1,10 @@
 """What a mention is: its kind, names, agreement and role."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
+from hybridcoref.core.constraints import Traits
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.determiners import BARE
 from hybridcoref.german.pronouns import PLURAL, SINGULAR
@@ -27,7 +30,30 @@ SUBJECT, OBJECT, POSSESSOR, VOCATIVE, PREDICATE, HEADING, OTHER = ROLES = (
 
 @dataclass(eq=False, slots=True)
 class Profile:
-    """`agreement` lists what the mention may be: *Mädchen* is neuter or feminine."""
+    """One mention, analysed once for the sieves, the merger and the main names.
+
+    Attributes:
+        mention: The span that it describes.
+        head: The token of its head word.
+        keys: The stems of that word and of its lemma, by which word lists are searched.
+        sentence: The number of its sentence.
+        quote: The number of the innermost speech around it, among those of `find_speech`.
+        kind: One of `KINDS`.
+        role: One of `ROLES`.
+        agreement: The genders, or the plural, that it may have: *Mädchen* is neuter or feminine.
+        core: The tokens of a noun with its titles and names: *der alte [Graf von Moor]*.
+        pronoun: One of `PRONOUN_KINDS`, for a pronoun.
+        person: 1, 2 or 3. Polite *Sie*, *Ihr* and *Er* are 2.
+        animate: Whether it is a character or a thing; None if that is unknown.
+        determiner: One of `determiners.KINDS`.
+        compound_head: The word for a character that its noun is or ends in.
+        names: The stems of its names, without titles.
+        plain_names: The same, with one key for a name and its pet forms.
+        contrasts: Its modifiers that exclude others, each with its set, such as arm/reich.
+        conjuncts: For a *sie* after *Hänsel und Grethel*, the stems of the two.
+        speaker: The label of the speaker around it, where a play or a corpus gives one.
+        owner: The token of *seine* in *seine Mutter*.
+    """
 
     mention: Mention
     head: int
@@ -37,18 +63,30 @@ class Profile:
     kind: str
     role: str
     agreement: frozenset[str]
+    core: range = range(0)
     pronoun: str | None = None
     person: int = 3
     animate: bool | None = None
     determiner: str = BARE
     compound_head: str | None = None
     names: tuple[str, ...] = ()
-    plain_names: tuple[str, ...] = ()  # the same for a name and its pet forms
-    contrasts: frozenset[tuple[str, str]] = frozenset()  # a set such as arm/reich, and its word
-    conjuncts: frozenset[str] = frozenset()  # of a *sie* after *Hänsel und Grethel*
-    speaker: str | None = None  # in a play
-    owner: int | None = None  # the token of *seine* in *seine Mutter*
+    plain_names: tuple[str, ...] = ()
+    contrasts: frozenset[tuple[str, str]] = frozenset()
+    conjuncts: frozenset[str] = frozenset()
+    speaker: str | None = None
+    owner: int | None = None
 
     @property
     def numbers(self) -> set[str]:
         return {"singular" if value in SINGULAR else PLURAL for value in self.agreement}
+
+
+class Constraints(Protocol):
+    """What the sieves know of a document's mentions before any link. The merger starts from it."""
+
+    @property
+    def profile_of(self) -> Mapping[Mention, Profile]:
+        """Each mention's profile, in text order."""
+
+    def lone_traits(self, mention: Mention) -> Traits:
+        """The traits of an entity that holds nothing but this mention."""

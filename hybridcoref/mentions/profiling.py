@@ -65,14 +65,23 @@ def profiles_of(
     pronouns = _PronounReader(document, quote_of)
     profiles = []
     for mention in mentions:
-        turn = headed.get(mention.first)
-        is_heading = turn is not None and mention.last in turn.label
+        speech = headed.get(mention.first)
+        is_heading = speech is not None and mention.last in speech.label
         head = _last_word(mention) if is_heading else mention.head
-        role = HEADING if is_heading else _role(document, head)
-        place = (document.sentence_of[head], quote := quote_of[head])
-        profile = Profile(mention, head, word_keys(document, head), *place, NOUN, role, ANY)
-        turn = turn if is_heading else None if quote is None else speeches[quote]
-        profile.speaker = (turn.speaker or turn.voice) if turn else None
+        quote = quote_of[head]
+        if not is_heading:
+            speech = None if quote is None else speeches[quote]
+        profile = Profile(
+            mention,
+            head,
+            keys=word_keys(document, head),
+            sentence=document.sentence_of[head],
+            quote=quote,
+            kind=NOUN,
+            role=HEADING if is_heading else _role(document, head),
+            agreement=ANY,
+            speaker=(speech.speaker or speech.voice) if speech else None,
+        )
         if is_heading or not pronouns.describe(profile):
             _describe_noun(profile, lexicon, things)
         profiles.append(profile)
@@ -130,7 +139,8 @@ def is_name(document: Document, index: int, lexicon: Lexicon) -> bool:
 
 def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
     """Without `things`, every mention is a character, whatever its noun."""
-    document, core = profile.mention.document, _core(profile)
+    document = profile.mention.document
+    core = profile.core = _core(profile, lexicon)
     profile.names = tuple(
         stem(document.tokens[index].norm)
         for index in core
@@ -141,7 +151,10 @@ def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
         profile.kind = NAME
     profile.compound_head = lexicon["characters"].compound_head(profile.keys)
     is_known = bool(profile.compound_head) or profile.role == HEADING
-    profile.animate = True if is_known else False if things and not profile.names else None
+    if is_known:
+        profile.animate = True
+    elif things and not profile.names:
+        profile.animate = False
     start = _phrase_start(document, core.start)
     determiner = document.tokens[start].norm if start < core.start else ""
     kind = determiners.determiner_kind(determiner) if determiner else None
@@ -168,7 +181,7 @@ def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
         profile.role = VOCATIVE
 
 
-def _core(profile: Profile) -> range:
+def _core(profile: Profile, lexicon: Lexicon) -> range:
     """The head with the titles and names beside it: *Graf von Moor* in *der alte Graf von Moor*."""
     mention, document = profile.mention, profile.mention.document
 
@@ -184,8 +197,14 @@ def _core(profile: Profile) -> range:
             norm in PARTICLES and index > mention.first and belongs(index - 1)
         )
 
+    def is_owner(index: int) -> bool:
+        """*Karls Mutter* is not called Karl."""
+        is_genitive = document.tokens[index].norm.endswith(("s", "'"))
+        is_attribute = index in document.children(profile.head, "nmod", "det")
+        return is_genitive and is_attribute and not is_name(document, profile.head, lexicon)
+
     first = last = profile.head
-    while belongs(first - 1):
+    while belongs(first - 1) and not is_owner(first - 1):
         first -= 1
     while belongs(last + 1):
         last += 1
@@ -363,6 +382,9 @@ class _PronounReader:
             profile.pronoun = RELATIVE
         if pronoun.family in _MAY_BE_POLITE and self._addresses_someone(profile, pronoun):
             profile.person, profile.agreement = 2, ANY
+        elif pronoun.family in ("er", "ihm") and self._is_capital_midway(profile.head):
+            # *Was will Er?* addresses a man of lower rank.
+            profile.person = 3 if profile.quote is None else 2
         elif profile.role == SUBJECT and pronoun.family in ("sie", "die"):
             if (verb := self._verb(profile)) is not None:
                 profile.agreement = frozenset({PLURAL if _is_plural(verb) else FEMININE})

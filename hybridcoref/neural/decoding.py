@@ -1,6 +1,5 @@
 """From a model's probabilities to entities, links and attributed quotes."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
 from hybridcoref.core.grouping import likeliest, pooled
@@ -9,7 +8,7 @@ from hybridcoref.german.naming import named_entities
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.mentions.main_names import Homes, MainNames
 from hybridcoref.neural.features import Outline
-from hybridcoref.speech.turns import Turn
+from hybridcoref.speech.turns import Turn, mentions_within, speakers_of_turns
 
 Candidates = dict[Mention | None, float]
 # A candidate that is less likely than this is not recorded.
@@ -69,22 +68,16 @@ def decode(
 def _roles_in_turns(
     turns: Sequence[Turn], mentions: Sequence[Mention]
 ) -> tuple[Mapping[int, Candidates], Mapping[int, Candidates]]:
-    """A turn is spoken by its speaker's latest heading or *ich*, and to its own first *du*."""
+    """A turn is spoken by its heading or *ich*, and to its own first *du*."""
     speakers: dict[int, Candidates] = {}
     addressees: dict[int, Candidates] = {}
-    voice_of: dict[str, Mention] = {}
-    firsts = [mention.first for mention in mentions]
-    for turn in turns:
-        start, stop = (bisect_left(firsts, end) for end in (turn.tokens.start, turn.tokens.stop))
+    for turn, speaker in zip(turns, speakers_of_turns(turns, mentions), strict=True):
+        if speaker:
+            speakers[turn.heading.stop] = {speaker: 1.0}
         by_family: dict[str, Mention] = {}
-        for mention in mentions[start:stop]:
-            if mention.first in turn.heading:
-                by_family.setdefault("heading", mention)
-            elif pronoun := pronoun_of(mention.norm):
+        for mention in mentions_within(mentions, turn.tokens):
+            if pronoun := pronoun_of(mention.norm):
                 by_family.setdefault(pronoun.family, mention)
-        if voice := by_family.get("heading") or voice_of.get(turn.speaker) or by_family.get("ich"):
-            voice_of[turn.speaker] = voice
-            speakers[turn.heading.stop] = {voice: 1.0}
         if addressee := by_family.get("du") or by_family.get("euch"):
             addressees[turn.heading.stop] = {addressee: 1.0}
     return speakers, addressees

@@ -1,6 +1,6 @@
 """One encoder pass over a document, from which both models take mentions and entities."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
@@ -15,6 +15,7 @@ from hybridcoref.core.grouping import best_spans, without_singletons
 from hybridcoref.core.resolution import Evidence, Mention, Resolution
 from hybridcoref.mentions.boundaries import is_bound_pronoun, with_preposition, without_preposition
 from hybridcoref.mentions.main_names import Homes, MainNames
+from hybridcoref.mentions.profile import Profile
 from hybridcoref.neural.decoding import LEAST_PROBABILITY, Candidates, decode
 from hybridcoref.neural.features import MentionTable, Outline
 from hybridcoref.neural.heads import ADDRESSEE, SPEAKER, Window
@@ -38,6 +39,8 @@ class Conventions:
     bound_pronouns: bool = True
     # The odds that a mention starts a new entity are multiplied by this.
     new_entity_odds: float = 1.0
+    # Analyses mentions, so that decoding can keep main names together. The networks see none of it.
+    profiles: Callable[[Sequence[Mention]], Iterable[Profile]] | None = None
 
     def to_model(self, mention: Mention) -> Mention:
         return without_preposition(mention) if self.prepositions else mention
@@ -97,13 +100,22 @@ class EncodedDocument:
 
     @torch.inference_mode()
     def link(
-        self, mentions: Iterable[Mention], models: Sequence[str], predicted: bool
+        self,
+        mentions: Iterable[Mention],
+        models: Sequence[str],
+        predicted: bool,
+        profiles: Iterable[Profile] | None = None,
     ) -> dict[str, Resolution]:
-        """Each model's entities. A `predicted` mention may be wrong, and may be discarded."""
+        """Each model's entities. A `predicted` mention may be wrong, and may be discarded.
+
+        A caller that has the mentions' `profiles` saves their analysis.
+        """
         ordered = sorted(set(mentions))
         table = self._outline.table(map(self._conventions.to_model, ordered))
         memory = Memory(self._config.entities_in_play)
-        names = MainNames(ordered if self._config.decode_by_entity else ())
+        if profiles is None:
+            profiles = self._conventions.profiles(ordered) if self._conventions.profiles else ()
+        names = MainNames(profiles if self._config.decode_by_entity else ())
         homes = Homes[EntityState](names)
         antecedents: dict[str, dict[Mention, Candidates]] = {model: {} for model in models}
         roles: tuple[dict[int, Candidates], ...] = ({}, {})

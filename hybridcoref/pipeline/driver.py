@@ -11,11 +11,11 @@ Every system's result then obeys the cast.
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hybridcoref.characters.cast import Cast, obey
+from hybridcoref.characters.cast import Cast, obey, with_speakers
 from hybridcoref.characters.cast_file import cast_beside
 from hybridcoref.core.choices import (
     END_TO_END,
@@ -33,7 +33,7 @@ from hybridcoref.ensemble.votes import Votes
 from hybridcoref.formats.by_offsets import as_text, offsets_of, resolution_at
 from hybridcoref.formats.plain import split_collection
 from hybridcoref.formats.sources import has_speakers, with_gold_speakers
-from hybridcoref.formats.tei.source import is_play, with_speakers
+from hybridcoref.formats.tei.source import is_play
 from hybridcoref.io.loading import read_file, read_labelled
 from hybridcoref.pipeline.domain import (
     DEFAULT_DOMAIN,
@@ -211,7 +211,10 @@ class Analysis:
 
         policy = self._policy
         conventions = Conventions(
-            policy.prepositions, policy.bound_pronouns, policy.new_entity_odds
+            policy.prepositions,
+            policy.bound_pronouns,
+            policy.new_entity_odds,
+            partial(self.parts.sieves.rules.profiles, self.document),
         )
         models = self.parts.models
         if models not in self._encodings:
@@ -276,7 +279,8 @@ class Analysis:
         named: Mapping[Mention, Character] | None = None,
     ) -> Votes:
         by_rules, constraints = sieves.resolve_with_constraints(self.document, mentions)
-        networks = self.reading.link(mentions, self.parts.models.neural_models, found)
+        profiles = constraints.profile_of.values()
+        networks = self.reading.link(mentions, self.parts.models.neural_models, found, profiles)
         demands = replace(demands_of(sieves.rules), cast=named or {})
         return Votes(networks, by_rules, constraints, demands, found)
 

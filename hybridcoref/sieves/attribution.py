@@ -18,12 +18,17 @@ from hybridcoref.mentions.profile import (
 )
 from hybridcoref.parsing.clauses import is_finite, subject_of
 from hybridcoref.sieves.state import State
-from hybridcoref.speech.quotes import Speech, is_speech_verb
+from hybridcoref.speech.quotes import (
+    SENTENCE_ENDS,
+    Speech,
+    is_speech_verb,
+    subject_after_object,
+    words_after,
+)
+from hybridcoref.speech.turns import speaker_mentions
 from hybridcoref.text.marks import CLOSING, OPENING
 
-_SENTENCE_ENDS = (".", "!", "?", "...", CLOSING, OPENING)
 _OBLIQUE_FORMS = ("ihm", "ihn", "ihr", "ihnen", "mir", "mich", "dir", "dich", "uns", "euch")
-_REACH = 8  # tokens from a speech verb to its subject or addressee
 
 _LONGEST_PAUSE = 60  # tokens of narration after which a conversation is over
 _ONLOOKERS = 25  # mentions in the narration among which a listener is sought
@@ -38,15 +43,19 @@ class Inquit:
     is_thought: bool
 
 
-def label_inquit(state: State, speech: Speech) -> Inquit | None:
+def _label_inquit(state: State, speech: Speech) -> Inquit | None:
     """A play's heading and a letter's signature name the speaker without a verb."""
-    if not speech.label and not speech.speaker:
+    if speech.turn:
+        heading = speaker_mentions(speech.turn, state.mentions).heading
+        named = [state.profile_of[heading]] if heading else []
+    elif speech.label:
+        named = [found for index in speech.label if (found := state.at(index))]
+    else:
         return None
-    named = [found for index in speech.label if (found := state.at(index))]
     return Inquit(speech.quote.first, named[-1] if named else None, None, is_thought=False)
 
 
-def inquit_after(state: State, quote: Quote) -> Inquit | None:
+def _inquit_after(state: State, quote: Quote) -> Inquit | None:
     """*„…“, sagte er*: a finite verb straight after the closing mark."""
     document, tokens = state.document, state.document.tokens
     verb = quote.last + 1
@@ -64,11 +73,11 @@ def inquit_after(state: State, quote: Quote) -> Inquit | None:
     return _inquit(state, verb, speaker)
 
 
-def inquit_before(state: State, quote: Quote) -> Inquit | None:
+def _inquit_before(state: State, quote: Quote) -> Inquit | None:
     """*Da sprach er: „…“*: the last verb of speaking, or else any, in the unfinished sentence."""
     document, tokens = state.document, state.document.tokens
     start = quote.first
-    while start > 0 and tokens[start - 1].norm not in _SENTENCE_ENDS:
+    while start > 0 and tokens[start - 1].norm not in SENTENCE_ENDS:
         start -= 1
     verbs = [at for at in range(start, quote.first) if is_finite(document, at)]
     speaking = [
@@ -92,6 +101,9 @@ def inquit_before(state: State, quote: Quote) -> Inquit | None:
 
 def _inquit(state: State, verb: int, speaker: Profile | None) -> Inquit:
     tokens, addressee = state.document.tokens, None
+    is_thought = state.lexicon["thought-verbs"].has(word_keys(state.document, verb))
+    if (subject := subject_after_object(state.document, verb, state.lexicon)) is not None:
+        return Inquit(verb, state.at(subject), state.at(verb + 1), is_thought)
     for profile in _clause_after(state, verb):
         if profile is speaker or profile.role == POSSESSOR or profile.pronoun == REFLEXIVE:
             continue
@@ -99,19 +111,12 @@ def _inquit(state: State, verb: int, speaker: Profile | None) -> Inquit:
         if profile.role == OBJECT or not {"zu", "zum", "zur"}.isdisjoint(markers):
             addressee = profile
             break
-    is_thought = state.lexicon["thought-verbs"].has(word_keys(state.document, verb))
     return Inquit(verb, speaker, addressee, is_thought)
 
 
 def _clause_after(state: State, verb: int) -> list[Profile]:
-    found = []
-    for index in range(verb + 1, min(verb + 1 + _REACH, len(state.document.tokens))):
-        norm = state.document.tokens[index].norm
-        if norm in (*_SENTENCE_ENDS, ",", ":", ";", "und"):
-            break
-        if (profile := state.at(index)) and profile not in found:
-            found.append(profile)
-    return found
+    profiles = (state.at(index) for index in words_after(state.document, verb))
+    return list(dict.fromkeys(profile for profile in profiles if profile))
 
 
 def _may_be_subject(profile: Profile) -> bool:
@@ -122,7 +127,10 @@ def _may_be_subject(profile: Profile) -> bool:
 
 @dataclass
 class Attribution:
-    """One character's speech: a quote, with those that carry it on after *sagte er*."""
+    """Who says a quote to whom, along with the quotes that carry it on after *sagte er*.
+
+    `quotes` are numbers among the document's speeches, and `first` and `last` are tokens.
+    """
 
     quotes: list[int]
     first: int
@@ -169,8 +177,8 @@ def turns_of(state: State) -> list[Attribution]:
     for number, speech in enumerate(state.speeches):
         quote = speech.quote
         depth = sum(quote.first <= turn.last for turn in latest)
-        own = label_inquit(state, speech) or inquit_after(state, quote)
-        before = None if own else inquit_before(state, quote)
+        own = _label_inquit(state, speech) or _inquit_after(state, quote)
+        before = None if own else _inquit_before(state, quote)
         previous = latest[depth] if depth < len(latest) else None
         if previous and not own and _carries_on(state, previous, quote, before, by_paragraphs):
             previous.quotes.append(number)
@@ -229,15 +237,15 @@ class _Conversation:
             if voice and turn.speaker:
                 bearers[voice] = turn.speaker
         for number, turn in enumerate(self._turns):
-            if self._state.speeches[turn.quotes[0]].speaker:
-                turn.speaker = turn.speaker or next(iter(turn.first_person), None)
-            else:
-                turn.speaker = turn.speaker or self._speaker(number)
+            turn.speaker = turn.speaker or self._speaker(number)
             if not (turn.inquit and turn.inquit.is_thought):
                 turn.addressee = turn.named_addressee or self._addressee(number)
 
     def _speaker(self, number: int) -> Profile | None:
         turn, document = self._turns[number], self._state.document
+        if in_play := self._state.speeches[turn.quotes[0]].turn:
+            ich = speaker_mentions(in_play, self._state.mentions).ich
+            return self._state.profile_of[ich] if ich else None
         previous, following = self._neighbour(number, -1), self._neighbour(number, 1)
         paragraph = document.paragraphs[document.paragraph_of[turn.first]]
         since = max(paragraph.start, previous.last if previous else 0)

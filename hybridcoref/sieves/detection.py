@@ -21,7 +21,7 @@ from hybridcoref.mentions.boundaries import is_bound_pronoun
 from hybridcoref.mentions.profiling import is_name, opens_relative_clause, relative_head
 from hybridcoref.parsing.clauses import NOMINAL, predicate_above, subject_of
 from hybridcoref.sieves.rules import RuleSet
-from hybridcoref.speech.quotes import find_speech, is_speech_verb
+from hybridcoref.speech.quotes import find_speech, is_speech_verb, subject_after_object
 from hybridcoref.text.marks import CLOSING, OPENING
 
 # Tokens from a noun to an *ihn*, and from a neuter character to an *es*, that may take it up.
@@ -219,6 +219,10 @@ class CharacterNouns:
         document, speaking = self._document, set()
         acting: Counter[str] = Counter()
         for index, word in enumerate(document.parse):
+            if word.upos == "VERB" and CLOSING in self._norms[max(0, index - 2) : index]:
+                subject = subject_after_object(document, index, self._lexicon)
+                if subject is not None and is_speech_verb(document, index, self._lexicon):
+                    speaking.add(stem(self._norms[subject]))
             if word.upos not in NOMINAL or (verb := word.head) is None:
                 continue
             acts = word.relation == "nsubj" and document.parse[verb].upos == "VERB"

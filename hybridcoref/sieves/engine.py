@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from hybridcoref.core.constraints import Constraints, Demands
+from hybridcoref.core.constraints import Demands
 from hybridcoref.core.document import Document
 from hybridcoref.core.files import is_bundled
 from hybridcoref.core.resolution import Evidence, Mention, Quote, Resolution
 from hybridcoref.german.naming import named_entities
+from hybridcoref.mentions.profile import Constraints
 from hybridcoref.sieves.attribution import attribute_speech
 from hybridcoref.sieves.detection import MentionFinder
 from hybridcoref.sieves.passes import Pass, Watcher
@@ -36,7 +37,7 @@ class Sieves:
         self, document: Document, mentions: Iterable[Mention] | None = None
     ) -> tuple[Resolution, Constraints]:
         state = self.run(document, mentions)
-        return resolution_of(state, keep_singletons=True), state.lone_traits
+        return resolution_of(state, keep_singletons=True), state
 
     def run(
         self,

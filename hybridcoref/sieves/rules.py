@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from hybridcoref.core.choices import CHARACTERS
+from hybridcoref.core.choices import CHARACTERS, PHRASES
+from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german import determiners
 from hybridcoref.german.lexicon import Lexicon, WordList
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
 from hybridcoref.mentions.profile import KINDS, PRONOUN_KINDS, ROLES, Profile
+from hybridcoref.mentions.profiling import profiles_of
 
 TRUTH = ("true", "false")
 
@@ -46,7 +48,12 @@ _BUILT_IN = frozenset({*PROPERTIES, "head", "not"})
 
 
 def register_condition(name: str, test: Callable[[Mention], bool]) -> None:
-    """Let rule files that are loaded from now on say `name: true` or `name: false` of a mention."""
+    """Add a condition that rule files loaded from now on can set to `true` or `false`.
+
+    Args:
+        name: The condition's key under `mention` and `antecedent`. It must not be a built-in one.
+        test: Takes a mention, and returns whether the condition holds for it.
+    """
     if name in _BUILT_IN:
         raise HybridcorefError(f"{name!r} is a built-in condition; choose another name")
     PROPERTIES[name] = _whether(lambda profile: test(profile.mention))
@@ -154,6 +161,10 @@ class RuleSet:
     def lexicon(self) -> Lexicon:
         lists = {name: WordList(self._all_words(name, set())) for name in self.lists}
         return Lexicon(lists, self.facts)
+
+    def profiles(self, document: Document, mentions: Sequence[Mention]) -> list[Profile]:
+        """The profiles of sorted mentions, by this domain's word lists and scheme."""
+        return profiles_of(document, mentions, self.lexicon, things=self.mentions.scheme == PHRASES)
 
     def _all_words(self, name: str, seen: set[str]) -> list[str]:
         seen.add(name)

@@ -3,11 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention
 from hybridcoref.mentions.profile import Profile
-from hybridcoref.mentions.profiling import profiles_of
 from hybridcoref.sieves.firm import firm_pairs, voice_of
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.vetoes import EntityTraits, disjoint_pairs
@@ -15,13 +13,13 @@ from hybridcoref.speech.quotes import find_speech
 
 
 class State:
-    """Every mention starts as an entity of its own."""
+    """Every mention starts as an entity of its own. The `mentions` must be in text order."""
 
     def __init__(self, document: Document, mentions: Sequence[Mention], rules: RuleSet) -> None:
         self.document, self.lexicon, self._rules = document, rules.lexicon, rules
-        things = rules.mentions.scheme == PHRASES
+        self.mentions = mentions
         self.speeches = find_speech(document, self.lexicon)
-        self.profiles = profiles_of(document, mentions, self.lexicon, things)
+        self.profiles = rules.profiles(document, mentions)
         self.profile_of = {profile.mention: profile for profile in self.profiles}
         self.links: list[Link] = []
         self.linked: dict[Profile, Link] = {}

@@ -1,32 +1,74 @@
 """Where direct speech begins and ends: in quotation marks, and however else it is marked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
+from hybridcoref.german.determiners import is_endingless
 from hybridcoref.german.lexicon import Lexicon, word_keys
-from hybridcoref.german.pronouns import pronoun_of
-from hybridcoref.parsing.clauses import is_finite
-from hybridcoref.speech.turns import find_turns, find_voices
+from hybridcoref.german.pronouns import MASCULINE, pronoun_of, tagged_agreement
+from hybridcoref.parsing.clauses import NOMINAL, is_finite
+from hybridcoref.speech.turns import Turn, find_turns, find_voices
 from hybridcoref.text.marks import CLOSING, OPENING, quote_ends
 
+SENTENCE_ENDS = (".", "!", "?", "...", CLOSING, OPENING)
+_CLAUSE_ENDS = (*SENTENCE_ENDS, ",", ":", ";", "und")
+_REACH = 8  # tokens from a speech verb to its subject or addressee
 _LONGEST_TERM = 3  # tokens
 
 _DASHES = ("–", "-", "--")
 _LONGEST_FORMULA, _LONGEST_LETTER = 10, 40  # tokens of a greeting, paragraphs of a letter
 
 
-def find_quotes(document: Document) -> list[Quote]:
-    """Quoted speech in the order of its opening marks, nested quotes included, without speakers."""
-    return [
-        Quote(first, last)
-        for first, last in quote_ends(document).items()
-        if first < last and not _is_term(document, first, last)
-    ]
+@dataclass(frozen=True)
+class Speech:
+    """A stretch of direct speech, with what the text itself says of its speaker.
+
+    `label` is a play's heading or a letter's signature. Speeches with the same `voice` have one
+    speaker, as a corpus has told.
+    """
+
+    quote: Quote
+    label: range = range(0)
+    turn: Turn | None = None
+    voice: str | None = None
+
+    @property
+    def speaker(self) -> str | None:
+        """What a play calls the speaker."""
+        return self.turn.speaker if self.turn else None
 
 
-def innermost_quotes(document: Document, quotes: list[Quote]) -> list[int | None]:
+# A document never changes, so its speech is found once, and kept for as long as it lives.
+_QUOTES: WeakKeyDictionary[Document, Sequence[Quote]] = WeakKeyDictionary()
+_SPEECH: WeakKeyDictionary[Document, dict[Lexicon, Sequence[Speech]]] = WeakKeyDictionary()
+
+
+def find_quotes(document: Document) -> Sequence[Quote]:
+    """Speech in quotation marks, nested quotes included, in text order. It needs no parse."""
+    if document not in _QUOTES:
+        _QUOTES[document] = [
+            Quote(first, last)
+            for first, last in quote_ends(document).items()
+            if first < last and not _is_term(document, first, last)
+        ]
+    return _QUOTES[document]
+
+
+def find_speech(document: Document, lexicon: Lexicon) -> Sequence[Speech]:
+    """All direct speech of a parsed document, in text order.
+
+    It stands in marks, in a play or a letter, after a dash, or beside a bare *sprach*.
+    """
+    by_lexicon = _SPEECH.setdefault(document, {})
+    if lexicon not in by_lexicon:
+        by_lexicon[lexicon] = _all_speech(document, lexicon)
+    return by_lexicon[lexicon]
+
+
+def innermost_quotes(document: Document, quotes: Sequence[Quote]) -> list[int | None]:
     """For each token, the number of the innermost quote around it."""
     numbers: list[int | None] = [None] * len(document.tokens)
     for number, quote in enumerate(quotes):
@@ -47,21 +89,8 @@ def _is_term(document: Document, first: int, last: int) -> bool:
     )
 
 
-@dataclass(frozen=True)
-class Speech:
-    """`label` is a play's heading or a letter's signature, and `speaker` what a play calls it.
-
-    Speeches with the same `voice` have one speaker, as a corpus has told.
-    """
-
-    quote: Quote
-    label: range = range(0)
-    speaker: str | None = None
-    voice: str | None = None
-
-
-def find_speech(document: Document, lexicon: Lexicon) -> list[Speech]:
-    """In the order of their first tokens. Where two ways of marking meet, the surer one counts."""
+def _all_speech(document: Document, lexicon: Lexicon) -> list[Speech]:
+    """Where two ways of marking meet, the surer one counts."""
     found = [Speech(quote) for quote in find_quotes(document)]
     taken = {at for speech in found for at in range(speech.quote.first, speech.quote.last + 1)}
     for find in (_in_plays, _in_letters, _after_dashes, _beside_speech_verbs):
@@ -82,9 +111,43 @@ def is_speech_verb(document: Document, index: int, lexicon: Lexicon) -> bool:
     )
 
 
+def words_after(document: Document, verb: int) -> range:
+    """The tokens after a speech verb, up to the end of its clause."""
+    reach = range(verb + 1, min(verb + 1 + _REACH, len(document.tokens)))
+    ends = (at for at in reach if document.tokens[at].norm in _CLAUSE_ENDS)
+    return range(reach.start, next(ends, reach.stop))
+
+
+def subject_after_object(document: Document, verb: int, lexicon: Lexicon) -> int | None:
+    """The noun of *unterbrach sie der Wirt*, where the parser takes *sie* for the subject.
+
+    Only a masculine singular shows it: *der Mutter* is a dative, and *ihr Kind* may be an object.
+    """
+    tokens, parse, words = document.tokens, document.parse, words_after(document, verb)
+    if not words or tokens[words.start].norm not in ("sie", "es"):
+        return None
+    for at in words:
+        word = tokens[at].norm
+        if word in ("als", "wie"):
+            break
+        is_nominative = word in ("der", "dieser", "jener") or is_endingless(word)
+        if not is_nominative or parse[at - 1].upos == "ADP":
+            continue
+        noun = next((i for i in range(at + 1, words.stop) if parse[i].upos != "ADJ"), None)
+        if noun is None or parse[noun].upos not in NOMINAL:
+            continue
+        keys = word_keys(document, noun)
+        # *Ihr* may be a dative itself: *sagte sie ihr Dank*.
+        if word == "ihr" and not lexicon["characters"].compound_head(keys):
+            continue
+        if tagged_agreement(parse[noun]) == MASCULINE and not lexicon["women"].has(keys):
+            return noun
+    return None
+
+
 def _in_plays(document: Document, _: Lexicon) -> Iterator[Speech]:
     for turn in find_turns(document):
-        yield Speech(Quote(turn.heading.stop, turn.tokens[-1]), turn.heading, turn.speaker)
+        yield Speech(Quote(turn.heading.stop, turn.tokens[-1]), turn.heading, turn)
 
 
 def _in_letters(document: Document, lexicon: Lexicon) -> Iterator[Speech]:

@@ -1,4 +1,4 @@
-"""The turns of a play, by its speaker column or by its headings."""
+"""The turns of a play, by its speaker column or by its headings, and who speaks in each."""
 
 import re
 from bisect import bisect_left
@@ -7,13 +7,18 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from operator import attrgetter
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from hybridcoref.core.document import STAGE, VOICE, Document
+from hybridcoref.core.resolution import Mention
+from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.german.spelling import is_in_capitals
 from hybridcoref.text.headings import is_division
+from hybridcoref.text.marks import CLOSING, OPENING
 
 _FEWEST_HEADINGS, _LONGEST_NAME, _LONGEST_LINE = 3, 4, 8
-_START = attrgetter("start")
+_START, _FIRST = attrgetter("start"), attrgetter("first")
 _NUMBER = re.compile(r"\d\.?|\.")
 _NAME = re.compile(
     r"(?!(?:Ja|Nein)$)(?:(?:Der|Die|Das|Eine?) [a-zäöüß]+ |[A-ZÄÖÜ][\w.]+ (?:von |v\. |und )?)*"
@@ -35,9 +40,22 @@ class Turn:
     is_marked: bool = False
 
 
-def find_turns(document: Document) -> list[Turn]:
+class SpeakerMentions(NamedTuple):
+    """The mentions by which a turn shows its speaker."""
+
+    heading: Mention | None
+    ich: Mention | None
+
+
+# A document never changes, so its turns are found once, and kept for as long as it lives.
+_TURNS: WeakKeyDictionary[Document, Sequence[Turn]] = WeakKeyDictionary()
+
+
+def find_turns(document: Document) -> Sequence[Turn]:
     """By the speaker column or, without one, by the names that begin the paragraphs."""
-    return _by_column(document) if document.speakers else _by_headings(document)
+    if document not in _TURNS:
+        _TURNS[document] = _by_column(document) if document.speakers else _by_headings(document)
+    return _TURNS[document]
 
 
 def find_voices(document: Document) -> list[Turn]:
@@ -47,6 +65,39 @@ def find_voices(document: Document) -> list[Turn]:
         for speaker, tokens in _runs(document)
         if speaker.startswith(VOICE)
     ]
+
+
+def speaker_mentions(turn: Turn, mentions: Sequence[Mention]) -> SpeakerMentions:
+    """The longest mention in the heading, and the first *ich* or *mein* that is not quoted.
+
+    `mentions` are those of the whole document, in text order.
+    """
+    headed = mentions_within(mentions, turn.heading)
+    heading = max(headed, key=lambda mention: mention.last - mention.first, default=None)
+    for mention in mentions_within(mentions, turn.tokens):
+        if (pronoun := pronoun_of(mention.norm)) and pronoun.family == "ich":
+            tokens = mention.document.tokens[turn.tokens.start : mention.first]
+            before = [token.norm for token in tokens]
+            if before.count(OPENING) <= before.count(CLOSING):
+                return SpeakerMentions(heading, mention)
+    return SpeakerMentions(heading, None)
+
+
+def speakers_of_turns(turns: Sequence[Turn], mentions: Sequence[Mention]) -> list[Mention | None]:
+    """For each turn: its heading, else what last stood for its speaker, else its *ich*."""
+    speakers = []
+    latest: dict[str, Mention | None] = {}
+    for turn in turns:
+        heading, ich = speaker_mentions(turn, mentions)
+        latest[turn.speaker] = heading or latest.get(turn.speaker) or ich
+        speakers.append(latest[turn.speaker])
+    return speakers
+
+
+def mentions_within(mentions: Sequence[Mention], tokens: range) -> list[Mention]:
+    """Those of the sorted `mentions` that lie wholly within these tokens."""
+    first, stop = (bisect_left(mentions, at, key=_FIRST) for at in (tokens.start, tokens.stop))
+    return [mention for mention in mentions[first:stop] if mention.last < tokens.stop]
 
 
 def _runs(document: Document, cuts: Set[int] = frozenset()) -> Iterator[tuple[str, range]]:

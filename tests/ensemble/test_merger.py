@@ -75,7 +75,7 @@ def votes_on(parts, marked, pointers):
 def test_a_doubtful_link_waits_and_does_not_fuse_two_names(parts):
     marked = "[Anna]1 kam . [Sie]1 blieb . [Orla]1 blieb ."
     votes = votes_on(parts, marked, {1: {0: 0.6}, 2: {1: 0.99}})
-    votes.network.evidence.antecedents[votes.mentions[1]][None] = 0.4
+    votes.c2f.evidence.antecedents[votes.mentions[1]][None] = 0.4
     merger = Merger(link_weights={"network": 1.0, "names: unlike": -2.0})
     assert chains(merger.merge(votes)) == [["Anna", "Sie", "Orla"]]
     assert chains(replace(merger, rounds=[0.9, 0.0]).merge(votes)) == [["Anna"], ["Sie", "Orla"]]

@@ -2,6 +2,7 @@ import pytest
 
 from hybridcoref.core.resolution import Mention
 from hybridcoref.mentions.main_names import Homes, MainNames
+from hybridcoref.pipeline.domain import load_rules
 from tests.helpers import labelled
 
 
@@ -11,7 +12,7 @@ def names_in(parser):
         labels = labelled(marked)
         document = parser.parse(labels.document)
         mentions = [Mention(document, each.first, each.last) for each in labels.mentions]
-        return mentions, MainNames(mentions)
+        return mentions, MainNames(load_rules().profiles(document, mentions))
 
     return names_in
 

@@ -57,7 +57,7 @@ def test_no_evidence_joins_them(parts, marked):
     analysis = Analysis(parts, labels.document)
     votes = analysis.votes(parts.sieves, analysis.own(labels.mentions))
     later, earlier = reversed(votes.mentions)
-    votes.network.evidence.antecedents[later] = {earlier: 1.0}
+    votes.c2f.evidence.antecedents[later] = {earlier: 1.0}
     assert len(replace(parts.models.merger, new_entity_odds=1e-30).merge(votes).entities) == 2
 
 

@@ -19,8 +19,23 @@ from hybridcoref.sieves.engine import Sieves
             ["Bauer>Magd", "Magd>Bauer", "Bauer>Magd"],
         ),
         ("Die Magd kam. Der Bauer dachte: „Es ist spät.“", ["Bauer>None"]),
+        ("Die Magd sprach. „Genug!“, unterbrach sie hier der Kandidat.", ["Kandidat>Magd"]),
+        ("Die Magd sprach. „Genug“, unterbrach sie hier der Adjunkt.", ["Adjunkt>Magd"]),
+        ("Die Magd sprach. Da fragte sie ihr alter Vater: „Wer kommt?“", ["Vater>Magd"]),
+        ("Die Magd kam. „Es ist spät“, antwortete sie der Mutter.", ["Magd>Mutter"]),
+        ("Die Magd kam zum Wirt. „Es ist spät“, sagte sie wie ein Richter.", ["Magd>Wirt"]),
     ],
-    ids=["inquit", "interrupted", "turns", "thought"],
+    ids=[
+        "inquit",
+        "interrupted",
+        "turns",
+        "thought",
+        "object",
+        "unlisted",
+        "before",
+        "dative",
+        "simile",
+    ],
 )
 def test_who_speaks_to_whom(parser, text, turns):
     result = Sieves(load_rules()).resolve(parser.parse(Document("test", text)))

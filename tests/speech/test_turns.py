@@ -1,11 +1,14 @@
+import gc
+import weakref
+
 import pytest
 
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.plain import read_plain
-from hybridcoref.speech.turns import find_turns
-from tests.helpers import PLAY
+from hybridcoref.speech.turns import Turn, find_turns, speaker_mentions, speakers_of_turns
+from tests.helpers import PLAY, labelled
 from tests.tei_files import read, tei, turn
 
 
@@ -79,3 +82,27 @@ def test_two_tei_turns_of_one_speaker_stay_two(parser, heading, between):
 def test_a_short_paragraph_of_speech_is_no_heading(parser, opening):
     turns = turn("#a", None, f"{opening}</p><p>Setz dich."), turn("#b", None, "Danke dir!")
     assert speeches_in(parser, *turns) == [f"{opening}\n\nSetz dich.", "Danke dir!"]
+
+
+def test_a_turn_shows_its_speaker_by_the_whole_heading_and_an_unquoted_ich():
+    labels = labelled("[[ALTER]3 WIRT]1 . Sie rief „ [ich]2 gehe “ , und [ich]1 blieb .")
+    whole = Turn("wirt", range(len(labels.document.tokens)), range(3))
+    heading, ich = speaker_mentions(whole, labels.mentions)
+    assert (heading.text, ich.first) == ("ALTER WIRT", 11)
+
+
+def test_without_a_heading_a_speaker_is_who_he_was_before_or_else_his_ich():
+    labels = labelled("[WIRT]1 . Ja . [Ich]2 komme . [Ich]1 auch . Nein .")
+    ends = [("wirt", 0, 2, 4), ("gast", 4, 4, 7), ("wirt", 7, 7, 10), ("magd", 10, 10, 12)]
+    turns = [Turn(who, range(start, stop), range(start, said)) for who, start, said, stop in ends]
+    heading, guest, _ = labels.mentions
+    assert speakers_of_turns(turns, labels.mentions) == [heading, guest, heading, None]
+
+
+def test_turns_are_found_once_and_do_not_keep_their_document_alive():
+    document = labelled("Anna kam .").document
+    assert find_turns(document) is find_turns(document)
+    alive = weakref.ref(document)
+    del document
+    gc.collect()
+    assert alive() is None

@@ -93,7 +93,7 @@ def _paragraph_starts(document: Document) -> set[int]:
     turns = find_turns(document)
     # A stage direction does not end a turn.
     changes = [b for a, b in pairwise(turns) if b.heading or a.speaker != b.speaker]
-    starts = {tokens[turn.tokens.start].start for turn in turns[:1] + changes}
+    starts = {tokens[turn.tokens.start].start for turn in (*turns[:1], *changes)}
     return starts | {line.end() for line in _EMPTY_LINE.finditer(document.text)}
 
 

@@ -9,8 +9,9 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.by_offsets import Span
 from hybridcoref.formats.tei.elements import REFERENCES, Element, is_ours
 from hybridcoref.formats.tei.flow import Flow
-from hybridcoref.formats.tei.source import Part, speaker_mentions
+from hybridcoref.formats.tei.source import Part, turn_of
 from hybridcoref.german.pronouns import FEMININE, MASCULINE
+from hybridcoref.speech.turns import speaker_mentions
 
 _LISTED = ("person", "personGrp", "castItem", "role")
 _NAMES = ("persName", "name", "role")
@@ -132,7 +133,9 @@ def known_pointers(
     document = result.document
     votes: dict[tuple[int, str], float] = defaultdict(float)
     for part in parts:
-        for mention in speaker_mentions(document, result.mentions, part) if part.who else []:
+        if not part.who:
+            continue
+        for mention in filter(None, speaker_mentions(turn_of(document, part), result.mentions)):
             # Of a joint heading, only one name may have been found.
             votes[result.entity_of[mention].id, part.who] += _HINT if part.is_joint else 1
     for entity in sorted(result.entities, key=lambda entity: -len(entity.mentions)):
