@@ -11,6 +11,6 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
-def inert(cell: object) -> object:
+def escape_formula(cell: object) -> object:
     """A spreadsheet would run such a text as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from hybridcoref.export.escaping import printable
 from hybridcoref.export.marked_text import located, passage
-from hybridcoref.export.terminal_tables import LABELS, aligned, metric_cell, metric_headers
+from hybridcoref.export.terminal_tables import LABELS, align_columns, metric_cell, metric_headers
 from hybridcoref.metrics import breakdowns
 from hybridcoref.metrics.breakdowns import Mistake, fusions, splits
 from hybridcoref.metrics.matching import Alignment, Part
@@ -32,7 +32,7 @@ def intervals_section(systems: Mapping[str, Sequence[Scores]]) -> Section:
         for system, bounds in found.items()
     ]
     title = f"{CONFIDENCE}% intervals of F1, by a bootstrap over documents\n"
-    return Section("intervals", found, title + aligned([["System", *LABELS.values()], *rows]))
+    return Section("intervals", found, title + align_columns([["System", *LABELS.values()], *rows]))
 
 
 def comparisons_section(systems: Mapping[str, Sequence[Scores]]) -> Section:
@@ -44,7 +44,7 @@ def comparisons_section(systems: Mapping[str, Sequence[Scores]]) -> Section:
         interval = "{:+.1f} to {:+.1f}".format(*conll.interval)
         rows.append([f"{a} - {b}", f"{conll.difference:+.1f}", interval, f"{conll.p:.4f}"])
     title = "CoNLL F1 compared, by a paired permutation test over documents\n"
-    return Section("comparisons", data, title + aligned(rows))
+    return Section("comparisons", data, title + align_columns(rows))
 
 
 def documents_section(answers: Answers, systems: Mapping[str, Sequence[Scores]]) -> Section:
@@ -62,7 +62,7 @@ def documents_section(answers: Answers, systems: Mapping[str, Sequence[Scores]])
         for system, found in systems.items()
     ]
     header = ["Document", "System", "Tokens", *LABELS.values()]
-    return Section("documents", data, "F1 by document\n" + aligned([header, *rows], labels=2))
+    return Section("documents", data, "F1 by document\n" + align_columns([header, *rows], labels=2))
 
 
 def kinds_section(answers: Answers) -> Section:
@@ -76,7 +76,9 @@ def kinds_section(answers: Answers) -> Section:
             data[system][kind] = {"in_key": count} | values
             rows.append([kind, system, f"{count:,}", *map(metric_cell, values.values())])
     rows.sort(key=lambda row: breakdowns.KINDS.index(row[0]))
-    table = aligned([["", "", "", *names], ["Kind", "System", "In key", *figures], *rows], labels=2)
+    table = align_columns(
+        [["", "", "", *names], ["Kind", "System", "In key", *figures], *rows], labels=2
+    )
     return Section("kinds", data, "By kind of mention\n" + table)
 
 
@@ -92,7 +94,7 @@ def lengths_section(by_length: Mapping[int | None, Answers]) -> Section:
             label = f"{length:,} tokens" if length else "whole"
             rows.append([label, system, f"{len(pieces):,}", *_f1(scores)])
     title = "F1 by length, with the documents cut at sentence ends and resolved again\n"
-    return Section("lengths", data, title + aligned(rows, labels=2))
+    return Section("lengths", data, title + align_columns(rows, labels=2))
 
 
 def errors_section(answers: Answers, most: int) -> Section:

@@ -11,7 +11,7 @@ from hybridcoref.characters.roster import labels_of, numbered, roster_of
 from hybridcoref.characters.speeches import chapter_of, directions_in, speeches_of, spoken_in
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Resolution
-from hybridcoref.export.escaping import inert
+from hybridcoref.export.escaping import escape_formula
 from hybridcoref.german.spelling import on_one_line
 
 logger = logging.getLogger(__name__)
@@ -85,7 +85,7 @@ def _wording(document: Document, indices: Sequence[int]) -> str:
     tokens = document.tokens
     pieces = [on_one_line(tokens[at].text) for at in indices[:1]]
     for before, at in pairwise(indices):
-        space = " " * (tokens[before].end < tokens[at].start)
+        space = " " if tokens[before].end < tokens[at].start else ""
         pieces += [" … " if at > before + 1 else space, on_one_line(tokens[at].text)]
     return "".join(pieces)
 
@@ -127,4 +127,4 @@ def _cell(value: object, document: str) -> object:
     if len(text) > _LONGEST_CELL:
         logger.warning("%s: shortened a text that is too long for a cell: %.40s…", document, text)
         text = text[:_LONGEST_CELL] + "…"
-    return inert(text)
+    return escape_formula(text)

@@ -26,7 +26,7 @@ def score_table(scores: Scores) -> str:
     """A row for each metric."""
     values = scores.as_dict()
     rows = [[label, *_figures(values[key])] for key, label in _METRICS.items()]
-    return aligned(
+    return align_columns(
         [["", "Precision", "Recall", "F1"], *rows, ["CoNLL", "", "", f"{scores.conll:.1f}"]]
     )
 
@@ -40,7 +40,7 @@ def systems_table(systems: Mapping[str, Scores]) -> str:
         rows.append(
             [system, *(metric_cell(values[key]) for key in _METRICS), f"{scores.conll:.1f}"]
         )
-    return aligned(rows)
+    return align_columns(rows)
 
 
 def passes_table(rows: Sequence[PassRow]) -> str:
@@ -53,7 +53,7 @@ def passes_table(rows: Sequence[PassRow]) -> str:
         ]
         for row in rows
     ]
-    return aligned([header, *cells])
+    return align_columns([header, *cells])
 
 
 def rules_table(rules: RuleSet) -> str:
@@ -85,7 +85,7 @@ def metric_cell(metric: Mapping[str, float]) -> str:
     return " ".join(f"{figure:>5}" for figure in _figures(metric)).strip()
 
 
-def aligned(rows: Sequence[Sequence[str]], labels: int = 1) -> str:
+def align_columns(rows: Sequence[Sequence[str]], labels: int = 1) -> str:
     """The first `labels` columns are flush left, and the others flush right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = (
@@ -142,4 +142,4 @@ def corpus_table(rows: Sequence[CorpusRow]) -> str:
         + [f"{share:.1f}%" for share in row.percentages.values()]
         for row in rows
     ]
-    return aligned([["Corpus", *counts, *shares], *cells])
+    return align_columns([["Corpus", *counts, *shares], *cells])

@@ -35,26 +35,22 @@ p[style-name='caption'] => !
 """
 
 
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_HEADINGS = _names("h1 h2 h3 h4 h5 h6")
-_BLOCKS = _HEADINGS | _names(
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_BLOCKS = _HEADINGS | frozenset(
     "p div section article main header footer aside blockquote center address pre hr ul ol li dl"
-    " dt dd table caption tr details summary"
+    " dt dd table caption tr details summary".split()
 )
-_NO_TEXT = _names(
+_NO_TEXT = frozenset(
     "head title script style noscript template nav figcaption svg math iframe object button select"
-    " textarea del rt rp"
+    " textarea del rt rp".split()
 )
 # In `class`, `role` or `epub:type`, as publishers, Project Gutenberg and Wikisource have them.
-_APPARATUS = _names(
+_APPARATUS = frozenset(
     "footnote footnotes endnote endnotes rearnote rearnotes noteref fnanchor reference references"
     " pagebreak pagenum pagenumber pageno pageref toc navigation caption transnote noprint"
-    " footnote-ref footnoteref fnref sdfootnoteanc ws-noexport mw-editsection"
+    " footnote-ref footnoteref fnref sdfootnoteanc ws-noexport mw-editsection".split()
 )
-_LINES = _names("line verse-line")
+_LINES = frozenset("line verse-line".split())
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"\s*(?:\[\w{1,3}\]|\(?\d{1,3}\)|[*†]+\)?)\s*")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
@@ -69,10 +65,10 @@ class Paragraph:
 
 
 def read_html(content: str, file: str, name: str) -> list[Resolution]:
-    return [document_of(paragraphs_in(content, file), file, name)]
+    return [_document_of(_html_paragraphs(content, file), file, name)]
 
 
-def document_of(paragraphs: Iterable[Paragraph], file: str, name: str) -> Resolution:
+def _document_of(paragraphs: Iterable[Paragraph], file: str, name: str) -> Resolution:
     """An empty line parts the paragraphs. Where no chapters are marked, they are found by look."""
     texts, marked, offset = [], [], 0
     for paragraph in paragraphs:
@@ -96,15 +92,15 @@ def _outside(passages: Sequence[Passage], others: Sequence[Passage]) -> list[Pas
     ]
 
 
-def paragraphs_in(
+def _html_paragraphs(
     content: str, file: str, titles: Mapping[str, str] | None = None
 ) -> list[Paragraph]:
     """`titles` are those of a table of contents, by the id they point at; "" is the top."""
-    root = parse_html(content, file)
+    root = _parse_html(content, file)
     if root is None:
         return []
     mains = root.findall(".//main")
-    flow = _Flow(titles or {})
+    flow = _ParagraphCollector(titles or {})
     walk = etree.iterwalk(mains[0] if len(mains) == 1 else root, events=("start", "end"))
     for event, element in walk:
         if event == "end":
@@ -117,7 +113,7 @@ def paragraphs_in(
     return flow.paragraphs
 
 
-def parse_html(content: str, file: str) -> Element | None:
+def _parse_html(content: str, file: str) -> Element | None:
     """The root, if there is any element or text. Nothing that the page links to is loaded."""
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
@@ -157,7 +153,7 @@ def _is_note_mark(element: Element) -> bool:
     return is_raised or bool(_NOTE_MARK.fullmatch(words))
 
 
-class _Flow:
+class _ParagraphCollector:
     """Collects the paragraphs, while the elements are entered and left in the file's order."""
 
     def __init__(self, titles: Mapping[str, str]) -> None:
@@ -250,7 +246,7 @@ def read_book(data: bytes, file: str, name: str) -> list[Resolution]:
                 raise InputError(file, f"a ZIP archive, but neither EPUB nor Word; {advice}")
     except _ZIP_ERRORS as error:
         raise InputError(file, f"cannot be unpacked ({first_line(error)})") from error
-    return [document_of(paragraphs, file, name)]
+    return [_document_of(paragraphs, file, name)]
 
 
 def _word_paragraphs(data: bytes, file: str) -> list[Paragraph]:
@@ -267,7 +263,7 @@ def _word_paragraphs(data: bytes, file: str) -> list[Paragraph]:
         )
     except Exception as error:  # It has no errors of its own.
         raise InputError(file, f"a damaged Word file ({first_line(error)})") from error
-    return paragraphs_in(converted.value, file)
+    return _html_paragraphs(converted.value, file)
 
 
 def _without_notes(element: object) -> list[object]:
@@ -303,7 +299,7 @@ class _Epub:
         titles = self._titles()
         for page in pages:
             place = f"{self._file}: {page}"
-            yield from paragraphs_in(decode(self._read(page), place), place, titles[page])
+            yield from _html_paragraphs(decode(self._read(page), place), place, titles[page])
 
     def _pages(self) -> Iterator[str]:
         """In reading order, less the contents, and the notes and others that stand outside it."""
@@ -352,7 +348,7 @@ def _beside(path: str, link: str) -> str:
 
 def _entries(content: str, file: str) -> Iterator[tuple[str, str]]:
     """The links and titles of EPUB 3's first <nav>, or of EPUB 2's <navPoint> elements."""
-    root = parse_html(content, file)
+    root = _parse_html(content, file)
     if root is None:
         return
     for navigation in root.findall(".//nav")[:1]:

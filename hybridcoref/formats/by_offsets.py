@@ -10,7 +10,7 @@ from operator import attrgetter
 from hybridcoref.core.document import Document, Syntax, speakers_of
 from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.german.naming import named_entities
-from hybridcoref.text.tokens import segmented, tokens_at
+from hybridcoref.text.tokens import segment_by_rule, tokens_at
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class Chain:
     """An entity whose mentions each have one or more parts.
 
     Where all chains have different numbers as `id`, the entities keep them. Otherwise they are
-    numbered in order of first appearance, and `id` only serves a `Speech` to point at.
+    numbered in order of first appearance, and `id` only serves a `QuoteSpan` to point at.
     """
 
     mentions: Sequence[Sequence[Span]]
@@ -33,7 +33,7 @@ class Chain:
 
 
 @dataclass(frozen=True)
-class Speech:
+class QuoteSpan:
     """A quote, with the ids of two chains."""
 
     start: int
@@ -45,7 +45,7 @@ class Speech:
 def resolution_at(
     document: Document,
     chains: Sequence[Chain],
-    speeches: Sequence[Speech] = (),
+    speeches: Sequence[QuoteSpan] = (),
     *,
     file: str | None = None,
     unusable: list[str] | None = None,
@@ -63,7 +63,7 @@ def resolution_at(
 
     spans = [part for chain in chains for parts in chain.mentions for part in parts]
     spans += [(speech.start, speech.end) for speech in speeches]
-    document = cut_at(document if document.tokens else segmented(document), spans)
+    document = split_tokens_at(document if document.tokens else segment_by_rule(document), spans)
     if document.turns and not document.speakers:
         document = replace(document, speakers=speakers_of(document.tokens, document.turns))
     number_of: dict[Mention, int] = {}
@@ -117,7 +117,7 @@ def as_text(document: Document) -> Document:
     )
 
 
-def cut_at(document: Document, spans: Iterable[Span]) -> Document:
+def split_tokens_at(document: Document, spans: Iterable[Span]) -> Document:
     """The document with no token across either end of a span."""
     cuts = sorted({at for span in spans for at in span})
     pieces = [_pieces(document.text, each.start, each.end, cuts) for each in document.tokens]
@@ -164,7 +164,7 @@ def parts_of(mention: Mention) -> list[Span]:
     return [(tokens[first].start, tokens[last].end) for first, last in runs_of(mention)]
 
 
-def offsets_of(labels: Resolution) -> tuple[list[Chain], list[Speech]]:
+def offsets_of(labels: Resolution) -> tuple[list[Chain], list[QuoteSpan]]:
     """What `resolution_at` takes to lay these labels over other tokens of the same text."""
     tokens = labels.document.tokens
     chains = [
@@ -172,13 +172,13 @@ def offsets_of(labels: Resolution) -> tuple[list[Chain], list[Speech]]:
         for each in labels.entities
     ]
     speeches = [
-        Speech(tokens[each.first].start, tokens[each.last].end, each.speaker, each.addressee)
+        QuoteSpan(tokens[each.first].start, tokens[each.last].end, each.speaker, each.addressee)
         for each in labels.quotes
     ]
     return chains, speeches
 
 
-def trimmed(text: str, start: int, end: int) -> Span:
+def strip_span(text: str, start: int, end: int) -> Span:
     """Without the white space at its ends."""
     stretch = text[start:end].lstrip()
     return end - len(stretch), end - len(stretch) + len(stretch.rstrip())
@@ -200,5 +200,5 @@ def _pieces(text: str, start: int, end: int, cuts: Sequence[int]) -> list[Span]:
     if not inside:
         return [(start, end)]
     # A word that a line end parts has white space in it.
-    pieces = (trimmed(text, *piece) for piece in pairwise((start, *inside, end)))
+    pieces = (strip_span(text, *piece) for piece in pairwise((start, *inside, end)))
     return [(a, b) for a, b in pieces if a < b] or [(start, end)]

@@ -3,7 +3,7 @@
 Documents stand between `#begin document` and `#end document`, and empty lines part sentences.
 Columns are separated by tabs or spaces. The word is in column 4, and a play's speaker in column 10.
 SemEval, CorZu and the Potsdam Commentary Corpus number each line and have the word in column 2.
-The last column holds the chains: `(1` opens a mention, `1)` closes it, and `-` or `_` means none.
+The last column holds the chains, in the notation that `brackets` explains.
 """
 
 import re
@@ -14,14 +14,14 @@ from dataclasses import dataclass, field, replace
 from hybridcoref.core.document import Document, Source
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.brackets import BracketReader, Stretch, brackets_at
+from hybridcoref.formats.brackets import BracketReader, conll_brackets
 from hybridcoref.formats.token_files import (
     Word,
-    document_of,
+    document_from_words,
     features_column,
     head_column,
     in_one_column,
-    speaker_named,
+    speaker_label,
     warn_of_gaps,
     with_unique_names,
     word_of,
@@ -29,7 +29,6 @@ from hybridcoref.formats.token_files import (
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|(.*))")
 _END = re.compile(r"#\s*end document")
-_BRACKET = re.compile(r"(\()?(\d+)(\))?|[|_-]")
 # Columns, counted from 0.
 _CONLL_WORD, _CONLL_SPEAKER, _SEMEVAL_WORD = 3, 9, 1
 
@@ -104,15 +103,15 @@ def _read_document(
         for line, columns in rows:
             if not columns[word_column]:
                 raise InputError(file, f"the word in column {word_column + 1} is empty", line)
-            _read_brackets(brackets, columns[-1], len(words), line, file)
+            brackets.read_conll(columns[-1], len(words), line)
             has_speaker = word_column == _CONLL_WORD and len(columns) > _CONLL_SPEAKER + 1
             speaker = columns[_CONLL_SPEAKER] if has_speaker else None
-            words.append(Word(columns[word_column], number, speaker_named(speaker)))
+            words.append(Word(columns[word_column], number, speaker_label(speaker)))
             source.rows.append(columns)
             source.line_numbers.append(line)
     begin = _BEGIN.match(header or "")
     given_name = (begin[1] or begin[2] or "").strip("_ ") if begin else ""
-    document = replace(document_of(given_name or name, words), source=source)
+    document = replace(document_from_words(given_name or name, words), source=source)
     return Resolution(document, brackets.entities(document)[0])
 
 
@@ -134,7 +133,9 @@ def _word_column(rows: list[_Row], file: str) -> int:
     def guess(columns: list[str]) -> int | None:
         if len(columns) >= 5 and columns[2].isdecimal():
             return _CONLL_WORD
-        return 0 if len(columns) <= 2 else _SEMEVAL_WORD if columns[0].isdecimal() else None
+        if len(columns) <= 2:
+            return 0
+        return _SEMEVAL_WORD if columns[0].isdecimal() else None
 
     votes = Counter(guess(columns) for _, columns in rows)
     column = max(votes, key=votes.__getitem__, default=0)
@@ -142,21 +143,6 @@ def _word_column(rows: list[_Row], file: str) -> int:
         cause = "expected the word in column 4 after its number, or in column 2 after its number"
         raise InputError(file, cause, rows[0][0])
     return column
-
-
-def _read_brackets(brackets: BracketReader, value: str, token: int, line: int, file: str) -> None:
-    matches = list(_BRACKET.finditer(value))
-    if "".join(match[0] for match in matches) != value:
-        cause = f"the last column must hold brackets such as (1) or a dash, not {value!r}"
-        raise InputError(file, cause, line)
-    for opens, entity, closes in (match.groups() for match in matches):
-        if opens:
-            brackets.open(entity, token, line)
-        if closes:
-            brackets.close(entity, token, line)
-        # The Potsdam corpus repeats the bare id on the tokens inside a mention.
-        if entity and not opens and not closes and not brackets.is_open(entity):
-            raise InputError(file, f"entity {entity} has no opening bracket", line)
 
 
 def write_conll(resolutions: Iterable[Resolution]) -> str:
@@ -192,14 +178,10 @@ def write_semeval(resolutions: Iterable[Resolution]) -> str:
 
 
 def _body(resolution: Resolution, rows: _Rows, none: str) -> Iterator[str]:
-    stretches = [
-        Stretch(mention.first, mention.last, str(entity.id))
-        for mention, entity in resolution.entity_of.items()
-    ]
-    brackets = brackets_at(stretches, resolution.document.name)
+    brackets = conll_brackets(resolution)
     for sentence in resolution.document.sentences:
         for index in sentence:
-            yield "\t".join([*rows[index][:-1], "|".join(brackets.get(index, [none]))])
+            yield "\t".join([*rows[index][:-1], brackets.get(index, none)])
         yield ""
 
 

@@ -1,11 +1,11 @@
 """CoNLL-U with coreference in the CorefUD 1.x notation. An input gets its own lines back.
 
 A line has ten tab-separated columns. An id `3-4` is a surface token whose words follow, and `3.1`
-an empty node, which is no token. In the last column, `Entity=(e1-person-1` opens a mention,
-`Entity=e1)` closes it, and `e1[1/2]` marks one part of two. An opening quotation mark may carry
-`Speaker=e1` and `Addressee=e2`. A comment such as `# global.Entity = eid-etype-head` names the
-fields of an opening bracket, from there on. `# speaker = Anna` says who speaks a sentence, and
-`SpokenBy=` marks a token of it that is someone else's.
+an empty node, which is no token. In the last column, `Entity=` holds the mentions, in the notation
+that `brackets` explains. A comment such as `# global.Entity = eid-etype-head` names the fields of
+an opening bracket, from there on. An opening quotation mark may carry `Speaker=e1` and
+`Addressee=e2`. `# speaker = Anna` says who speaks a sentence, and `SpokenBy=` marks a token of it
+that is someone else's.
 """
 
 import logging
@@ -19,7 +19,7 @@ from urllib.parse import unquote
 from hybridcoref.core.document import VOICE, Document, Syntax, collapse_words, parse_features
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Quote, Resolution
-from hybridcoref.formats.brackets import BracketReader, Stretch, brackets_at
+from hybridcoref.formats.brackets import BracketReader, CorefudMention, corefud_brackets
 from hybridcoref.formats.by_offsets import runs_of
 from hybridcoref.formats.sources import LabelledSource, heads_in, is_as_read
 from hybridcoref.formats.token_files import (
@@ -28,7 +28,7 @@ from hybridcoref.formats.token_files import (
     first_in_circle,
     head_column,
     is_universal,
-    speaker_named,
+    speaker_label,
     with_unique_names,
     word_of,
 )
@@ -37,11 +37,10 @@ from hybridcoref.text.marks import quote_ends
 logger = logging.getLogger(__name__)
 
 _ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
-_BRACKET = re.compile(r"(\()?([^-()\[\]]+)(?:\[(\d+)/(\d+)\])?(-[^()]*)?(\))?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id\s*=\s*(.*))?")
 _ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(.*)")
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
-SPEAKER_COMMENT = re.compile(r"#\s*speaker(?:_id)?\s*=(.*)", re.IGNORECASE)
+_SPEAKER_COMMENT = re.compile(r"#\s*speaker(?:_id)?\s*=(.*)", re.IGNORECASE)
 _MISC_THAT_IS_READ = {"Entity", "Speaker", "Addressee", "SpaceAfter", "SpokenBy"}
 _ENTITY_TYPE = re.compile(r"\([^-()]+-(?!person\b)[a-z]")
 _UNKNOWN = "unknown"
@@ -52,7 +51,7 @@ _NODE = re.compile(r"[\d.]+\t")  # a word or an empty node
 # The last two point at the ids of the input's entities, which are gone.
 _OLD_LABELS = ("Entity=", "Speaker=", "Addressee=", "Bridge=", "SplitAnte=")
 
-_ID_COLUMN, _HEAD_COLUMN, _RELATION, _ENHANCED, _MISC = 0, 6, 7, 8, 9
+_ID_COLUMN, _HEAD_COLUMN, _RELATION_COLUMN, _ENHANCED_COLUMN, _MISC_COLUMN = 0, 6, 7, 8, 9
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*)")
 _OF_THE_SENTENCE = re.compile(r"#\s*(?:sent_id|newpar|text\s*=)")
 # The numbers of words in `3`, `3-4`, `3.1` and `3:nsubj|5.1:obj`. A head of 0 is the root.
@@ -78,11 +77,11 @@ class ConlluSource(LabelledSource):
 
     def only_in_file(self, document: Document) -> list[str]:
         rows = [line.split("\t") for line in self.lines if line[:1].isdigit()]
-        miscs = [parse_features(row[_MISC]) for row in rows]
+        miscs = [parse_features(row[_MISC_COLUMN]) for row in rows]
         found = {
             "the words of multi-word tokens": any("-" in row[_ID_COLUMN] for row in rows),
             "empty nodes": any("." in row[_ID_COLUMN] for row in rows),
-            "enhanced dependencies": any(row[_ENHANCED] != "_" for row in rows),
+            "enhanced dependencies": any(row[_ENHANCED_COLUMN] != "_" for row in rows),
             "lemmas and tags": not document.parse and any({*row[2:8]} != {"_"} for row in rows),
             "entity types": any(_ENTITY_TYPE.search(misc.get("Entity", "")) for misc in miscs),
         }
@@ -141,7 +140,7 @@ class _DocumentReader:
         token_of: list[int] = []
         token_first = token_last = 0  # the word ids that the latest surface token covers
         speaker = next(
-            (match[1] for _, line in block if (match := SPEAKER_COMMENT.match(line))), None
+            (match[1] for _, line in block if (match := _SPEAKER_COMMENT.match(line))), None
         )
         for number, line in block:
             self._source.lines.append(line)
@@ -158,7 +157,7 @@ class _DocumentReader:
                     self._text.start_sentence(self._new_paragraph)
                     self._new_paragraph = False
                 own = unquote(misc["SpokenBy"]) if "SpokenBy" in misc else speaker
-                self._text.add(columns[1], misc.get("SpaceAfter") != "No", speaker_named(own))
+                self._text.add(columns[1], misc.get("SpaceAfter") != "No", speaker_label(own))
                 self._source.line_numbers.append(number)
                 token_first, token_last = word_id, range_end or word_id
             token = len(self._text) - 1
@@ -172,7 +171,9 @@ class _DocumentReader:
             if separator != "-":
                 self._brackets.note_word(token)
             if "Entity" in misc:
-                self._read_brackets(misc["Entity"], token, number, empty=separator == ".")
+                self._brackets.read_corefud(
+                    misc["Entity"], fields or _USUAL_FIELDS, token, number, separator == "."
+                )
         if token_last > len(words):
             cause = f"the sentence ends before word {token_last} of a multi-word token"
             raise InputError(self._file, cause, block[-1][0])
@@ -217,19 +218,6 @@ class _DocumentReader:
     def _note_word_line(self, starts_token: bool) -> None:
         line, word_lines = len(self._source.lines) - 1, self._source.word_lines
         word_lines.append((line if starts_token else word_lines.pop()[0], line))
-
-    def _read_brackets(self, value: str, token: int, line: int, empty: bool) -> None:
-        fields = self._source.fields or _USUAL_FIELDS
-        matches = list(_BRACKET.finditer(value))
-        if "".join(match[0] for match in matches if match[1] or match[6]) != value:
-            raise InputError(self._file, f"cannot read the brackets in Entity={value}", line)
-        for match in matches:
-            part = (int(match[3] or 1), int(match[4] or 1))
-            if match[1]:
-                head = dict(zip(fields, (match[5] or "").split("-"), strict=False)).get("head", "")
-                self._brackets.open(match[2], token + 1 if empty else token, line, part, head)
-            if match[6]:
-                self._brackets.close(match[2], token, line, part)
 
     def _tree(self, words: list[tuple[int, list[str]]]) -> list[Syntax]:
         heads: list[int | None] = []
@@ -281,8 +269,8 @@ def _labelled_lines(
     document = resolution.document
     numbered = enumerate(resolution.entities, start=used_ids + 1)
     ids: dict[int | None, str] = {entity.id: f"e{number}" for number, entity in numbered}
-    brackets = brackets_at([*_stretches(resolution, source, ids, persons)], document.name)
-    labels = {line: {"Entity": "".join(marks)} for line, marks in brackets.items()}
+    brackets = corefud_brackets(_mentions(resolution, source, ids, persons), document.name)
+    labels = {line: {"Entity": value} for line, value in brackets.items()}
     for quote in resolution.quotes:
         misc = labels.setdefault(source.word_lines[quote.first][0], {})
         misc["Speaker"] = ids.get(quote.speaker, "unknown")
@@ -308,12 +296,12 @@ def _in_whole_sentences(
     return list(_with_sentences_joined(lines, breaks))
 
 
-def _stretches(
+def _mentions(
     resolution: Resolution,
     source: ConlluSource,
     ids: Mapping[int | None, str],
     persons: Collection[int],
-) -> Iterator[Stretch]:
+) -> Iterator[CorefudMention]:
     """By lines: a mention opens at a multi-word token's first word, and closes at its last."""
     word_lines = source.word_lines
     for mention, head in heads_in(resolution).items():
@@ -321,10 +309,7 @@ def _stretches(
         nodes = [at for a, b in parts for at in range(a, b + 1) if _NODE.match(source.lines[at])]
         entity = resolution.entity_of[mention].id
         kind = "person" if entity in persons else ""
-        details = f"-{kind}-{nodes.index(word_lines[head][0]) + 1}"
-        for number, (first, last) in enumerate(parts, start=1):
-            part = f"[{number}/{len(parts)}]" if len(parts) > 1 else ""
-            yield Stretch(first, last, ids[entity] + part, details)
+        yield CorefudMention(ids[entity], kind, nodes.index(word_lines[head][0]) + 1, parts)
 
 
 def _relabelled(line: str, labels: dict[str, str]) -> str:
@@ -355,8 +340,11 @@ def _as_source(document: Document, name: str) -> ConlluSource:
         clings = [
             at + 1 not in spaced and tokens[at].end == tokens[at + 1].start for at in sentence
         ]
-        text = "".join(form + " " * (not tight) for form, tight in zip(forms, clings, strict=True))
-        source.lines += ["# newpar"] * (sentence.start in paragraph_starts)
+        text = "".join(
+            form if tight else f"{form} " for form, tight in zip(forms, clings, strict=True)
+        )
+        if sentence.start in paragraph_starts:
+            source.lines.append("# newpar")
         # In a sentence's id, a slash would name a parallel text.
         source.lines += [
             f"# sent_id = {name.replace('/', '_')}-{number}",
@@ -422,8 +410,8 @@ class _Sentence:
         """Take the other's words, numbered on. Its tree hangs on this one's root."""
         count = sum(row[_ID_COLUMN].isdecimal() for row in self.rows)
         root = next((row[_ID_COLUMN] for row in self.rows if row[_HEAD_COLUMN] == "0"), None)
-        speaker = other.comment(SPEAKER_COMMENT)
-        is_other_speaker = speaker != self.comment(SPEAKER_COMMENT)
+        speaker = other.comment(_SPEAKER_COMMENT)
+        is_other_speaker = speaker != self.comment(_SPEAKER_COMMENT)
 
         def shifted(number: re.Match[str]) -> str:
             return str(int(number[0]) + count)
@@ -432,11 +420,11 @@ class _Sentence:
         for row in other.rows:
             row[_ID_COLUMN] = _WORD_IN_ID.sub(shifted, row[_ID_COLUMN])
             row[_HEAD_COLUMN] = _WORD_IN_HEADS.sub(shifted, row[_HEAD_COLUMN])
-            row[_ENHANCED] = _WORD_IN_HEADS.sub(shifted, row[_ENHANCED])
+            row[_ENHANCED_COLUMN] = _WORD_IN_HEADS.sub(shifted, row[_ENHANCED_COLUMN])
             if root and row[_HEAD_COLUMN] == "0":
-                row[_HEAD_COLUMN], row[_RELATION] = root, "parataxis"
-            if is_other_speaker and "SpokenBy=" not in row[_MISC]:
-                row[_MISC] = f"{row[_MISC]}|{_spoken_by(speaker)}".removeprefix("_|")
+                row[_HEAD_COLUMN], row[_RELATION_COLUMN] = root, "parataxis"
+            if is_other_speaker and "SpokenBy=" not in row[_MISC_COLUMN]:
+                row[_MISC_COLUMN] = f"{row[_MISC_COLUMN]}|{_spoken_by(speaker)}".removeprefix("_|")
             self.rows.append(row)
 
     def comment(self, pattern: re.Pattern[str]) -> str | None:
@@ -452,11 +440,11 @@ class _Sentence:
         self.comments += [
             line
             for line in other.comments
-            if not (_OF_THE_SENTENCE.match(line) or SPEAKER_COMMENT.match(line))
+            if not (_OF_THE_SENTENCE.match(line) or _SPEAKER_COMMENT.match(line))
         ]
 
     def _ends_without_space(self) -> bool:
         """The spacing of a multi-word token stands on its own line, which ends as its last word."""
         last = str(sum(row[_ID_COLUMN].isdecimal() for row in self.rows))
         ending = (row for row in self.rows if row[_ID_COLUMN].rpartition("-")[2] == last)
-        return any("SpaceAfter=No" in row[_MISC] for row in ending)
+        return any("SpaceAfter=No" in row[_MISC_COLUMN] for row in ending)

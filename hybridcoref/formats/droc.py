@@ -15,7 +15,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import check_length
 from hybridcoref.core.resolution import Quote, Resolution
-from hybridcoref.formats.by_offsets import Chain, Span, Speech, resolution_at
+from hybridcoref.formats.by_offsets import Chain, QuoteSpan, Span, resolution_at
 from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.formats.xmi.cas import DROC, XMI_ID, Cas, Element
 from hybridcoref.text.marks import CLOSING, OPENING
@@ -36,7 +36,7 @@ def droc_chains(cas: Cas) -> list[Chain]:
     return [Chain(spans, entity) for entity, spans in mentions.items()]
 
 
-def droc_speeches(cas: Cas) -> list[Speech]:
+def droc_speeches(cas: Cas) -> list[QuoteSpan]:
     speeches = []
     for element, span in cas.spans(cas.select("DirectSpeech", DROC)):
         speaker, addressee = (
@@ -44,7 +44,7 @@ def droc_speeches(cas: Cas) -> list[Speech]:
             for role in ("Speaker", "SpokenTo")
         )
         if is_speech(element.get("Category", ""), speaker):
-            speeches.append(Speech(*span, speaker, addressee))
+            speeches.append(QuoteSpan(*span, speaker, addressee))
     return speeches
 
 
@@ -99,7 +99,7 @@ def read_droc(root: Element, file: str, name: str, unusable: list[str] | None) -
     for quote in root.iter("quote"):
         speaker = next((entity_of.get(sp.get("who", "")) for sp in quote.iterfind("sp")), None)
         if is_speech(quote.get("type", ""), speaker) and (span := span_of(quote)):
-            speeches.append(Speech(*span, speaker))
+            speeches.append(QuoteSpan(*span, speaker))
     chains = [Chain(spans, entity) for entity, spans in mentions.items()]
     return with_marks(resolution_at(document, chains, speeches, file=file, unusable=unusable))
 

@@ -21,8 +21,8 @@ from hybridcoref.formats.json_file import Value
 from hybridcoref.formats.sources import LabelledSource, is_as_read
 from hybridcoref.formats.token_files import (
     Word,
-    document_of,
-    speaker_named,
+    document_from_words,
+    speaker_label,
     warn_of_gaps,
     with_unique_names,
     word_of,
@@ -73,7 +73,7 @@ def is_jsonlines(saved: Value) -> bool:
     return "sentences" in saved or "cased_words" in saved
 
 
-def labels_in(saved: Value, name: str, unusable: list[str] | None) -> Resolution:
+def read_jsonlines_object(saved: Value, name: str, unusable: list[str] | None) -> Resolution:
     if "cased_words" in saved:
         words = _cased_words(saved)
         places = [(index, index + 1) for index in range(len(words))]
@@ -91,7 +91,7 @@ def labels_in(saved: Value, name: str, unusable: list[str] | None) -> Resolution
             "%s: %s has predicted_clusters, so its clusters are not read", saved.file, name
         )
     source = JsonlinesSource(content=saved.content, key=key, places=places)
-    document = replace(document_of(name, words), source=source)
+    document = replace(document_from_words(name, words), source=source)
     # A mention may begin or end at any piece of a word.
     beyond = int("cased_words" in saved)
     word_at = {at: i for i, (a, b) in enumerate(places) for at in range(a, b + 1 - beyond)}
@@ -179,17 +179,17 @@ def _speakers(saved: Value, length: int) -> list[str | None]:
     names = [name for row in rows for name in row.column(str, int, NoneType)] or [None] * length
     if len(names) != length:
         raise saved.error(f"has {len(names)} items for {length} tokens")
-    return [speaker_named(name) for name in names]
+    return [speaker_label(name) for name in names]
 
 
 def write_jsonlines(resolutions: Iterable[Resolution]) -> str:
     return "".join(
-        json.dumps(_described(resolution, name), ensure_ascii=False) + "\n"
+        json.dumps(_as_object(resolution, name), ensure_ascii=False) + "\n"
         for resolution, name in with_unique_names(resolutions)
     )
 
 
-def _described(resolution: Resolution, name: str) -> dict[str, Any]:
+def _as_object(resolution: Resolution, name: str) -> dict[str, Any]:
     source = JsonlinesSource.of(resolution.document)
     if source is None:
         source = _as_source(resolution.document, name)

@@ -13,7 +13,7 @@ from hybridcoref.german.spelling import with_umlauts
 from hybridcoref.text.apparatus import apparatus_passages, gutenberg_passages
 from hybridcoref.text.headings import find_headings
 from hybridcoref.text.language import find_damage
-from hybridcoref.text.lines import closed_up, lines_of
+from hybridcoref.text.lines import blank_out_and_close_gaps, lines_of
 from hybridcoref.text.titles import Title, find_titles
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ def read_plain(content: str, file: str, name: str) -> Document:
     if skipped:
         labels = _listed(list(dict.fromkeys(passage.label for passage in skipped)))
         logger.warning("%s: skipped %s", file, labels)
-    work = with_umlauts(closed_up(content, skipped))
+    work = with_umlauts(blank_out_and_close_gaps(content, skipped))
     headings = find_headings(work, lines if work == content else lines_of(work))
     return Document(name, content, headings=headings, skipped=skipped)
 
@@ -51,7 +51,7 @@ def _listed(items: Sequence[str]) -> str:
 
 def split_collection(document: Document) -> list[Document]:
     """One document for each tale, and one each for the title page, a preface and the like."""
-    work = closed_up(document.text, document.skipped)
+    work = blank_out_and_close_gaps(document.text, document.skipped)
     titles = [] if document.tokens else find_titles(work, document.headings)
     if not titles:
         cause = "is already tokenised" if document.tokens else "has no headings to split at"

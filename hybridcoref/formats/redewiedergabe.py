@@ -11,8 +11,8 @@ from itertools import accumulate
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.by_offsets import Chain, Span, Speech, resolution_at
-from hybridcoref.formats.token_files import Word, document_of
+from hybridcoref.formats.by_offsets import Chain, QuoteSpan, Span, resolution_at
+from hybridcoref.formats.token_files import Word, document_from_words
 
 _DIRECT = re.compile(r"(?:^|\|)direct\.[^.|]+\.(\d+)")
 _NUMBER = re.compile(r"\d+")
@@ -24,7 +24,7 @@ def read_redewiedergabe(
     """Indirect, free indirect and reported speech are no quotes."""
     rows = list(_rows(content, file))
     sentences = accumulate(int(row["sentstart"] == "yes") for row in rows)
-    document = document_of(name, list(map(Word, (row["tok"] for row in rows), sentences)))
+    document = document_from_words(name, list(map(Word, (row["tok"] for row in rows), sentences)))
     quoted: dict[str, list[Span]] = {}
     naming: dict[str, list[Span]] = {}
     for row, token in zip(rows, document.tokens, strict=True):
@@ -36,7 +36,7 @@ def read_redewiedergabe(
     speeches = []
     for number, spans in quoted.items():
         speaker = speakers.setdefault(tuple(naming[number]), number) if number in naming else None
-        speeches.append(Speech(spans[0][0], spans[-1][1], speaker))
+        speeches.append(QuoteSpan(spans[0][0], spans[-1][1], speaker))
     chains = [Chain([parts], number) for parts, number in speakers.items()]
     return [resolution_at(document, chains, speeches, file=file, unusable=unusable)]
 

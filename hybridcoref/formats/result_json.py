@@ -25,15 +25,15 @@ from hybridcoref.core.limits import check_length
 from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
 from hybridcoref.formats.by_offsets import (
     Chain,
+    QuoteSpan,
     Span,
-    Speech,
     mention_at,
     parts_of,
     resolution_at,
     tokens_in,
 )
 from hybridcoref.formats.json_file import Value, json_objects
-from hybridcoref.formats.jsonlines import is_jsonlines, labels_in
+from hybridcoref.formats.jsonlines import is_jsonlines, read_jsonlines_object
 from hybridcoref.formats.sources import LabelledSource, heads_in
 from hybridcoref.formats.token_files import features_column, first_in_circle
 from hybridcoref.german.spelling import legible
@@ -71,7 +71,7 @@ def _result_json(resolution: Resolution) -> dict[str, Any]:
         "links": [
             _link_json(link) for link in sorted(resolution.links, key=lambda link: link.mention)
         ],
-    } | layers_of(document)
+    } | _layers_json(document)
 
 
 def _entity_json(entity: Entity, heads: Mapping[Mention, int]) -> dict[str, Any]:
@@ -119,7 +119,7 @@ def read_json(
         if "format_version" in saved and "text" in saved:
             documents.append(_read_result(saved, name, unusable))
         elif is_jsonlines(saved):
-            documents.append(labels_in(saved, name, unusable))
+            documents.append(read_jsonlines_object(saved, name, unusable))
         else:
             raise saved.error(
                 'is neither a result, with "format_version" and "text", nor jsonlines'
@@ -132,11 +132,11 @@ def _read_result(saved: Value, name: str, unusable: list[str] | None) -> Resolut
         cause = f"has format_version {version}, and this release reads those up to {FORMAT_VERSION}"
         raise saved.error(cause)
     source = LabelledSource()
-    document = replace(document_in(saved, name), source=source)
+    document = replace(_read_document(saved, name), source=source)
     entities = saved["entities"].items()
-    chains = _chains(entities, document.text)
+    chains = _read_chains(entities, document.text)
     ids = {chain.id for chain in chains}
-    speeches = [_speech(quote, document.text, ids) for quote in saved.get("quotes", []).items()]
+    speeches = [_read_quote(quote, document.text, ids) for quote in saved.get("quotes", []).items()]
     labels = resolution_at(document, chains, speeches, file=saved.file, unusable=unusable)
     document = labels.document
     source.heads = {
@@ -167,43 +167,43 @@ def _with_given_names(labels: Resolution, named: set[int]) -> Resolution:
     return replace(labels, entities=entities)
 
 
-def _chains(entities: Sequence[Value], text: str) -> list[Chain]:
+def _read_chains(entities: Sequence[Value], text: str) -> list[Chain]:
     chains: dict[int, Chain] = {}
     for entity in entities:
         if (number := entity["id"].of(int)) in chains or number < 0:
             raise entity["id"].error(f"is {number}; each entity needs its own, and none below 0")
-        if not (mentions := [_parts(each, text) for each in entity["mentions"].items()]):
+        if not (mentions := [_read_parts(each, text) for each in entity["mentions"].items()]):
             raise entity.error("has no mention; remove it")
         name, gender = (entity.get(key).of(str, NoneType) for key in ("name", "gender"))
         chains[number] = Chain(mentions, number, name, gender)
     return list(chains.values())
 
 
-def _parts(mention: Value, text: str) -> list[Span]:
-    start, end = span_in(mention, text)
+def _read_parts(mention: Value, text: str) -> list[Span]:
+    start, end = _read_span(mention, text)
     if "text" in mention and mention["text"].of(str) != text[start:end]:
         found = f"the text has {text[start:end][:40]!r} at {start}-{end}"
         cause = f"is {mention['text'].content[:40]!r}, but {found}; offsets count code points"
         raise mention.error(cause)
-    return [span_in(part, text) for part in mention.get("parts", []).items()] or [(start, end)]
+    return [_read_span(part, text) for part in mention.get("parts", []).items()] or [(start, end)]
 
 
-def _speech(quote: Value, text: str, ids: set[int | str | None]) -> Speech:
+def _read_quote(quote: Value, text: str, ids: set[int | str | None]) -> QuoteSpan:
     roles = [quote.get(key) for key in ("speaker", "addressee")]
     for role in roles:
         if role.of(int, NoneType) is not None and role.content not in ids:
             raise role.error(f"is {role.content}, and no entity has that id")
-    return Speech(*span_in(quote, text), *(role.content for role in roles))
+    return QuoteSpan(*_read_span(quote, text), *(role.content for role in roles))
 
 
 def _read_mention(saved: Value, document: Document) -> Mention:
-    if (mention := mention_at(document, _parts(saved, document.text))) is None:
+    if (mention := mention_at(document, _read_parts(saved, document.text))) is None:
         raise saved.error("covers no word")
     return mention
 
 
 def _read_head(saved: Value, mention: Mention) -> int:
-    tokens = tokens_in(mention.document, *span_in(saved, mention.document.text))
+    tokens = tokens_in(mention.document, *_read_span(saved, mention.document.text))
     if not tokens or tokens[0] not in mention.indices:
         raise saved.error("is no word of its mention")
     return tokens[0]
@@ -220,7 +220,7 @@ def _read_link(saved: Value, document: Document) -> Link:
     )
 
 
-def layers_of(document: Document) -> dict[str, Any]:
+def _layers_json(document: Document) -> dict[str, Any]:
     """All but the name and the text. What the document lacks has no key."""
     layers = {key: [asdict(each) for each in getattr(document, key)] for key in _PASSAGES} | {
         "offset": document.offset,
@@ -233,13 +233,13 @@ def layers_of(document: Document) -> dict[str, Any]:
     return {key: layer for key, layer in layers.items() if layer}
 
 
-def document_in(saved: Value, name: str) -> Document:
+def _read_document(saved: Value, name: str) -> Document:
     """It has no tokens if none were saved."""
     text = saved["text"].of(str)
     check_length(text, saved.file)
     passages: dict[str, Any] = {
         key: [
-            Passage(*span_in(each, text), each["label"].of(str))
+            Passage(*_read_span(each, text), each["label"].of(str))
             for each in saved.get(key, []).items()
         ]
         for key in _PASSAGES
@@ -249,22 +249,22 @@ def document_in(saved: Value, name: str) -> Document:
     if "tokens" not in saved:
         return document
     columns = saved["tokens"]
-    tokens = _tokens(columns, text)
+    tokens = _read_tokens(columns, text)
     has_speakers = "speaker" in columns
     document = replace(
         document,
         tokens=tokens,
-        sentences=_units(saved["sentences"], len(tokens)),
-        paragraphs=_units(saved["paragraphs"], len(tokens)),
+        sentences=_read_ranges(saved["sentences"], len(tokens)),
+        paragraphs=_read_ranges(saved["paragraphs"], len(tokens)),
         speakers=_strings(columns["speaker"], len(tokens)) if has_speakers else (),
         makeshift=saved.get("makeshift", False).of(bool),
     )
     if "parse" not in saved:
         return document
-    return replace(document, parse=_parse(saved["parse"], document))
+    return replace(document, parse=_read_parse(saved["parse"], document))
 
 
-def span_in(saved: Value, text: str) -> tuple[int, int]:
+def _read_span(saved: Value, text: str) -> tuple[int, int]:
     start, end = saved["start"].of(int), saved["end"].of(int)
     if not 0 <= start <= end <= len(text):
         raise saved.error(f"runs from {start} to {end}, in a text of {len(text)} characters")
@@ -292,7 +292,7 @@ def _parse_columns(document: Document) -> dict[str, Any]:
     }
 
 
-def _tokens(columns: Value, text: str) -> list[Token]:
+def _read_tokens(columns: Value, text: str) -> list[Token]:
     starts = columns["start"].column(int)
     ends = columns["end"].column(int, length=len(starts))
     norms = _strings(columns["norm"], len(starts))
@@ -310,14 +310,14 @@ def _strings(saved: Value, length: int) -> list[str | None]:
     return saved.column(str, NoneType, length=length)
 
 
-def _units(saved: Value, length: int) -> list[range]:
+def _read_ranges(saved: Value, length: int) -> list[range]:
     starts = saved.column(int)
     if any(a >= b for a, b in pairwise([-1, *starts, length])):
         raise saved.error(f"must be ascending numbers of tokens, below {length}")
     return ranges_between(starts, length)
 
 
-def _parse(columns: Value, document: Document) -> list[Syntax]:
+def _read_parse(columns: Value, document: Document) -> list[Syntax]:
     length = len(document.tokens)
     heads = columns["head"].column(int, NoneType, length=length)
     _check_heads(columns["head"], document.sentences)

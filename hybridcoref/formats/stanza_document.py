@@ -13,8 +13,8 @@ from hybridcoref.core.document import (
     ranges_between,
 )
 from hybridcoref.core.limits import check_length
-from hybridcoref.formats.token_files import DocumentAssembler, is_universal, speaker_named
-from hybridcoref.text.tokens import segmented, tokens_at
+from hybridcoref.formats.token_files import DocumentAssembler, is_universal, speaker_label
+from hybridcoref.text.tokens import segment_by_rule, tokens_at
 
 
 @runtime_checkable
@@ -48,11 +48,11 @@ def _in_its_text(source: StanzaDocument, name: str) -> Document:
     for sentence in source.sentences:
         starts.append(starts[-1] + len(sentence.tokens))
     # Stanza keeps no paragraphs. Ours begin with the next of its sentences.
-    laid_out = segmented(Document(name, source.text))
+    laid_out = segment_by_rule(Document(name, source.text))
     offsets = [spans[start][0] for start in starts[:-1]]
     openings = (laid_out.tokens[paragraph.start].start for paragraph in laid_out.paragraphs)
     paragraph_starts = [starts[bisect_left(offsets, opening)] for opening in openings]
-    speakers = [speaker_named(each.speaker) for each in source.sentences for _ in each.tokens]
+    speakers = [speaker_label(each.speaker) for each in source.sentences for _ in each.tokens]
     return Document(
         name,
         source.text,
@@ -69,7 +69,7 @@ def _assembled(source: StanzaDocument, name: str) -> Document:
     for sentence in source.sentences:
         assembler.start_sentence(any(line.startswith("# newpar") for line in sentence.comments))
         for token in sentence.tokens:
-            assembler.add(token.text, token.spaces_after != "", speaker_named(sentence.speaker))
+            assembler.add(token.text, token.spaces_after != "", speaker_label(sentence.speaker))
     return assembler.document(name)
 
 

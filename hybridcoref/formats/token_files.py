@@ -23,7 +23,7 @@ _RELATIONS = frozenset(
 )
 
 
-def speaker_named(name: object) -> str | None:
+def speaker_label(name: object) -> str | None:
     """A speaker as a file gives it. Files fill the place of none with a dash or an underscore."""
     label = "" if name is None else " ".join(str(name).split())
     return None if label in ("", "-", "_") else label
@@ -81,7 +81,7 @@ class Word(NamedTuple):
     speaker: str | None = None
 
 
-def document_of(name: str, words: Sequence[Word]) -> Document:
+def document_from_words(name: str, words: Sequence[Word]) -> Document:
     """Spaces part the words."""
     text = DocumentAssembler()
     for before, word in zip([None, *words], words, strict=False):

@@ -11,7 +11,7 @@ from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.text_file import PROLOGUE_BYTES, InputFile, read_data
 from hybridcoref.io.format_table import INPUT_FORMATS, OUTPUT_FORMATS, InputFormat
-from hybridcoref.text.lines import blanked
+from hybridcoref.text.lines import blank_out
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +68,9 @@ def _files_in(folder: Path) -> list[Path]:
         (results, "pages, tables and other results that cannot be read"),
     ):
         if left_out:
-            names = ", ".join(entry.name for entry in left_out[:5]) + ", ..." * (len(left_out) > 5)
+            names = ", ".join(entry.name for entry in left_out[:5])
+            if len(left_out) > 5:
+                names += ", ..."
             logger.warning("%s: leaving out %s: %s", folder, what, names)
     return files
 
@@ -99,7 +101,7 @@ def read_file(
     """
     file = InputFile(path, read_data(path), unusable, strict)
     documents = _format_of(file).read(file)
-    if not any(blanked(each.document.text, each.document.skipped).strip() for each in documents):
+    if not any(blank_out(each.document.text, each.document.skipped).strip() for each in documents):
         logger.warning("%s holds no text", path)
     return documents
 

@@ -37,19 +37,19 @@ from hybridcoref.parsing.stanza_models import (
     load_tokenizer,
     models_digest,
 )
-from hybridcoref.parsing.threads import in_portions
+from hybridcoref.parsing.threads import map_in_batches
 from hybridcoref.text.language import find_damage, is_plainly_foreign
-from hybridcoref.text.lines import blanked
+from hybridcoref.text.lines import blank_out
 from hybridcoref.text.tokens import token_in
 
 logger = logging.getLogger(__name__)
 
 # The parser's memory grows with the square of a sentence's length.
 _LONGEST_CLAUSE = 150
-# Larger portions take more memory, and no less time.
+# Larger batches take more memory, and no less time.
 _CHARACTERS_AT_ONCE, _WORDS_AT_ONCE = 12_000, 700
 # The modules whose code, with all that it imports, makes the answers that are cached.
-_ANSWERING = load_analyser.__module__, in_portions.__module__
+_CACHED_CODE = load_analyser.__module__, map_in_batches.__module__
 
 
 class Parser:
@@ -72,8 +72,8 @@ class Parser:
         paragraphs = paragraphs_of(document)
         segmenters = [Segmenter(paragraph.text) for paragraph in paragraphs]
         pieces = [piece for segmenter in segmenters for piece in segmenter.pieces]
-        answers = iter(self._ask(self._tokenizer, pieces, _CHARACTERS_AT_ONCE))
-        body = blanked(document.text, document.headings)
+        answers = iter(self._run(self._tokenizer, pieces, _CHARACTERS_AT_ONCE))
+        body = blank_out(document.text, document.headings)
         tokens: list[Token] = []
         sentence_starts, paragraph_starts = [], []
         for paragraph, segmenter in zip(paragraphs, segmenters, strict=True):
@@ -103,12 +103,12 @@ class Parser:
         clauses = [
             [(at, word) for at in part for word in expand_contraction(document.tokens[at].norm)]
             for sentence in document.sentences
-            for part in _parts(document, sentence)
+            for part in _split_long_sentence(document, sentence)
         ]
         words = [[word for _, word in clause] for clause in clauses]
         parse: list[Syntax] = []
         for clause, rows in zip(
-            clauses, self._ask(self._analyser, words, _WORDS_AT_ONCE), strict=True
+            clauses, self._run(self._analyser, words, _WORDS_AT_ONCE), strict=True
         ):
             parse += collapse_words([_syntax(*row) for row in rows], [at for at, _ in clause])
         for sentence in document.sentences:
@@ -117,14 +117,14 @@ class Parser:
                 parse[index] = replace(parse[index], head=root, deprel="parataxis")
         return replace(document, parse=parse)
 
-    def _ask(self, load: Callable[[], Any], items: Sequence[Sized], size: int) -> Any:
+    def _run(self, load: Callable[[], Any], items: Sequence[Sized], size: int) -> Any:
         if not items:
             return []
         if self._cache is None:
-            return in_portions(load(), items, size)
-        code = modules_digest(*_ANSWERING), version("stanza")
-        question = [code, self.models_digest, size, items]
-        return cached(self._cache, question, lambda: in_portions(load(), items, size))
+            return map_in_batches(load(), items, size)
+        code = modules_digest(*_CACHED_CODE), version("stanza")
+        inputs = [code, self.models_digest, size, items]
+        return _cached(self._cache, inputs, lambda: map_in_batches(load(), items, size))
 
 
 def _syntax(
@@ -135,7 +135,7 @@ def _syntax(
     return Syntax(lemma, upos, tag, parse_features(feats), head - 1 if head else None, deprel)
 
 
-def _parts(document: Document, sentence: range) -> Iterator[range]:
+def _split_long_sentence(document: Document, sentence: range) -> Iterator[range]:
     """The sentence whole or, if it is very long, cut at punctuation."""
     start = sentence.start
     while sentence.stop - start > _LONGEST_CLAUSE:
@@ -150,9 +150,9 @@ def default_folder() -> Path:
     return user_cache_path("hybridcoref", appauthor=False) / "parses"
 
 
-def cached(folder: Path, question: object, compute: Callable[[], Any]) -> Any:
-    """The stored answer to a question, or a new one. Both must be plain JSON values."""
-    store, key = PrivateStore(folder), json.dumps(question)
+def _cached(folder: Path, inputs: object, compute: Callable[[], Any]) -> Any:
+    """What `compute` gave for these inputs before, or gives now. Both are plain JSON values."""
+    store, key = PrivateStore(folder), json.dumps(inputs)
     try:
         return json.loads(gzip.decompress(store.get(key) or b""))
     except (OSError, EOFError, ValueError, zlib.error):  # absent or damaged: gzip has a checksum

@@ -8,8 +8,8 @@ from itertools import pairwise
 from hybridcoref.core.document import Document
 from hybridcoref.core.edits import Edited
 from hybridcoref.german.spelling import with_umlauts
-from hybridcoref.text.cleaning import cleaned
-from hybridcoref.text.lines import closed_up, lines_of, paragraphs_in
+from hybridcoref.text.cleaning import clean_paragraph
+from hybridcoref.text.lines import blank_out_and_close_gaps, lines_of, paragraphs_in
 from hybridcoref.text.marks import CLOSING, OPENING, normalise_marks
 from hybridcoref.text.tokens import WITH_STOP, ends_sentence
 
@@ -31,8 +31,8 @@ _NEVER_FIRST = frozenset(f"{CLOSING},;:!?)")
 
 def paragraphs_of(document: Document) -> list[Edited]:
     """Each paragraph as one clean line, with one style of quotation marks."""
-    text = with_umlauts(closed_up(document.text, document.skipped))
-    found = (cleaned(text, start, end) for start, end in _spans(document, text))
+    text = with_umlauts(blank_out_and_close_gaps(document.text, document.skipped))
+    found = (clean_paragraph(text, start, end) for start, end in _spans(document, text))
     paragraphs = [paragraph for paragraph in found if paragraph.text.strip()]
     # What a mark does depends on the whole text.
     marked = normalise_marks("\n".join(paragraph.text for paragraph in paragraphs))

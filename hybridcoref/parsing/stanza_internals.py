@@ -35,7 +35,10 @@ class CompactTokenizer:
 
     def __init__(self, model: Any, vocab: Any) -> None:
         self._model = model
-        self._model.rnn, self._model.rnn2 = _BothWays(self._model.rnn), _BothWays(self._model.rnn2)
+        self._model.rnn, self._model.rnn2 = (
+            _UnpackedBiLstm(self._model.rnn),
+            _UnpackedBiLstm(self._model.rnn2),
+        )
         # The last two features mark a paragraph's end and its start.
         tests = [PER_CHAR_FEAT_FUNCS[name] for name in model.args["feat_funcs"][:-2]]
         self._described = cache(
@@ -73,7 +76,7 @@ def _sentences(text: str, labels: np.ndarray) -> Sentences:
     return [sentence for sentence in sentences if sentence]
 
 
-class _BothWays(nn.Module):
+class _UnpackedBiLstm(nn.Module):
     """A bidirectional LSTM as two plain ones: PyTorch's fast kernel takes no packed rows."""
 
     def __init__(self, lstm: nn.LSTM) -> None:
@@ -189,7 +192,7 @@ def best_tree(scores: np.ndarray) -> np.ndarray:
     return tree
 
 
-def tokenizer_in(folder: Path) -> CompactTokenizer:
+def load_compact_tokenizer(folder: Path) -> CompactTokenizer:
     config, vocab, weights = _stored(folder / "tokenize.pt")
     sizes = (config[key] for key in ("vocab_size", "emb_dim", "hidden_dim"))
     model = Tokenizer(config, *sizes, dropout=0, feat_dropout=0)
@@ -197,7 +200,7 @@ def tokenizer_in(folder: Path) -> CompactTokenizer:
     return CompactTokenizer(model.eval(), Vocab.load_state_dict(vocab))
 
 
-def analyser_in(folder: Path) -> CompactAnalyser:
+def load_compact_analyser(folder: Path) -> CompactAnalyser:
     vectors = Pretrain(str(folder / "pretrain.pt"))
     config, vocab, weights = _stored(folder / "pos.pt")
     config["tag_columns"] = tag_columns_from_config(config.get("tag_columns"))

@@ -43,18 +43,18 @@ def _bundled_digest() -> str:
 
 def load_tokenizer(models: str | Path) -> Any:
     if models == BUNDLED:
-        from hybridcoref.parsing.stanza_internals import tokenizer_in
+        from hybridcoref.parsing.stanza_internals import load_compact_tokenizer
 
-        return tokenizer_in(_BUNDLED_FOLDER)
+        return load_compact_tokenizer(_BUNDLED_FOLDER)
     return PipelineTokenizer(_pipeline(models, ["tokenize"], tokenize_max_seqlen=1000))
 
 
 def load_analyser(models: str | Path) -> Any:
     """Tagger, lemmatiser and parser, for sentences that are already cut into words."""
     if models == BUNDLED:
-        from hybridcoref.parsing.stanza_internals import analyser_in
+        from hybridcoref.parsing.stanza_internals import load_compact_analyser
 
-        return analyser_in(_BUNDLED_FOLDER)
+        return load_compact_analyser(_BUNDLED_FOLDER)
     options = {"tokenize_pretokenized": True, "depparse_resolve_head_constraints": False}
     return PipelineAnalyser(_pipeline(models, ["tokenize", "pos", "lemma", "depparse"], **options))
 

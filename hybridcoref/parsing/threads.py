@@ -44,25 +44,25 @@ def workers(most: int | None = None) -> Iterator[Workers]:
         torch.set_num_threads(threads)
 
 
-def in_portions(
+def map_in_batches(
     work: Callable[[list[Any]], list[Any]], items: Sequence[Sized], size: int
 ) -> list[Any]:
-    """One result for each item. A portion of about `size` holds like items, the longest first.
+    """One result for each item. A batch of about `size` holds like items, the longest first.
 
     Stanza's documents are too heavy to hold a novel at once, and like lengths need no padding.
     Its small networks gain nothing from several threads, but much of its time is Python, during
-    which a second portion can run its networks.
+    which a second batch can run its networks.
     """
     order = sorted(range(len(items)), key=lambda index: -len(items[index]))
-    portions: list[list[Any]] = []
+    batches: list[list[Any]] = []
     filled = size
     for index in order:
         if filled >= size:
-            portions.append([])
+            batches.append([])
             filled = 0
-        portions[-1].append(items[index])
+        batches[-1].append(items[index])
         filled += len(items[index])
     with workers(2) as pool:
-        results = [result for portion in pool.map(work, portions) for result in portion]
+        results = [result for batch in pool.map(work, batches) for result in batch]
     by_index = dict(zip(order, results, strict=True))
     return [by_index[index] for index in range(len(items))]

@@ -51,13 +51,13 @@ FOOTNOTE_MARK = (
 _LONGEST_EMPHASIS = 2000  # characters
 
 
-def cleaned(text: str, start: int, end: int) -> Edited:
+def clean_paragraph(text: str, start: int, end: int) -> Edited:
     """Single spaces, composed umlauts, no markup, nothing invisible, no word parted by a line end.
 
     A hyphen before a small letter goes even within a line, since wrapping would make it look
     like one that parts a word.
     """
-    unmarked = without_markup(with_dots_attached(text[start:end]))
+    unmarked = _hide_markup(with_dots_attached(text[start:end]))
     paragraph = Edited(unmarked, _IRREGULAR, _regular, start)
     paragraph.text = paragraph.text.translate(_PLAIN)
     return paragraph
@@ -100,7 +100,7 @@ _EQUALS_HYPHEN = re.compile(
 )
 
 
-def without_markup(paragraph: str) -> str:
+def _hide_markup(paragraph: str) -> str:
     """At the same length, with `-` for a `=` that parts or joins words, and other signs hidden."""
     if _SIGN.search(paragraph):  # most paragraphs have none, and are spared the slower patterns
         for pattern in (_LINK, *_EMPHASES, _NOTE_MARK, _LAYOUT):

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 
 from hybridcoref.core.document import Passage
 from hybridcoref.german.spelling import is_in_capitals
-from hybridcoref.text.cleaning import cleaned
+from hybridcoref.text.cleaning import clean_paragraph
 from hybridcoref.text.lines import Line, paragraphs_in
 from hybridcoref.text.tokens import MONTH
 
@@ -86,7 +86,7 @@ class _Block:
 
 
 @dataclass(frozen=True)
-class _Look:
+class _Appearance:
     """How a short paragraph is set. `above` and `below` count the empty lines beyond the usual."""
 
     above: int
@@ -105,7 +105,7 @@ class _Look:
     def has_room(self) -> bool:
         return bool((self.above or self.is_under_number) and self.below)
 
-    def is_like_at_top(self, other: "_Look") -> bool:
+    def is_like_at_top(self, other: "_Appearance") -> bool:
         """The top of a file has no space above it to compare."""
         plain = replace(self, above=0)
         return plain.is_striking and plain == replace(other, above=0)
@@ -186,7 +186,7 @@ def _is_short(paragraph: Sequence[Line], characters: int) -> bool:
 
 
 def _cleaned(text: str, paragraph: Sequence[Line]) -> str:
-    return cleaned(text, paragraph[0].start, paragraph[-1].end).text.strip("*=# ")
+    return clean_paragraph(text, paragraph[0].start, paragraph[-1].end).text.strip("*=# ")
 
 
 def _is_underlined(text: str, block: _Block) -> bool:
@@ -265,11 +265,11 @@ class _Style:
         """A play's title, or a heading with more room than a speaker's name, stands outside it."""
         return self._is_play and block is not self._first and block.gap <= self._speaker_gap
 
-    def _look(self, at: int) -> "_Look":
+    def _look(self, at: int) -> "_Appearance":
         block = self._blocks[at]
         first = block.lines[0].text
         emphasis = _EMPHASISED.fullmatch(first)
-        return _Look(
+        return _Appearance(
             above=max(0, block.gap - self._usual_gap) if at else 0,
             below=max(0, block.gap_below - self._usual_gap),
             emphasis=emphasis[1] if emphasis else "",

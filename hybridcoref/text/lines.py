@@ -43,7 +43,7 @@ class Line:
     gap: int
 
 
-def blanked(text: str, passages: Iterable[Passage]) -> str:
+def blank_out(text: str, passages: Iterable[Passage]) -> str:
     """The text at the same length, with spaces for the passages."""
     parts, done = [], 0
     for start, end in sorted((passage.start, passage.end) for passage in passages):
@@ -53,13 +53,13 @@ def blanked(text: str, passages: Iterable[Passage]) -> str:
     return "".join([*parts, text[done:]])
 
 
-def closed_up(text: str, passages: Iterable[Passage]) -> str:
-    """As `blanked`, but a passage between two paragraphs does not widen the gap between them.
+def blank_out_and_close_gaps(text: str, passages: Iterable[Passage]) -> str:
+    """As `blank_out`, but a passage between two paragraphs does not widen the gap between them.
 
     Nor does it part a sentence, as a picture at the turn of a page would.
     """
     passages = sorted(passages, key=lambda passage: passage.start)
-    work, surplus, done = blanked(text, passages), [], 0
+    work, surplus, done = blank_out(text, passages), [], 0
     for passage in passages:
         if passage.start < done or not (before := work[done : passage.start].rstrip()):
             continue
@@ -71,7 +71,7 @@ def closed_up(text: str, passages: Iterable[Passage]) -> str:
         if len(gaps) > 1:
             kept = 1 if goes_on else max(gaps.values())
             surplus.append(Passage(start, ends[-kept].start(), passage.label))
-    return blanked(work, surplus)
+    return blank_out(work, surplus)
 
 
 def lines_of(text: str) -> list[Line]:
@@ -90,7 +90,7 @@ def paragraphs_in(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
     """An empty line ends a paragraph. So does any line end, unless the lines are hard-wrapped."""
     if not lines:
         return
-    page, first = _Page(lines), 0
+    page, first = _Layout(lines), 0
     for number, (line, following) in enumerate(pairwise(lines), start=1):
         gap_below = lines[number + 1].gap if number + 1 < len(lines) else 0
         if page.ends_paragraph(lines[first], line, following, gap_below):
@@ -99,7 +99,7 @@ def paragraphs_in(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
     yield lines[first:]
 
 
-class _Page:
+class _Layout:
     """How a text is laid out as a whole."""
 
     def __init__(self, lines: Sequence[Line]) -> None:

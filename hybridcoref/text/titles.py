@@ -12,7 +12,7 @@ from statistics import median_low
 from hybridcoref.core.document import Passage
 from hybridcoref.german.spelling import is_in_capitals
 from hybridcoref.text.headings import is_chapter, is_division, is_untitled, is_volume, number_of
-from hybridcoref.text.lines import Line, blanked, lines_of
+from hybridcoref.text.lines import Line, blank_out, lines_of
 
 _NO_TALE = re.compile(
     r"(?:(?:Vor|Nach|Geleit|Schlu(?:ß|ss))(?:wort|rede|bemerkung)|Einleitung|Widmung|Anhang|Inhalt"
@@ -48,7 +48,7 @@ class _Heading:
 
 
 @dataclass(frozen=True, eq=False)
-class _Run:
+class _HeadingGroup:
     """Headings with no text between them. Under them are `gap_below` empty lines, then text."""
 
     headings: list[_Heading]
@@ -77,7 +77,9 @@ class _Run:
 
 def find_titles(text: str, headings: Sequence[Passage]) -> list[Title]:
     """The highest rank of headings that recurs. The text has spaces for what is skipped."""
-    body = [line for line in lines_of(blanked(text, headings)) if any(map(str.isalnum, line.text))]
+    body = [
+        line for line in lines_of(blank_out(text, headings)) if any(map(str.isalnum, line.text))
+    ]
     runs = _runs(text, headings, body)
     if not runs:
         return []
@@ -97,7 +99,7 @@ def find_titles(text: str, headings: Sequence[Passage]) -> list[Title]:
     return titles
 
 
-def _runs(text: str, headings: Sequence[Passage], body: Sequence[Line]) -> list[_Run]:
+def _runs(text: str, headings: Sequence[Passage], body: Sequence[Line]) -> list[_HeadingGroup]:
     lines = lines_of(text)
     starts = [line.start for line in body]
 
@@ -112,7 +114,9 @@ def _runs(text: str, headings: Sequence[Passage], body: Sequence[Line]) -> list[
             gap = 0 if line is lines[0] else line.gap
             by_line.setdefault(below, []).append(_Heading(heading.start, heading.label, gap, level))
     return [
-        _Run(_from_title(run) if at else run, line_at(starts[at]).gap, starts[at], not number)
+        _HeadingGroup(
+            _from_title(run) if at else run, line_at(starts[at]).gap, starts[at], not number
+        )
         for number, (at, run) in enumerate(by_line.items())
     ]
 
@@ -126,7 +130,7 @@ def _from_title(run: list[_Heading]) -> list[_Heading]:
     return run if is_opening or widest.gap < 3 else run[run.index(widest) :]
 
 
-def _title_pages(text: str, runs: Sequence[_Run]) -> int:
+def _title_pages(text: str, runs: Sequence[_HeadingGroup]) -> int:
     """How many of the first runs have under them only a few words, such as a publisher's name."""
     ends = [*(run.headings[0].start for run in runs[1:]), len(text)]
     words = [len(text[run.text_start : end].split()) for run, end in zip(runs, ends, strict=True)]
@@ -138,13 +142,13 @@ def _title_pages(text: str, runs: Sequence[_Run]) -> int:
     )
 
 
-def _is_within(run: _Run, tales: Sequence[_Run]) -> bool:
+def _is_within(run: _HeadingGroup, tales: Sequence[_HeadingGroup]) -> bool:
     """Each tale may have an introduction or notes of its own."""
     start = run.headings[0].start
     return bool(tales) and tales[0].text_start < start < tales[-1].text_start
 
 
-def _by_markdown(runs: list[_Run]) -> list[_Run]:
+def _by_markdown(runs: list[_HeadingGroup]) -> list[_HeadingGroup]:
     for level in sorted({heading.level for run in runs for heading in run.headings} - {0}):
         upper = [run for run in runs if any(0 < each.level <= level for each in run.headings)]
         if len(upper) > 1 and not _are_groups(upper, runs):
@@ -152,7 +156,7 @@ def _by_markdown(runs: list[_Run]) -> list[_Run]:
     return runs
 
 
-def _by_space(runs: list[_Run]) -> list[_Run]:
+def _by_space(runs: list[_HeadingGroup]) -> list[_HeadingGroup]:
     """An inner heading has less space around it. One line more or less above may be a slip."""
     for gap in sorted({run.gap for run in runs[1:]}, reverse=True):
         wide = [run for run in runs[1:] if run.gap >= gap]
@@ -168,7 +172,7 @@ def _by_space(runs: list[_Run]) -> list[_Run]:
     return runs
 
 
-def _by_numbers(runs: list[_Run]) -> list[_Run]:
+def _by_numbers(runs: list[_HeadingGroup]) -> list[_HeadingGroup]:
     """Either the tales are counted, or the chapters within them."""
     numbers = {at: number for at, run in enumerate(runs) if (number := _last_number(run))}
     counted = [run for run in runs if run.number]
@@ -196,7 +200,7 @@ def _by_numbers(runs: list[_Run]) -> list[_Run]:
     return [run for run in runs if run not in inner]
 
 
-def _by_capitals(runs: list[_Run]) -> list[_Run]:
+def _by_capitals(runs: list[_HeadingGroup]) -> list[_HeadingGroup]:
     upper = [run for run in runs if any(map(_is_title_in_capitals, run.labels))]
     are_titles = len(upper) > 1 and upper[0] is runs[0] and len(runs) <= _MOST_PARTS * len(upper)
     return upper if are_titles and not _are_groups(upper, runs) else runs
@@ -206,17 +210,17 @@ def _is_title_in_capitals(label: str) -> bool:
     return is_in_capitals(label) and not is_untitled(label)
 
 
-def _is_chapter(run: _Run) -> bool:
+def _is_chapter(run: _HeadingGroup) -> bool:
     """*Zweites Kapitel*, or a number without a title."""
     return is_chapter(run.labels[0]) or all(map(is_untitled, run.labels))
 
 
-def _last_number(run: _Run) -> int | None:
+def _last_number(run: _HeadingGroup) -> int | None:
     """A first chapter's number stands directly under the title."""
     return run.number or next(filter(None, map(number_of, reversed(run.labels))), None)
 
 
-def _are_groups(upper: Sequence[_Run], runs: Sequence[_Run]) -> bool:
+def _are_groups(upper: Sequence[_HeadingGroup], runs: Sequence[_HeadingGroup]) -> bool:
     """*Erster Band* or *Tiermärchen* has no text of its own, but a tale's title right under it."""
     chosen = set(upper)
     lower = [run for run in runs if run not in chosen]
@@ -229,7 +233,7 @@ def _are_groups(upper: Sequence[_Run], runs: Sequence[_Run]) -> bool:
     return all(len(labels) > usual and not number_of(labels[-1]) for labels in under)
 
 
-def _bylines(runs: Sequence[_Run]) -> Callable[[str], bool]:
+def _bylines(runs: Sequence[_HeadingGroup]) -> Callable[[str], bool]:
     """The author's name, or *Ein Märchen*, stands beside more titles than one."""
     uses = Counter(label for run in runs if len(run.labels) > 1 for label in set(run.labels))
     return lambda label: bool(_BYLINE.match(label)) or (uses[label] > 1 and not number_of(label))
@@ -239,7 +243,7 @@ def _without(labels: list[str], is_unwanted: Callable[[str], bool]) -> list[str]
     return [label for label in labels if not is_unwanted(label)] or labels[:1]
 
 
-def _names(runs: Sequence[_Run]) -> list[str]:
+def _names(runs: Sequence[_HeadingGroup]) -> list[str]:
     """A tale's number and title, without the headings over and under them."""
     is_byline = _bylines(runs)
     others = runs[1:] or runs
@@ -265,7 +269,7 @@ def _names(runs: Sequence[_Run]) -> list[str]:
     return names
 
 
-def _likeness(runs: Sequence[_Run]) -> Callable[[_Heading], bool]:
+def _likeness(runs: Sequence[_HeadingGroup]) -> Callable[[_Heading], bool]:
     """Whether a heading has what marks the titles of these tales."""
     if level := median_low([run.headings[0].level for run in runs] or [0]):
         return lambda heading: heading.level == level

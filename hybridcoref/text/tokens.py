@@ -10,7 +10,7 @@ from sys import intern
 from hybridcoref.core.document import Document, Token, ranges_between
 from hybridcoref.core.edits import Edited
 from hybridcoref.german.spelling import normalise_word, with_umlauts
-from hybridcoref.text.lines import blanked, lines_of, paragraphs_in
+from hybridcoref.text.lines import blank_out, lines_of, paragraphs_in
 from hybridcoref.text.marks import CLOSING, normalise_marks
 
 # The parser pads all the words of a batch to the longest.
@@ -71,9 +71,9 @@ def ends_sentence(word: str, following: str) -> bool:
     return is_shortened and word not in _LEADS_ON and following in _SENTENCE_OPENERS
 
 
-def segmented(document: Document) -> Document:
+def segment_by_rule(document: Document) -> Document:
     """The document with makeshift tokens. A skipped passage has none."""
-    text = blanked(document.text, document.skipped)
+    text = blank_out(document.text, document.skipped)
     borders = {0, len(text), *(lines[0].start for lines in paragraphs_in(lines_of(text)))}
     borders |= {at for each in document.headings for at in (each.start, each.end)}
     borders |= {turn.start for turn in document.turns}

@@ -12,7 +12,7 @@ from hybridcoref.core.errors import InputError
 from hybridcoref.neural.config import FROZEN, NeuralConfig
 from hybridcoref.training.examples import HELD_OUT_EVERY
 from hybridcoref.transfer.experiment import BOTH, SOURCE_THEN_TARGET, Experiment, Variant
-from hybridcoref.transfer.report.experiment_results import SIDES, SOURCE, TARGET, documents
+from hybridcoref.transfer.report.experiment_results import SIDES, SOURCE, TARGET, count_documents
 from hybridcoref.transfer.runs import Lab, MergerRun, NetworkRun, Run, ScoresRun
 from hybridcoref.transfer.splits import Split, Texts, check_apart, count_tokens, read_splits
 
@@ -26,8 +26,8 @@ _PARSING, _RESOLVING, _FITTING_A_MERGER = 0.5, 0.35, 1.5
 
 
 @dataclass(frozen=True)
-class Line:
-    """A row of the table or, with a number of `documents`, a point of the learning curve.
+class RowKey:
+    """A row of the table or, with a number of `count_documents`, a point of the learning curve.
 
     For the sieves, `training` is the side whose rules they run.
     """
@@ -47,7 +47,7 @@ class Plan:
         self.experiment, self.lab = experiment, lab
         self.splits = {side: read_splits(corpus) for side, corpus in experiment.corpora.items()}
         self.runs: dict[str, Run] = {}
-        self.cells: dict[Line, dict[str, dict[int, list[ScoresRun]]]] = {}
+        self.cells: dict[RowKey, dict[str, dict[int, list[ScoresRun]]]] = {}
         folds = [
             {side: splits[number % len(splits)] for side, splits in self.splits.items()}
             for number in range(max(map(len, self.splits.values())))
@@ -85,7 +85,7 @@ class Plan:
 
     def _add_sieves(self, fold: Fold) -> None:
         for rules_side, side in product(SIDES, SIDES):
-            self._score(Line(SIEVES, rules_side), [SIEVES], side, 0, fold, None)
+            self._score(RowKey(SIEVES, rules_side), [SIEVES], side, 0, fold, None)
 
     def _add_rows(self, training: str, variant: Variant, seed: int, fold: Fold) -> None:
         network = self._network(training, variant, seed, fold)
@@ -97,21 +97,21 @@ class Plan:
             merger = self._kept(MergerRun(self.lab, label, rules_of, network, texts))
             systems.append(HYBRID)
         for side in SIDES:
-            line = Line(C2F, training, variant.label)
+            line = RowKey(C2F, training, variant.label)
             self._score(line, systems, side, seed, fold, network, merger)
 
     def _add_point(self, training: str, size: int, variant: Variant, seed: int, fold: Fold) -> None:
         """Each size holds the smaller ones. It has no dev set, which would be more labels."""
         shuffled = random.Random(seed).sample(fold[TARGET].train, len(fold[TARGET].train))
         start = self._network(SOURCE, variant, seed, fold) if training != TARGET else None
-        line = Line(C2F, training, variant.label, size)
+        line = RowKey(C2F, training, variant.label, size)
         network = self._train(line, variant.curve_config, seed, shuffled[:size], [], start)
         self._score(line, list(self.experiment.models), TARGET, seed, fold, network)
 
     def _network(self, training: str, variant: Variant, seed: int, fold: Fold) -> NetworkRun:
         is_second = training == SOURCE_THEN_TARGET
         return self._train(
-            Line(C2F, training, variant.label),
+            RowKey(C2F, training, variant.label),
             variant.config,
             seed,
             [text for side in _sides(training) for text in self.learnt(fold[side])],
@@ -121,7 +121,7 @@ class Plan:
 
     def _train(
         self,
-        line: Line,
+        line: RowKey,
         config: NeuralConfig,
         seed: int,
         train: Texts,
@@ -132,14 +132,14 @@ class Plan:
         if self.lab.encoder:
             config = replace(config, encoder=str(self.lab.encoder.resolve()), revision="main")
         models = [C2F, INCREMENTAL] if INCREMENTAL in self.experiment.models else [C2F]
-        details = filter(None, [documents(len(train)), line.variant, f"seed {seed}"])
+        details = filter(None, [count_documents(len(train)), line.variant, f"seed {seed}"])
         label = f"network on {line.training} ({', '.join(details)})"
         minutes = self.experiment.minutes
         return self._kept(NetworkRun(self.lab, label, config, models, train, dev, start, minutes))
 
     def _score(
         self,
-        line: Line,
+        line: RowKey,
         systems: list[str],
         side: str,
         seed: int,
@@ -218,7 +218,7 @@ def _seconds(run: Run) -> float:
     assert isinstance(run, MergerRun | ScoresRun)
     systems = run.systems if isinstance(run, ScoresRun) else []
     # The hybrid runs the sieves and the networks again, on mentions of its own.
-    rate = _RESOLVING * len(systems) + _FITTING_A_MERGER * (not systems)
+    rate = _RESOLVING * len(systems) if systems else _FITTING_A_MERGER
     if SIEVES in systems or run.network is None:
         return rate * _thousands(run.texts)
     return _LOADING + (rate + _encoding(run.network.config)) * _thousands(run.texts)
@@ -226,12 +226,16 @@ def _seconds(run: Run) -> float:
 
 def _training(run: NetworkRun) -> float:
     config, train, dev = run.config, _thousands(run.train), _thousands(run.dev)
-    tuning = config.adapter_epochs * (config.tuning != FROZEN)
+    tuning = 0 if config.tuning == FROZEN else config.adapter_epochs
     heads = config.head_epochs + config.adapter_epochs - tuning
-    incremental = config.incremental_epochs * (INCREMENTAL in run.models)
+    incremental = config.incremental_epochs if INCREMENTAL in run.models else 0
     rate = heads * _HEAD_EPOCH + tuning * _TUNING_EPOCH + incremental * _INCREMENTAL_EPOCH
-    # A tuned encoder reads dev again in each epoch, and all texts for the course that follows.
-    again = tuning * dev + (train + dev) * bool(tuning) * (bool(incremental) + bool(run.start))
+    # A tuned encoder reads dev again in each epoch, and all texts for the objective that follows.
+    again = tuning * dev
+    if tuning and incremental:
+        again += train + dev
+    if tuning and run.start:
+        again += train + dev
     checks = (heads + tuning + incremental) * _RESOLVING * dev
     return rate * train + checks + again * _encoding(config)
 

@@ -13,7 +13,7 @@ from hybridcoref.core.errors import InputError
 from hybridcoref.export.escaping import printable
 from hybridcoref.metrics.scores import METRICS, Counts, Scores
 from hybridcoref.transfer.experiment import BOTH, GOLD, SOURCE_THEN_TARGET, TRAININGS, Experiment
-from hybridcoref.transfer.plan import Line, Plan, describe_plan
+from hybridcoref.transfer.plan import Plan, RowKey, describe_plan
 from hybridcoref.transfer.report import experiment_results, result_tables
 from hybridcoref.transfer.report.experiment_results import (
     IN_PART,
@@ -27,7 +27,7 @@ from hybridcoref.transfer.report.experiment_results import (
     Row,
     Sample,
     Trial,
-    documents,
+    count_documents,
 )
 from hybridcoref.transfer.runs import KINDS, Lab, ScoresRun
 
@@ -112,7 +112,7 @@ def collect(plan: Plan) -> Results:
     experiment = plan.experiment
     variants = ["", *(variant.label for variant in experiment.variants)]
 
-    def order(line: Line) -> tuple[int, ...]:
+    def order(line: RowKey) -> tuple[int, ...]:
         places = SYSTEMS.index(line.system), TRAININGS.index(line.training)
         return variants.index(line.variant), *places
 
@@ -130,7 +130,7 @@ def collect(plan: Plan) -> Results:
     )
 
 
-def _row(plan: Plan, line: Line) -> Row:
+def _row(plan: Plan, line: RowKey) -> Row:
     cells, is_sieves = plan.cells[line], line.system == SIEVES
     trials = {
         side: [_trial(None if is_sieves else seed, runs, line.system) for seed, runs in by.items()]
@@ -166,17 +166,21 @@ def _sums(pairs: Sequence[Sequence[int]]) -> tuple[int, int]:
     return sum(first for first, _ in pairs), sum(second for _, second in pairs)
 
 
-def _label(plan: Plan, line: Line) -> str:
+def _label(plan: Plan, line: RowKey) -> str:
     if line.system == SIEVES:
         name = "sieves, unadapted" if line.training == SOURCE else "sieves, adapted"
     else:
         name = f"{line.system}, trained on {_TRAINED_ON[line.training].format(**_names(plan))}"
-    settings = f" ({line.variant})" if line.variant else ""
-    overlaps = any(_seen(cell) for cell in plan.cells[line].values())
-    return name + settings + " †" * (line.system in (SIEVES, HYBRID)) + " ‡" * overlaps
+    if line.variant:
+        name += f" ({line.variant})"
+    if line.system in (SIEVES, HYBRID):
+        name += " †"
+    if any(_seen(cell) for cell in plan.cells[line].values()):
+        name += " ‡"
+    return name
 
 
-def _has_seen(line: Line, side: str, cell: Mapping[int, Sequence[ScoresRun]]) -> str:
+def _has_seen(line: RowKey, side: str, cell: Mapping[int, Sequence[ScoresRun]]) -> str:
     if line.training in (side, SOURCE_THEN_TARGET, BOTH):
         return YES
     return IN_PART if line.system in (SIEVES, HYBRID) or _seen(cell) else NO
@@ -192,12 +196,12 @@ def _overlaps(plan: Plan) -> Iterator[str]:
         yield f"‡ Its training texts share many passages with a test document among these: {names}."
 
 
-def _curves(rows: Mapping[Line, Row]) -> list[Curve]:
+def _curves(rows: Mapping[RowKey, Row]) -> list[Curve]:
     """A curve takes in the table's row of the same training, unless it has a point of that size."""
-    points: dict[Line, dict[float, Row]] = defaultdict(dict)
+    points: dict[RowKey, dict[float, Row]] = defaultdict(dict)
     for line, row in rows.items():
         if line.documents:
-            points[Line(line.system, line.training, line.variant)][line.documents] = row
+            points[RowKey(line.system, line.training, line.variant)][line.documents] = row
     for line, sizes in points.items():
         if line in rows:
             sizes.setdefault(rows[line].documents, rows[line])
@@ -209,7 +213,7 @@ def _protocol(plan: Plan) -> Iterator[str]:
     experiment = plan.experiment
     for side, corpus in experiment.corpora.items():
         splits = plan.splits[side]
-        tested = documents(sum(len(split.test) for split in splits))
+        tested = count_documents(sum(len(split.test) for split in splits))
         folds = f" in {len(splits)} folds" if corpus.folds else ""
         speakers = ", with gold speakers" if corpus.speakers == GOLD else ""
         yield f"The {side} is {corpus.name}, tested on {tested}{folds}{speakers}."

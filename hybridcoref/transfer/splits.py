@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
+class LabelledText:
     """A labelled document, and the file that training reads it from."""
 
     labels: Resolution
@@ -51,7 +51,7 @@ class Text:
         )
 
 
-Texts = Sequence[Text]
+Texts = Sequence[LabelledText]
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def write_texts(texts: Texts, folder: Path) -> list[Path]:
     return [folder] if texts else []
 
 
-def count_tokens(texts: Iterable[Text]) -> int:
+def count_tokens(texts: Iterable[LabelledText]) -> int:
     return sum(len(text.labels.document.tokens) for text in texts)
 
 
@@ -115,10 +115,10 @@ def _folds(pool: Texts, dev: Texts, count: int, corpus: str) -> list[Split]:
     ]
 
 
-def _text(labels: Resolution, corpus: Corpus) -> Text:
+def _text(labels: Resolution, corpus: Corpus) -> LabelledText:
     document = labels.document
     if corpus.speakers == AUTOMATIC and document.speakers:
         document = replace(document, speakers=(), turns=(), source=NO_SOURCE)
     elif corpus.speakers == GOLD:
         document = with_gold_speakers(labels)
-    return Text(replace(labels, document=document))
+    return LabelledText(replace(labels, document=document))

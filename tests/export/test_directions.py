@@ -12,7 +12,7 @@ from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.plain import read_plain, split_collection
 from hybridcoref.io.loading import read_file
 from hybridcoref.io.rendering import render_bytes
-from hybridcoref.text.tokens import segmented
+from hybridcoref.text.tokens import segment_by_rule
 from tests.helpers import labelled
 from tests.tei_files import CAST, marked, read, tei, turn
 
@@ -67,7 +67,7 @@ def test_the_models_still_see_one_turn(play):
 
 
 def test_plain_text_has_them_in_brackets():
-    result = Resolution(segmented(read_plain(PLAIN, "a", "a")))
+    result = Resolution(segment_by_rule(read_plain(PLAIN, "a", "a")))
     assert speeches(result) == [("Wer klopft? … Herein!", 3), ("Setz dich … .", 2), ("Danke.", 1)]
 
 

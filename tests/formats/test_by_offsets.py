@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from hybridcoref.core.document import Document, Passage, Syntax
 from hybridcoref.core.resolution import Quote
-from hybridcoref.formats.by_offsets import Chain, Speech, as_text, offsets_of, resolution_at
+from hybridcoref.formats.by_offsets import Chain, QuoteSpan, as_text, offsets_of, resolution_at
 from hybridcoref.formats.sources import with_gold_speakers
 from tests.helpers import chains, labelled
 
@@ -15,7 +15,7 @@ def test_tokens_are_cut_for_a_label_and_the_offsets_come_back():
             Chain([[(0, 4)]], 7, "Anna", "feminine"),
             Chain([[(6, 12)], [(20, 23)], [(32, 40), (46, 57)]], 9, "der Bruder"),
         ],
-        [Speech(19, 31, 9, 7)],
+        [QuoteSpan(19, 31, 9, 7)],
     )
     labels = resolution_at(TEXT, *given)
     assert [token.text for token in labels.document.tokens[:3]] == ["Anna", "s", "Bruder"]
@@ -25,7 +25,7 @@ def test_tokens_are_cut_for_a_label_and_the_offsets_come_back():
 
 def test_other_ids_give_way_to_the_order_of_appearance():
     given = [Chain([[(6, 12)]], "b"), Chain([], "offstage"), Chain([[(0, 5)]])]
-    labels = resolution_at(TEXT, given, [Speech(19, 31, "b", "offstage"), Speech(32, 40)])
+    labels = resolution_at(TEXT, given, [QuoteSpan(19, 31, "b", "offstage"), QuoteSpan(32, 40)])
     assert [(entity.id, entity.name) for entity in labels.entities] == [(1, "Annas"), (2, "Bruder")]
     assert [(quote.speaker, quote.addressee) for quote in labels.quotes] == [
         (2, None),
@@ -35,7 +35,7 @@ def test_other_ids_give_way_to_the_order_of_appearance():
 
 def test_what_is_left_out_is_reported(caplog):
     given, unusable = [Chain([[(6, 12)], [(5, 6)], [(8, 8)]]), Chain([[(5, 13)]])], []
-    labels = resolution_at(TEXT, given, [Speech(5, 6)], file="a.json", unusable=unusable)
+    labels = resolution_at(TEXT, given, [QuoteSpan(5, 6)], file="a.json", unusable=unusable)
     assert chains(labels) == [["Bruder"]] and not labels.quotes and len(unusable) == 4
     assert "a.json: the mention at 5-13 is marked twice" in caplog.text
 

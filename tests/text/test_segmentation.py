@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core.document import Document, Passage
-from hybridcoref.text.tokens import segmented
+from hybridcoref.text.tokens import segment_by_rule
 
 
 def shown(document, units):
@@ -20,7 +20,7 @@ def shown(document, units):
     ],
 )
 def test_sentences_and_tokens(text, sentences):
-    document = segmented(Document("test", text))
+    document = segment_by_rule(Document("test", text))
     assert shown(document, document.sentences) == sentences
 
 
@@ -36,7 +36,7 @@ def test_sentences_and_tokens(text, sentences):
     ],
 )
 def test_paragraphs(text, paragraphs, line_end):
-    document = segmented(Document("test", text.replace("\n", line_end)))
+    document = segment_by_rule(Document("test", text.replace("\n", line_end)))
     assert shown(document, document.paragraphs) == paragraphs
 
 
@@ -46,5 +46,5 @@ def test_headings_and_turns_stand_apart_and_skipped_passages_have_no_tokens():
         "turns": [Passage(5, 28, "wirt"), Passage(29, 37, "gast")],
         "skipped": [Passage(14, 21, "note"), Passage(15, 17, "inner")],
     }
-    document = segmented(Document("test", "Eins WIRT Wer [Notiz] klopft GAST Ich", **layout))
+    document = segment_by_rule(Document("test", "Eins WIRT Wer [Notiz] klopft GAST Ich", **layout))
     assert shown(document, document.paragraphs) == ["Eins", "WIRT Wer klopft", "GAST Ich"]

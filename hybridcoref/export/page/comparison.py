@@ -8,17 +8,17 @@ from itertools import count, permutations
 from markupsafe import Markup
 
 from hybridcoref.core.resolution import Entity, Mention
-from hybridcoref.export.page.templates import page
+from hybridcoref.export.page.templates import render_page
 from hybridcoref.export.page.typesetting import (
     SKIPPED,
     Block,
     Mark,
     batches,
     blocks_of,
-    marked,
+    layout_marks,
     mention_marks,
-    typesetting,
-    wording,
+    mention_text,
+    render_blocks,
 )
 from hybridcoref.export.sections import Answers, Section
 from hybridcoref.export.terminal_tables import LABELS
@@ -98,7 +98,7 @@ def write_comparison(
     """It opens with the labels beside the last system or, if there are two, with those two."""
     names = [GOLD, *answers]
     shown = (1, 2) if len(answers) == 2 else (0, len(answers))
-    return page(
+    return render_page(
         "comparison",
         names=names,
         shown=shown,
@@ -107,11 +107,11 @@ def write_comparison(
         setting=setting,
         notes=notes,
         sections=sections,
-        synopses=[Synopsis(each, shown) for each in zip(*answers.values(), strict=True)],
+        views=[ComparisonView(each, shown) for each in zip(*answers.values(), strict=True)],
     )
 
 
-class Synopsis:
+class ComparisonView:
     """One document with all sides. Its markup has the differences of the pair that is `shown`."""
 
     def __init__(self, alignments: Sequence[Alignment], shown: tuple[int, int]) -> None:
@@ -126,21 +126,21 @@ class Synopsis:
         self._index_of = {place: index for index, place in enumerate(places)}
         blocks = blocks_of(self.document, _LONGEST_BLOCK)
         self._blocks = [block for block in blocks if block.kind != SKIPPED]
-        self._typesetting = list(typesetting(self.document, blocks))
+        self._typesetting = list(layout_marks(self.document, blocks))
         self.batches = list(batches(self._blocks))
 
     @property
     def columns(self) -> list[dict[Block, Markup]]:
         return [
-            marked(self.document.text, self._blocks, [*self._typesetting, *self._marks(at)])
+            render_blocks(self.document.text, self._blocks, [*self._typesetting, *self._marks(at)])
             for at in range(len(self._sides))
         ]
 
     @property
-    def apparatus(self) -> dict[str, object]:
+    def script_data(self) -> dict[str, object]:
         """What the script needs to know. A side's mentions are in the order of its verdicts."""
         return {
-            "places": [wording(place) for place in self._index_of],
+            "places": [mention_text(place) for place in self._index_of],
             "sides": [
                 {
                     "names": [entity.name for entity in side.entities],

@@ -13,16 +13,16 @@ from hybridcoref.characters.speeches import directions_in, speeches_of
 from hybridcoref.core.choices import PARAGRAPH, SENTENCE
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.export.page.overview import Graph, chapters_of, graph_of, rows_of
-from hybridcoref.export.page.templates import filled, page
+from hybridcoref.export.page.templates import render_page, render_template
 from hybridcoref.export.page.typesetting import (
     Block,
     Mark,
     batches,
     blocks_of,
-    marked,
+    layout_marks,
     mention_marks,
-    typesetting,
-    wording,
+    mention_text,
+    render_blocks,
 )
 
 _OPENING = 1_500  # characters
@@ -35,31 +35,31 @@ _FEWEST_PARAGRAPHS = 20
 
 def write_html(resolutions: Iterable[Resolution]) -> str:
     """One file for all documents, each with its characters, overview and marked text."""
-    return page("reading", editions=[Edition(resolution) for resolution in resolutions])
+    return render_page("reading", views=[DocumentView(resolution) for resolution in resolutions])
 
 
 def notebook_html(resolution: Resolution) -> str:
     """The reading page in a sandboxed frame, and a plain summary for viewers that strip frames."""
-    edition, text = Edition(resolution), resolution.document.text
+    view, text = DocumentView(resolution), resolution.document.text
     start = next((token.start for token in resolution.document.tokens), 0)
     end = min(len(text), start + _OPENING)
     # Each piece of the opening, with the numbers of the entities whose mentions end there.
     numbers: dict[int, list[int]] = {}
-    for mention in reversed(edition.mentions):
+    for mention in reversed(view.mentions):
         if mention.end <= end:
             entity = resolution.entity_of[mention]
-            numbers.setdefault(mention.end, []).append(edition.number_of[entity.id])
+            numbers.setdefault(mention.end, []).append(view.number_of[entity.id])
     cuts = sorted({start, *numbers, end})
-    return filled(
+    return render_template(
         "notebook",
-        edition=edition,
-        page=page("reading", editions=[edition]),
+        view=view,
+        page=render_page("reading", views=[view]),
         opening=[(text[a:b], numbers.get(b, [])) for a, b in pairwise(cuts)],
         is_cut=end < len(text),
     )
 
 
-class Edition:
+class DocumentView:
     """Entities are numbered by weight from 1: the characters first, and then all others."""
 
     def __init__(self, resolution: Resolution) -> None:
@@ -76,12 +76,12 @@ class Edition:
 
     @cached_property
     def html(self) -> dict[Block, Markup]:
-        marks = [*self._quote_marks(), *typesetting(self.document, self.blocks)]
+        marks = [*self._quote_marks(), *layout_marks(self.document, self.blocks)]
         for at, mention in enumerate(self.mentions):
             number = self.number_of[self.resolution.entity_of[mention].id]
             attributes = {"data-m": at, "title": self.figures[number - 1].label}
             marks += mention_marks(mention, number, attributes)
-        return marked(self.document.text, self.blocks, marks)
+        return render_blocks(self.document.text, self.blocks, marks)
 
     def block_at(self, offset: int) -> Block:
         """The first that ends after it, or else the last."""
@@ -106,7 +106,7 @@ class Edition:
         return {name: graph_of(shown, edges) for name, edges in networks.items() if edges}
 
     @property
-    def apparatus(self) -> dict[str, object]:
+    def script_data(self) -> dict[str, object]:
         """What the script needs to know. Mentions and quotes go by their places in these lists."""
         place = {mention: at for at, mention in enumerate(self.mentions)}
         links: dict[int, list[object]] = {}
@@ -117,7 +117,9 @@ class Edition:
         entity_of, number_of = self.resolution.entity_of, self.number_of
         return {
             "tokens": len(self.document.tokens),
-            "mentions": [[number_of[entity_of[m].id], m.first, wording(m)] for m in self.mentions],
+            "mentions": [
+                [number_of[entity_of[m].id], m.first, mention_text(m)] for m in self.mentions
+            ],
             "links": links,
             "quotes": [
                 [quote.first, self._number(quote.speaker), self._number(quote.addressee)]

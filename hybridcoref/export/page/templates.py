@@ -12,7 +12,7 @@ from hybridcoref.export.escaping import printable
 _FOLDER = RESOURCES / "page"
 
 
-def page(name: str, **values: object) -> str:
+def render_page(name: str, **values: object) -> str:
     """The template NAME.html, with NAME*.css and NAME*.js after those that all pages share."""
     style, script = _inlined(name, "css"), _inlined(name, "js")
     # Only these two may apply or run, whatever else should get into the page.
@@ -20,10 +20,10 @@ def page(name: str, **values: object) -> str:
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
         "base-uri 'none'; form-action 'none'"
     )
-    return filled(name, style=style, script=script, policy=policy, **values)
+    return render_template(name, style=style, script=script, policy=policy, **values)
 
 
-def filled(name: str, **values: object) -> str:
+def render_template(name: str, **values: object) -> str:
     return printable(_environment().get_template(f"{name}.html").render(values)) + "\n"
 
 

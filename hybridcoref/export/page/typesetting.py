@@ -117,7 +117,7 @@ def mention_marks(mention: Mention, number: int, attributes: Attributes) -> Iter
         yield Mark(start, end, {**classes, **attributes}, last={"data-n": number})
 
 
-def wording(mention: Mention) -> str:
+def mention_text(mention: Mention) -> str:
     """On one line, with an ellipsis for each gap."""
     text, tokens = mention.document.text, mention.document.tokens
     parts = (text[tokens[part[0]].start : tokens[part[-1]].end] for part in _parts(mention))
@@ -129,7 +129,7 @@ def _parts(mention: Mention) -> list[list[int]]:
     return [list(run) for is_gap, run in runs if not is_gap]
 
 
-def marked(text: str, blocks: Sequence[Block], marks: Iterable[Mark]) -> dict[Block, Markup]:
+def render_blocks(text: str, blocks: Sequence[Block], marks: Iterable[Mark]) -> dict[Block, Markup]:
     """Each block's HTML. Of marks over the same stretch, the earlier is the outer."""
     waiting = sorted(marks, key=lambda mark: (mark.start, -mark.end))[::-1]
     found = {}
@@ -172,7 +172,7 @@ def _tag(mark: Mark, is_first: bool, is_last: bool) -> str:
     return f"<span {' '.join(pairs)}>"
 
 
-def typesetting(document: Document, blocks: Sequence[Block]) -> Iterator[Mark]:
+def layout_marks(document: Document, blocks: Sequence[Block]) -> Iterator[Mark]:
     """Marks that change how the text looks, and none of its characters."""
     text, tokens = document.text, document.tokens
     apart = {block.end for block in blocks if block.kind == SKIPPED}

@@ -64,7 +64,7 @@ class Characters:
     literal: bool
 
 
-class Markup:
+class XmlTree:
     """A well-formed file, whose entities `xml_file.parse_xml` has found harmless."""
 
     def __init__(self, content: str, file: str) -> None:
@@ -130,36 +130,35 @@ class Markup:
         self._cdata_start = None
 
 
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 # The `resp` of all that we add: who wrote it, and in which version of the format.
 AUTHOR, VERSION = "hybridcoref:", "1"
 SIGNATURE = f'resp="{AUTHOR}{VERSION}"'
 
-WORKS, CORPORA = _names("TEI TEI.2"), _names("teiCorpus teiCorpus.2")
-DIVISIONS = _names("text front body back group div div0 div1 div2 div3 div4 div5 div6 div7")
-PARAGRAPHS = DIVISIONS | _names(
-    "p ab head lg sp spGrp speaker stage u list item table row opener closer salute signed dateline"
-    " byline postscript epigraph argument trailer floatingText set prologue epilogue"
+WORKS, CORPORA = frozenset("TEI TEI.2".split()), frozenset("teiCorpus teiCorpus.2".split())
+DIVISIONS = frozenset(
+    "text front body back group div div0 div1 div2 div3 div4 div5 div6 div7".split()
 )
-LINES = _names("l cell addrLine")
+PARAGRAPHS = DIVISIONS | frozenset(
+    "p ab head lg sp spGrp speaker stage u list item table row opener closer salute signed dateline"
+    " byline postscript epigraph argument trailer floatingText set prologue epilogue".split()
+)
+LINES = frozenset("l cell addrLine".split())
 # Elements that hold text, and cannot hold an <rs>.
-SEALED = _names(
+SEALED = frozenset(
     "w m c pc g ex am idno ident code att gi tag val altIdent locus geo postBox postCode dim"
-    " depth height width dimensions measureGrp msName collection institution repository oRef pRef"
+    " depth height width dimensions measureGrp msName collection institution repository"
+    " oRef pRef".split()
 )
 # Of the children of such an element one is read: one of these, or else the first.
 ALTERNATIVES = {"choice": ("corr", "reg", "expan", "ex"), "app": ("lem",), "subst": ("add",)}
-REFERENCES = _names("rs persName name")
+REFERENCES = frozenset("rs persName name".split())
 
-_NO_TEXT = _names(
+_NO_TEXT = frozenset(
     "note noteGrp fw figure formula del surplus gap metamark index desc witDetail wit interp"
-    " interpGrp spanGrp fs castList titlePage listPerson listPlace listBibl listWit"
+    " interpGrp spanGrp fs castList titlePage listPerson listPlace listBibl listWit".split()
 )
-_NO_TEXT_DIVISIONS = _names("notes contents toc index titlepage imprint advertisement")
+_NO_TEXT_DIVISIONS = frozenset("notes contents toc index titlepage imprint advertisement".split())
 _WORD = re.compile(r"[^\W\d]{2}")
 
 

@@ -56,7 +56,7 @@ class Run:
     offset: int = 0
 
 
-class Flow:
+class ReadingText:
     """Single spaces part the words, and empty lines the paragraphs."""
 
     def __init__(self, work: Element) -> None:
@@ -94,7 +94,7 @@ class Flow:
         return "".join(run.gap + run.text for run in self.runs)
 
     def _read(self, element: Element, token: Element | None) -> None:
-        if token is None and is_token(element):
+        if token is None and _is_token(element):
             token = element
         if element.name == "s" and self._sentence_end == len(self.runs):
             self._pending.add("space")
@@ -143,7 +143,7 @@ class Flow:
             self._pending.clear()
 
     def _note_token_edge(self, before: Element | None, after: Element | None) -> None:
-        if are_joined(before, after):
+        if _are_joined(before, after):
             self._pending.discard("space")
             if self._pending:
                 self._pending.add("within word")
@@ -173,7 +173,7 @@ class Flow:
         """Spaces between the tokens that touch in the markup, though nothing joins them."""
         words, marks, spaced_words = [], [], 0
         for before, run in pairwise(self.runs):
-            if before.token is run.token or are_joined(before.token, run.token):
+            if before.token is run.token or _are_joined(before.token, run.token):
                 continue
             are_words = _is_word(before) and _is_word(run)
             if run.gap:
@@ -193,13 +193,13 @@ class Flow:
         if not any(run.token and "join" in run.token.attributes for run in self.runs):
             text = self._laid_out()
             spaces = [run.offset - 1 for run in marks]
-            for run, clings in zip(marks, clinging(text, spaces), strict=True):
+            for run, clings in zip(marks, _omitted_spaces(text, spaces), strict=True):
                 run.gap = "" if clings else " "
 
     def _decide_page_breaks(self) -> None:
         pages = "".join(run.gap + run.text for run in self.runs).split(_UNDECIDED)
         undecided = (run for run in self.runs if run.gap == _UNDECIDED)
-        for run, gap in zip(undecided, gaps_between(pages), strict=True):
+        for run, gap in zip(undecided, _page_break_gaps(pages), strict=True):
             run.gap = gap
 
 
@@ -214,14 +214,14 @@ def _chosen(element: Element) -> list[Element | Characters]:
     return element.children
 
 
-def is_token(element: Element) -> bool:
+def _is_token(element: Element) -> bool:
     """Older editions have <c> for a mark, which is also the tag of a letter or a space."""
     if element.name == "c":
         return bool(re.fullmatch(r"[^\w\s]+", element.text()))
     return element.name in ("w", "pc")
 
 
-def are_joined(before: Element | None, after: Element | None) -> bool:
+def _are_joined(before: Element | None, after: Element | None) -> bool:
     """Whether their attributes say that no space parts them. None is text outside any token."""
     left, right = (each.attributes if each else {} for each in (before, after))
     return (
@@ -231,7 +231,7 @@ def are_joined(before: Element | None, after: Element | None) -> bool:
     )
 
 
-def clinging(text: str, spaces: Sequence[int]) -> list[bool]:
+def _omitted_spaces(text: str, spaces: Sequence[int]) -> list[bool]:
     """For each of these spaces, whether a printer would leave it out, as before a comma."""
     marked = normalise_marks(text)
     return [
@@ -239,7 +239,7 @@ def clinging(text: str, spaces: Sequence[int]) -> list[bool]:
     ]
 
 
-def gaps_between(pages: Sequence[str]) -> list[str]:
+def _page_break_gaps(pages: Sequence[str]) -> list[str]:
     """For each break a space or nothing.
 
     TEI says nothing, but some editions drop the space there. They show it by *seit|Jahren*, and

@@ -8,8 +8,8 @@ from hybridcoref.core.constraints import Character
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.by_offsets import Span
 from hybridcoref.formats.tei.elements import REFERENCES, Element, is_ours
-from hybridcoref.formats.tei.flow import Flow
 from hybridcoref.formats.tei.source import Part, turn_of
+from hybridcoref.formats.tei.flow import ReadingText
 from hybridcoref.german.pronouns import FEMININE, MASCULINE
 from hybridcoref.speech.turns import speaker_mentions
 
@@ -41,7 +41,7 @@ class People:
                 found.setdefault(self._cast[pointer].name.lower(), []).append(pointer)
         return {name: pointers[0] for name, pointers in found.items() if len(pointers) == 1}
 
-    def parts(self, work: Element, flow: Flow) -> Iterator[Part]:
+    def parts(self, work: Element, flow: ReadingText) -> Iterator[Part]:
         """Each <sp>. Without a `who`, its <speaker> says who it is."""
         by_name, unlisted = self.by_name(work), dict[str, Character]()
         for speech in flow.elements:
@@ -96,7 +96,7 @@ def _spelled(name: Element) -> str:
     return "" if name.name == "note" else f" {inner} " if name.name in _NAME_PARTS else inner
 
 
-def _heading(speech: Element, flow: Flow) -> Span | None:
+def _heading(speech: Element, flow: ReadingText) -> Span | None:
     """Without the direction in *ANNA (zu ihrem Bruder)*."""
     if not (span := next(map(flow.span_of, speech.elements("speaker")), None)):
         return None
@@ -109,7 +109,7 @@ def _name_in(heading: str) -> str:
     return name.title() if name.replace("ß", "").isupper() else name
 
 
-def own_references(flow: Flow) -> dict[Span, str]:
+def own_references(flow: ReadingText) -> dict[Span, str]:
     """The pointers of the edition's own tags, by the text that they stand around."""
     return {
         span: pointer

@@ -16,7 +16,7 @@ from hybridcoref.formats.by_offsets import Span, parts_of
 from hybridcoref.formats.tei.elements import NAMESPACE, SIGNATURE
 from hybridcoref.formats.xml_file import xml_safe
 from hybridcoref.german.pronouns import FEMININE, MASCULINE
-from hybridcoref.text.tokens import segmented
+from hybridcoref.text.tokens import segment_by_rule
 
 _SEXES = {FEMININE: ' sex="FEMALE"', MASCULINE: ' sex="MALE"'}
 
@@ -85,14 +85,14 @@ def list_person(people: Sequence[tuple[str, Entity]], name: str, prefix: str = "
     return [f"<{prefix}listPerson {SIGNATURE}>", *entries, f"</{prefix}listPerson>"]
 
 
-def wrapped(lines: Sequence[str], *names: str) -> list[str]:
+def wrap_in_elements(lines: Sequence[str], *names: str) -> list[str]:
     """The lines, indented within these elements, of which the first is the outermost."""
     for name in reversed(names):
         lines = [f"<{name}>", *(f"  {line}" for line in lines), f"</{name}>"]
     return list(lines)
 
 
-def interleaved(content: str, edits: Iterable[Edit]) -> Iterator[tuple[str, str]]:
+def apply_edits(content: str, edits: Iterable[Edit]) -> Iterator[tuple[str, str]]:
     """Each stretch that stays, and what comes after it. Edits of one place keep their order."""
     done = 0
     for edit in sorted(edits, key=lambda edit: edit.start):
@@ -134,13 +134,13 @@ def new_tei(results: Sequence[Resolution]) -> str:
         lines = _work(results[0], ids)
     else:
         works = [line for result in results for line in _work(result, ids)]
-        lines = wrapped([*_header("Corpus"), *works], "teiCorpus")
+        lines = wrap_in_elements([*_header("Corpus"), *works], "teiCorpus")
     root = lines[0].replace(">", f' xmlns="{NAMESPACE}" xml:lang="de">')
     return "\n".join([_DECLARATION, root, *lines[1:], ""])
 
 
 def _work(result: Resolution, ids: Ids) -> list[str]:
-    document = result.document if result.document.tokens else segmented(result.document)
+    document = result.document if result.document.tokens else segment_by_rule(result.document)
     tokens = document.tokens
     units = document.paragraphs or ([range(len(tokens))] if tokens else [])
     paragraphs = [(tokens[unit.start].start, tokens[unit[-1]].end) for unit in units]
@@ -154,10 +154,12 @@ def _work(result: Resolution, ids: Ids) -> list[str]:
     closing, opening = tags[: len(tags) // 2], tags[len(tags) // 2 :]
     edits = [*closing, *_structure(document, paragraphs), *opening]
     text = xml_safe(document.text, document.name)
-    body = "".join(_escaped(kept) + added for kept, added in interleaved(text, edits))
+    body = "".join(_escaped(kept) + added for kept, added in apply_edits(text, edits))
     listed = list_person(people, document.name) if people else []
-    header = _header(document.name, wrapped(listed, "profileDesc", "particDesc") if listed else [])
-    _, *lines = wrapped([*header, *wrapped([body], "text", "body")], "TEI")
+    header = _header(
+        document.name, wrap_in_elements(listed, "profileDesc", "particDesc") if listed else []
+    )
+    _, *lines = wrap_in_elements([*header, *wrap_in_elements([body], "text", "body")], "TEI")
     return [f'<TEI n="{escape(xml_safe(document.name, document.name))}">', *lines]
 
 
@@ -167,7 +169,7 @@ def _header(title: str, profile: Sequence[str] = ()) -> list[str]:
         "<publicationStmt><p>Unpublished.</p></publicationStmt>",
         "<sourceDesc><p>Converted by hybridcoref.</p></sourceDesc>",
     ]
-    return wrapped([*wrapped(description, "fileDesc"), *profile], "teiHeader")
+    return wrap_in_elements([*wrap_in_elements(description, "fileDesc"), *profile], "teiHeader")
 
 
 def _cut(span: Span, paragraphs: Sequence[Span]) -> list[Span]:

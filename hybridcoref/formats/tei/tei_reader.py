@@ -15,11 +15,11 @@ from hybridcoref.formats.tei.elements import (
     REFERENCES,
     VERSION,
     Element,
-    Markup,
+    XmlTree,
     is_ours,
     works_in,
 )
-from hybridcoref.formats.tei.flow import Flow
+from hybridcoref.formats.tei.flow import ReadingText
 from hybridcoref.formats.tei.people import People, pointers_in
 from hybridcoref.formats.tei.source import Edition, Part, TeiSource
 from hybridcoref.formats.xml_file import decode_xml, parse_xml
@@ -36,13 +36,13 @@ def read_tei(
     if is_droc(tree := parse_xml(data, file)):
         return [read_droc(tree, file, name, unusable)]
     edition = Edition(*decode_xml(data, file), file)
-    root = Markup(edition.content, file).root
+    root = XmlTree(edition.content, file).root
     _refuse_includes(root, edition)
     if not (works := works_in(root)):
         raise InputError(file, f"its <{root.name}> holds no <text>, so there is nothing to read")
     people, results = People(root), []
     for number, (work, own_name) in enumerate(zip(works, _names(works, name), strict=True)):
-        flow = Flow(work)
+        flow = ReadingText(work)
         check_length(flow.text, file)
         parts = list(people.parts(work, flow))
         document = Document(
@@ -79,7 +79,7 @@ def _names(works: Sequence[Element], stem: str) -> list[str]:
     return [f"{stem}-{number + 1}" for number in range(len(works))]
 
 
-def _headings(flow: Flow) -> Iterator[Passage]:
+def _headings(flow: ReadingText) -> Iterator[Passage]:
     """Those of chapters, acts and scenes, and not those of a poem or list."""
     for element in flow.elements:
         opens_division = element.parent and element.parent.name in DIVISIONS
@@ -87,7 +87,7 @@ def _headings(flow: Flow) -> Iterator[Passage]:
             yield Passage(*span, " ".join(flow.text[slice(*span)].split()))
 
 
-def _turns(flow: Flow, parts: Sequence[Part]) -> list[Passage]:
+def _turns(flow: ReadingText, parts: Sequence[Part]) -> list[Passage]:
     """As in GerDraCor-Coref, from which the models learn, a turn keeps the directions within it."""
     turns = [Passage(*part.span, part.label) for part in parts]
     if parts:
@@ -95,7 +95,7 @@ def _turns(flow: Flow, parts: Sequence[Part]) -> list[Passage]:
     return sorted(turns, key=lambda turn: turn.start)
 
 
-def _directions(flow: Flow, *, in_turns: bool) -> list[Passage]:
+def _directions(flow: ReadingText, *, in_turns: bool) -> list[Passage]:
     return [
         Passage(*span, STAGE)
         for element in flow.elements
@@ -105,7 +105,7 @@ def _directions(flow: Flow, *, in_turns: bool) -> list[Passage]:
     ]
 
 
-def _references(work: Element, flow: Flow, file: str) -> list[Element]:
+def _references(work: Element, flow: ReadingText, file: str) -> list[Element]:
     """The edition's own or, if it holds a result, ours and those that point into our list."""
     found = [element for element in flow.elements if element.name in REFERENCES]
     versions = {each.attributes["resp"].removeprefix(AUTHOR) for each in found if is_ours(each)}
@@ -122,7 +122,7 @@ def _references(work: Element, flow: Flow, file: str) -> list[Element]:
     return kept
 
 
-def _chains(references: Sequence[Element], flow: Flow, people: People) -> list[Chain]:
+def _chains(references: Sequence[Element], flow: ReadingText, people: People) -> list[Chain]:
     mentions: dict[str, list[list[Span]]] = {}
     for parts in _linked(references):
         pointer = next(filter(None, (pointers_in(part, "ref") for part in parts)), None)

@@ -15,22 +15,22 @@ from hybridcoref.formats.tei.elements import (
     PARAGRAPHS,
     SEALED,
     Element,
-    Markup,
+    XmlTree,
     is_ours,
     works_in,
 )
-from hybridcoref.formats.tei.flow import Flow, Run
+from hybridcoref.formats.tei.flow import ReadingText, Run
 from hybridcoref.formats.tei.people import People, known_pointers, own_references
 from hybridcoref.formats.tei.source import Edition, TeiSource
 from hybridcoref.formats.tei.tags import (
     Edit,
     Ids,
     Reference,
-    interleaved,
+    apply_edits,
     list_person,
     new_tei,
     rs_tags,
-    wrapped,
+    wrap_in_elements,
 )
 
 logger = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def write_tei(resolutions: Sequence[Resolution]) -> str | bytes:
     for edition, works in editions.items():
         if sum(map(len, works.values())) < len(resolutions):
             raise InputError(edition.file, NEEDS_ITS_OWN_OUTPUT)
-        if content := spliced(edition, works):
+        if content := _insert_labels(edition, works):
             return content
         logger.warning("%s: its markup is not kept", edition.file)
     return new_tei(resolutions)
@@ -73,12 +73,12 @@ def write_tei_text(resolutions: Sequence[Resolution]) -> str:
     return _OTHER_ENCODING.sub(r"\1UTF-8", text)
 
 
-def spliced(edition: Edition, results: Mapping[int, Sequence[Resolution]]) -> bytes | None:
+def _insert_labels(edition: Edition, results: Mapping[int, Sequence[Resolution]]) -> bytes | None:
     """`results` go by the number of their work. None if one of them has another text."""
     markup = _without_labels(edition, results)
-    splice, works = _Splice(markup), works_in(markup.root)
+    splice, works = _LabelEdits(markup), works_in(markup.root)
     for number, own in results.items():
-        flow = Flow(works[number])
+        flow = ReadingText(works[number])
         if not all(flow.text.startswith(r.document.text, r.document.offset) for r in own):
             return None
         splice.add(works[number], flow, own)
@@ -90,15 +90,15 @@ def spliced(edition: Edition, results: Mapping[int, Sequence[Resolution]]) -> by
     return _edited(markup.content, splice.edits).encode(edition.encoding, "xmlcharrefreplace")
 
 
-class _Splice:
-    def __init__(self, markup: Markup) -> None:
+class _LabelEdits:
+    def __init__(self, markup: XmlTree) -> None:
         self._markup, self._people = markup, People(markup.root)
         self._declared = {element.id for element in markup.root.descendants() if element.id}
         # A pointer that leads nowhere must not come to lead to one of our people by chance.
         self._ids = Ids([*self._declared, *_LOCAL_POINTER.findall(markup.content)])
         self.edits: list[Edit] = []
 
-    def add(self, work: Element, flow: Flow, results: Sequence[Resolution]) -> None:
+    def add(self, work: Element, flow: ReadingText, results: Sequence[Resolution]) -> None:
         parts, by_name = list(self._people.parts(work, flow)), self._people.by_name(work)
         tagged = own_references(flow)
         references: list[Reference] = []
@@ -118,7 +118,7 @@ class _Splice:
         self.edits += map(self._outside_cdata, rs_tags(references, self._ids, work.prefix))
         if listed:
             lines = list_person(listed, results[0].document.name, work.prefix)
-            self.edits.append(list_in_header(self._markup.content, work, lines))
+            self.edits.append(_list_in_header(self._markup.content, work, lines))
 
     def _outside_cdata(self, tag: Edit) -> Edit:
         sections = self._markup.cdata
@@ -133,24 +133,24 @@ def _spans(mention: Mention) -> list[Span]:
     return [(start + offset, end + offset) for start, end in parts_of(mention)]
 
 
-def _stretches(flow: Flow, mention: Mention) -> list[Span]:
-    return [stretch for span in _spans(mention) for stretch in stretches_of(flow, span)]
+def _stretches(flow: ReadingText, mention: Mention) -> list[Span]:
+    return [stretch for span in _spans(mention) for stretch in _markup_spans(flow, span)]
 
 
-def _is_widened(flow: Flow, mention: Mention) -> bool:
-    return any(cuts_the_indivisible(flow, span) for span in _spans(mention))
+def _is_widened(flow: ReadingText, mention: Mention) -> bool:
+    return any(_cuts_sealed_element(flow, span) for span in _spans(mention))
 
 
-def _without_labels(edition: Edition, numbers: Iterable[int]) -> Markup:
+def _without_labels(edition: Edition, numbers: Iterable[int]) -> XmlTree:
     """The file as it was before an earlier run labelled these works."""
-    markup = Markup(edition.content, edition.file)
+    markup = XmlTree(edition.content, edition.file)
     works = works_in(markup.root)
     ours = (each for number in numbers for each in works[number].descendants() if is_ours(each))
     edits = [edit for element in ours for edit in _removals(markup.content, element)]
     if not edits:
         return markup
     logger.info("%s: the new labels take the place of an earlier result", edition.file)
-    return Markup(_edited(markup.content, edits), edition.file)
+    return XmlTree(_edited(markup.content, edits), edition.file)
 
 
 def _removals(content: str, element: Element) -> Iterator[Edit]:
@@ -159,7 +159,7 @@ def _removals(content: str, element: Element) -> Iterator[Edit]:
         # These two may not be empty.
         if parent and parent.name in ("particDesc", "standOff") and len(parent.elements()) == 1:
             element = parent
-        yield Edit(space_before(content, element.start), element.end, "")
+        yield Edit(_space_before(content, element.start), element.end, "")
     elif element.name == "rs" and (inner := element.content) is not None:
         for start, end in ((element.start, inner.start), (inner.stop, element.end)):
             if content.endswith(_OUT_OF_CDATA, 0, start) and content.startswith(_INTO_CDATA, end):
@@ -169,10 +169,10 @@ def _removals(content: str, element: Element) -> Iterator[Edit]:
 
 
 def _edited(content: str, edits: Iterable[Edit]) -> str:
-    return "".join(kept + added for kept, added in interleaved(content, edits))
+    return "".join(kept + added for kept, added in apply_edits(content, edits))
 
 
-def stretches_of(flow: Flow, span: Span) -> list[Span]:
+def _markup_spans(flow: ReadingText, span: Span) -> list[Span]:
     """The fewest stretches of markup that hold this text and could each stand in an <rs>."""
     stretches: list[Span] = []
     previous = None
@@ -190,19 +190,21 @@ def stretches_of(flow: Flow, span: Span) -> list[Span]:
     return stretches
 
 
-def cuts_the_indivisible(flow: Flow, span: Span) -> bool:
+def _cuts_sealed_element(flow: ReadingText, span: Span) -> bool:
     """Whether the text begins or ends within a sealed element or the value of an entity."""
     runs = flow.runs_in(span)
     for run in (*runs[:1], *runs[-1:]):
         wholes: list[Element | Run] = [e for e in run.parent.ancestors() if e.name in SEALED]
-        for whole in wholes + [run] * (not run.literal):
+        if not run.literal:
+            wholes.append(run)
+        for whole in wholes:
             start, end = flow.span_of(whole) or span
             if start < span[0] or span[1] < end:
                 return True
     return False
 
 
-def _taken_whole(flow: Flow, run: Run, span: Span) -> Element | None:
+def _taken_whole(flow: ReadingText, run: Run, span: Span) -> Element | None:
     """The outermost element around the run that goes into the <rs>, and not the <rs> into it."""
     found = None
     for element in run.parent.ancestors():
@@ -218,13 +220,13 @@ def _taken_whole(flow: Flow, run: Run, span: Span) -> Element | None:
     return found
 
 
-def list_in_header(content: str, work: Element, lines: Sequence[str]) -> Edit:
+def _list_in_header(content: str, work: Element, lines: Sequence[str]) -> Edit:
     """Into the header's <particDesc>, which is added if there is none that takes a list."""
     header = next((each for each in work.elements("teiHeader") if each.elements("fileDesc")), None)
     if header is None:
         text = work.elements("text")[0]
-        standing_off = wrapped(lines, f"{work.prefix}standOff")
-        return _inserted(content, space_before(content, text.start), text.start, standing_off)
+        standing_off = wrap_in_elements(lines, f"{work.prefix}standOff")
+        return _inserted(content, _space_before(content, text.start), text.start, standing_off)
     profiles = [each for each in header.elements("profileDesc") if each.content is not None]
     lists = [
         each
@@ -233,16 +235,16 @@ def list_in_header(content: str, work: Element, lines: Sequence[str]) -> Edit:
         if each.content is not None and not each.elements("p", "ab")
     ]
     missing = [] if lists else ["particDesc"] if profiles else ["profileDesc", "particDesc"]
-    lines = wrapped(lines, *(work.prefix + name for name in missing))
+    lines = wrap_in_elements(lines, *(work.prefix + name for name in missing))
     if parent := next(iter(lists or profiles), None):
         end_tag = content.rindex("<", 0, parent.end)
         indented = [f"  {line}" for line in lines]
-        return _inserted(content, space_before(content, end_tag), parent.start, indented)
+        return _inserted(content, _space_before(content, end_tag), parent.start, indented)
     last = [each for each in header.elements() if each.name != "revisionDesc"][-1]
     return _inserted(content, last.end, last.start, lines)
 
 
-def space_before(content: str, at: int) -> int:
+def _space_before(content: str, at: int) -> int:
     """Where the white space begins that ends there."""
     while content[at - 1] in _SPACE:
         at -= 1
@@ -251,5 +253,5 @@ def space_before(content: str, at: int) -> int:
 
 def _inserted(content: str, at: int, model: int, lines: Sequence[str]) -> Edit:
     """With the line end and indent that stand before `model`, or in one line if there are none."""
-    indent = _LAST_INDENT.search(content, space_before(content, model), model)
+    indent = _LAST_INDENT.search(content, _space_before(content, model), model)
     return Edit(at, at, "".join(indent[0] + line if indent else line.lstrip() for line in lines))

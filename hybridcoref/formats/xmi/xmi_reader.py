@@ -14,12 +14,19 @@ from dataclasses import dataclass, replace
 from hybridcoref.core.document import STAGE, Document, Passage, ranges_between
 from hybridcoref.core.limits import check_length
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.by_offsets import Chain, Span, Speech, resolution_at, tokens_in, trimmed
+from hybridcoref.formats.by_offsets import (
+    Chain,
+    QuoteSpan,
+    Span,
+    resolution_at,
+    strip_span,
+    tokens_in,
+)
 from hybridcoref.formats.droc import droc_chains, droc_speeches, with_marks
 from hybridcoref.formats.xmi.cas import ANNOTATOR, DROC, MARKUP, SEGMENTATION, XMI_ID, Cas, Element
 from hybridcoref.formats.xml_file import parse_xml
 from hybridcoref.german.pronouns import FEMININE, MASCULINE
-from hybridcoref.text.tokens import segmented, tokens_at
+from hybridcoref.text.tokens import segment_by_rule, tokens_at
 
 _OUR_ID = re.compile(r"e(\d{1,9})")
 
@@ -35,9 +42,11 @@ def read_xmi(
 ) -> list[Resolution]:
     cas = Cas(parse_xml(data, file), file, unusable)
     check_length(cas.text, file)
-    markup = Markup(cas)
-    chains = annotator_chains(cas, markup.genders()) or droc_chains(cas)
-    document = _with_own_tokens(segmented(markup.laid_out(Document(name, cas.text), chains)), cas)
+    markup = _TeiElements(cas)
+    chains = _annotator_chains(cas, markup.genders()) or droc_chains(cas)
+    document = _with_own_tokens(
+        segment_by_rule(markup.laid_out(Document(name, cas.text), chains)), cas
+    )
     in_droc = droc_speeches(cas)
     speeches = in_droc or markup.speeches(chains)
     labels = resolution_at(document, chains, speeches, file=file, unusable=unusable)
@@ -82,12 +91,12 @@ def _apart(text: str, spans: Iterable[Span]) -> Iterable[Span]:
     """Without white space at their ends, and without overlaps."""
     reached = 0
     for start, end in spans:
-        first, stop = trimmed(text, max(start, reached), end)
+        first, stop = strip_span(text, max(start, reached), end)
         if first < stop:
             yield first, (reached := stop)
 
 
-def annotator_chains(cas: Cas, gender_of: Mapping[str, str]) -> list[Chain]:
+def _annotator_chains(cas: Cas, gender_of: Mapping[str, str]) -> list[Chain]:
     """A mention has one entity, so words that are marked for several make a group of those."""
     owners: dict[tuple[Span, ...], dict[Element, None]] = defaultdict(dict)
     for mention, parts in _mentions(cas):
@@ -122,11 +131,10 @@ def _mentions(cas: Cas) -> Iterator[tuple[Element, tuple[Span, ...]]]:
             for mention in cas.follow(part, "Mention"):
                 further[mention].append(part)
     for mention in cas.select("Mention", *ANNOTATOR):
-        parts = cas.follow(mention, "Surface") or [
-            *[mention] * ("end" in mention.attrib),
-            *cas.follow(mention, "Discontinuous"),
-            *further[mention],
-        ]
+        parts = cas.follow(mention, "Surface")
+        if not parts:
+            first = [mention] if "end" in mention.attrib else []
+            parts = [*first, *cas.follow(mention, "Discontinuous"), *further[mention]]
         if spans := {span for _, span in cas.spans(parts)}:
             yield mention, tuple(sorted(spans))
 
@@ -138,7 +146,7 @@ class _Tagged:
     attributes: Mapping[str, str]
 
 
-class Markup:
+class _TeiElements:
     def __init__(self, cas: Cas) -> None:
         self._cas = cas
         self._by_tag: dict[str, list[_Tagged]] = defaultdict(list)
@@ -178,7 +186,7 @@ class Markup:
             document, skipped=skipped, headings=headings, turns=turns, directions=directions
         )
 
-    def speeches(self, chains: Sequence[Chain]) -> list[Speech]:
+    def speeches(self, chains: Sequence[Chain]) -> list[QuoteSpan]:
         """The quotes that we wrote, and the turns of a play whose headings are mentions."""
         id_at = {(parts[0][0], parts[-1][1]): each.id for each in chains for parts in each.mentions}
         known = {f"#e{chain.id}": chain.id for chain in chains if isinstance(chain.id, int)}
@@ -190,7 +198,7 @@ class Markup:
             return id_at.get((start, end), known.get(said.attributes.get(role, "")))
 
         found = [
-            Speech(said.start, said.end, *(holder(said, role) for role in ROLES))
+            QuoteSpan(said.start, said.end, *(holder(said, role) for role in ROLES))
             for said in self._by_tag["said"]
         ]
         id_from = {start: chain for (start, _), chain in id_at.items()}
@@ -198,7 +206,7 @@ class Markup:
         for turn in self._by_tag["sp"]:
             at = bisect_left(headings, turn.start, key=lambda heading: heading.start)
             if at < len(headings) and self._cas.text[headings[at].end : turn.end].strip():
-                found.append(Speech(headings[at].end, turn.end, id_from.get(headings[at].start)))
+                found.append(QuoteSpan(headings[at].end, turn.end, id_from.get(headings[at].start)))
         return found
 
     def _turns(self) -> tuple[list[Passage], list[Passage]]:

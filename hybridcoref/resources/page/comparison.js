@@ -13,10 +13,10 @@ let differences = [];  // in text order, the places where the pair disagrees
 let chosen = null;
 
 /** Each document with its places, and each place with every side's mention there. */
-const synopses = [...document.querySelectorAll("article")].map((article) => {
-  const apparatus = apparatusOf(article);
-  const places = apparatus.places.map((words) => ({ words, mentions: [] }));
-  const sides = apparatus.sides.map((side, index) =>
+const views = [...document.querySelectorAll("article")].map((article) => {
+  const data = dataOf(article);
+  const places = data.places.map((words) => ({ words, mentions: [] }));
+  const sides = data.sides.map((side, index) =>
     side.mentions.map(([at, entity]) => {
       const mention = { place: places[at], entity, name: side.names[entity - 1], pieces: [] };
       return (places[at].mentions[index] = mention);
@@ -25,9 +25,9 @@ const synopses = [...document.querySelectorAll("article")].map((article) => {
     sides[sideOf(piece)][piece.dataset.m].pieces.push(piece);
   }
   for (const place of places) place.sides = sides;
-  return { article, places, sides, pairs: apparatus.pairs };
+  return { article, places, sides, pairs: data.pairs };
 });
-const allPlaces = synopses.flatMap((synopsis) => synopsis.places);
+const allPlaces = views.flatMap((view) => view.places);
 
 function sideOf(node) {
   return names.indexOf(node.closest("[data-side]").dataset.side);
@@ -44,7 +44,7 @@ function placesOnShow() {
 
 function compare() {
   const tallies = pair.map(() => ({ "=": 0, x: 0, "+": 0 }));
-  for (const { sides, pairs } of synopses) {
+  for (const { sides, pairs } of views) {
     const { numbers, left, right } = pairs[pair];
     [left, right].forEach((verdicts, column) => {
       sides[pair[column]].forEach((mention, at) => {
@@ -148,7 +148,7 @@ document.querySelector(".tools input").addEventListener("change", ({ target }) =
 document.addEventListener("click", ({ target }) => {
   const piece = target.closest(".text .m");
   if (piece && getSelection().isCollapsed) {
-    const { sides } = synopses.find(({ article }) => article.contains(piece));
+    const { sides } = views.find(({ article }) => article.contains(piece));
     show(sides[sideOf(piece)][piece.dataset.m].place, piece);
   }
   actions[target.closest("[data-do]")?.dataset.do]?.();

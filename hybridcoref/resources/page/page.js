@@ -20,7 +20,7 @@ function facts(rows) {
   return element("dl", {}, ...items);
 }
 
-function apparatusOf(article) {
+function dataOf(article) {
   return JSON.parse(article.querySelector("script").textContent);
 }
 

@@ -10,7 +10,7 @@ class Reader {
   chosen = null;
 
   constructor(article) {
-    const { tokens, mentions, links, quotes } = apparatusOf(article);
+    const { tokens, mentions, links, quotes } = dataOf(article);
     Object.assign(this, { article, tokens });
     this.mentions = mentions.map(([number, token, words], at) => {
       return { number, token, words, links: links[at] ?? [], pieces: [] };

@@ -9,7 +9,7 @@ from itertools import combinations, product
 from statistics import fmean, stdev
 
 from hybridcoref.core.choices import END_TO_END, GOLD_MENTIONS, MODES, SIEVES
-from hybridcoref.export.escaping import inert
+from hybridcoref.export.escaping import escape_formula
 from hybridcoref.export.terminal_tables import LABELS
 from hybridcoref.metrics.scores import Scores
 from hybridcoref.metrics.significance import welch_test
@@ -55,7 +55,7 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """`documents` is what its network last learnt from, as the mean over folds."""
+    """`count_documents` is what its network last learnt from, as the mean over folds."""
 
     label: str
     system: str
@@ -118,8 +118,10 @@ class Results:
 
     @property
     def conditions(self) -> str:
-        seeds = f", mean ± standard deviation over {len(self.seeds)} seeds" * (len(self.seeds) > 1)
-        return f"{'with' if self.singletons else 'without'} singletons{seeds}"
+        singletons = "with singletons" if self.singletons else "without singletons"
+        if len(self.seeds) < 2:
+            return singletons
+        return f"{singletons}, mean ± standard deviation over {len(self.seeds)} seeds"
 
     @property
     def sieves(self) -> list[Row]:
@@ -139,8 +141,8 @@ class Results:
                 yield row, earlier
 
 
-def documents(count: float) -> str:
-    return f"{count:g} document{'s' * (count != 1)}"
+def count_documents(count: float) -> str:
+    return "1 document" if count == 1 else f"{count:g} documents"
 
 
 def as_json(results: Results) -> str:
@@ -239,7 +241,7 @@ def _score_lines(row: Row, results: Results) -> Iterator[dict[str, object]]:
 
 
 def _csv(lines: Iterable[Mapping[str, object]]) -> str:
-    first, *others = ({key: inert(cell) for key, cell in line.items()} for line in lines)
+    first, *others = ({key: escape_formula(cell) for key, cell in line.items()} for line in lines)
     output = io.StringIO()
     writer = csv.DictWriter(output, list(first))
     writer.writeheader()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby, product
 
 from hybridcoref.core.choices import MODES
-from hybridcoref.export.page.templates import filled
-from hybridcoref.export.terminal_tables import LABELS, aligned
+from hybridcoref.export.page.templates import render_template
+from hybridcoref.export.terminal_tables import LABELS, align_columns
 from hybridcoref.metrics.scores import METRICS
 from hybridcoref.transfer.report.experiment_results import (
     DROPS,
@@ -17,7 +17,7 @@ from hybridcoref.transfer.report.experiment_results import (
     TARGET,
     Results,
     Sample,
-    documents,
+    count_documents,
 )
 
 _NONE = "–"
@@ -107,9 +107,9 @@ def curve_findings(results: Results) -> list[str]:
     for curve, mode in product(results.curves, MODES):
         fewest = curve.passes(adapted, mode, results.metric)
         verdict = (
-            f"has not passed the adapted sieves at {documents(curve.points[-1].documents)}"
+            f"has not passed the adapted sieves at {count_documents(curve.points[-1].documents)}"
             if fewest is None
-            else f"stays above the adapted sieves from {documents(fewest)} on"
+            else f"stays above the adapted sieves from {count_documents(fewest)} on"
         )
         findings.append(f"{MODE_LABELS[mode]}: {curve.label}, {verdict}.")
     return findings
@@ -139,7 +139,7 @@ def summary(results: Results) -> str:
 
 def as_page(results: Results, charts: Mapping[str, str]) -> str:
     """The whole report as one HTML page, with the `charts` that `svg_charts` gives."""
-    return filled(
+    return render_template(
         "transfer",
         results=results,
         charts=charts,
@@ -183,7 +183,7 @@ def as_latex(table: Table, results: Results) -> str:
 
 def _as_text(table: Table) -> str:
     groups, names = zip(*table.columns, strict=True)
-    return f"{table.caption}\n\n{aligned([groups, names, *table.rows], table.labels)}"
+    return f"{table.caption}\n\n{align_columns([groups, names, *table.rows], table.labels)}"
 
 
 def _cell(sample: Sample | None) -> str:

@@ -11,7 +11,7 @@ from lxml import etree, html
 from hybridcoref import render
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.resolution import Entity, Mention, Resolution
-from hybridcoref.export.page.typesetting import PROSE, Block, Mark, marked
+from hybridcoref.export.page.typesetting import PROSE, Block, Mark, render_blocks
 from tests.helpers import TALE, labelled
 
 TEXT = "Er <sah> \"sie\" & ging 'heim'."
@@ -27,7 +27,7 @@ def text_of(resolution):
 def test_marks_that_cross_each_other_and_blocks_nest_and_keep_their_text(spans, cut):
     blocks = [Block(PROSE, 0, cut), Block(PROSE, cut, len(TEXT))]
     marks = [Mark(*span, {"mark": at}, last={"last": at}) for at, span in enumerate(spans)]
-    paragraphs = "".join(f"<p>{each}</p>" for each in marked(TEXT, blocks, marks).values())
+    paragraphs = "".join(f"<p>{each}</p>" for each in render_blocks(TEXT, blocks, marks).values())
     tree, covered = etree.fromstring(f"<div>{paragraphs}</div>"), defaultdict(str)
     for piece in tree.iter("span"):
         covered[int(piece.get("mark"))] += "".join(piece.itertext())

@@ -11,7 +11,7 @@ from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.plain import read_plain, split_collection
 from hybridcoref.formats.tei.tei_writer import write_tei
 from hybridcoref.german.naming import named_entities
-from hybridcoref.text.tokens import segmented
+from hybridcoref.text.tokens import segment_by_rule
 from tests.helpers import TALE, chains, labelled
 from tests.tei_files import CAST, NAMESPACE, marked, read, read_all, tei, without_ours
 
@@ -247,7 +247,7 @@ MARKUP = st.recursive(
 
 def any_result(data, document):
     """Its mentions may nest, cross, have gaps, and run over paragraphs."""
-    document = segmented(document)
+    document = segment_by_rule(document)
     indices = st.frozensets(st.integers(0, len(document.tokens) - 1), min_size=1, max_size=3)
     groups = [[], [], []]
     for number, own in enumerate(data.draw(st.lists(indices, min_size=1, max_size=6))):
