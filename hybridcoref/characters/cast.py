@@ -134,11 +134,11 @@ def with_speakers(
 
     It may `add` a speaker heading that is no mention yet.
     """
-    if not isinstance(document.source, TeiSource):
+    if not (source := TeiSource.of(document)):
         return dict(named)
     ordered = sorted({*mentions, *named})
     speakers: dict[Mention, Character] = {}
-    for part in document.source.parts:
+    for part in source.parts:
         if part.is_joint:
             continue
         turn = turn_of(document, part)

@@ -65,7 +65,7 @@ class Source:
 
     @classmethod
     def of(cls, document: "Document") -> Self | None:
-        """For a writer: the record that its own reader left with the document, if it did."""
+        """The document's record if it is of this kind, for code that works on that one format."""
         return document.source if isinstance(document.source, cls) else None
 
     def has_labels(self, resolution: "Resolution") -> bool:

@@ -17,7 +17,14 @@ from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.evaluation.excerpts import moved
 from hybridcoref.export import sections
 from hybridcoref.export.sections import Answers, Section
-from hybridcoref.formats.by_offsets import Chain, Span, cut_at, mention_at, resolution_at, runs_of
+from hybridcoref.formats.by_offsets import (
+    Chain,
+    Span,
+    mention_at,
+    resolution_at,
+    runs_of,
+    split_tokens_at,
+)
 from hybridcoref.formats.sources import LabelledSource
 from hybridcoref.formats.text_file import stem_of
 from hybridcoref.io.loading import expand_folders, read_labelled
@@ -72,7 +79,7 @@ def on_common_tokens(*sides: tuple[Resolution, Letters]) -> list[Resolution]:
         for labels, letters in sides
     ]
     parts = (part for chains in all_chains for c in chains for each in c.mentions for part in each)
-    common = cut_at(base.document, parts)
+    common = split_tokens_at(base.document, parts)
     return [
         resolution_at(_for_side(common, letters, base), chains)
         for (_, letters), chains in zip(sides, all_chains, strict=True)

@@ -9,8 +9,8 @@ from hybridcoref import Pipeline, render
 from hybridcoref.io.format_table import OUTPUT_FORMATS
 from hybridcoref.io.loading import read_file
 from tests.formats.test_conll import PLAY, SEMEVAL
-from tests.formats.test_corefud import complaints, in_udapi
-from tests.formats.test_json import RELEASED
+from tests.formats.test_conllu import complaints, in_udapi
+from tests.formats.test_result_json import RELEASED
 from tests.helpers import TALE, chains, conllu
 
 CORPUS = conllu(

@@ -6,6 +6,7 @@ from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.conll import read_conll, write_conll, write_semeval
 from hybridcoref.german.naming import named_entities
+from hybridcoref.io.loading import read_file
 from tests.helpers import chains, labelled
 
 PLAY = """#begin document (play); part 000
@@ -15,6 +16,15 @@ play 0 1 Vater NN * - - - anna * 1)
 play 0 0 Ich PPER * - - - vater * (1)
 #end document
 """
+
+CORZU = """\
+1 Der die ART ART Def|Masc|Nom|Sg 2 det _ (7
+2 Schmied Schmied N NN Masc|Nom|Sg 3 subj _ 7)
+3 lacht lachen V VVFIN 3|Sg|Pres|Ind 0 root _ -
+
+1 Seine seine ART PPOSAT Fem|Nom|Sg 2 det _ (8|(7)
+2 Frau Frau N NN Fem|Nom|Sg 0 root _ 8)
+""".replace(" ", "\t")
 
 
 def read(content):
@@ -102,3 +112,26 @@ def test_what_brackets_cannot_say_gets_a_warning(caplog):
     write_semeval([Resolution(document, named_entities([group]))])
     assert "1 mentions cross another of their entity" in caplog.text
     assert "SemEval-2010 has no gaps; 1 mentions" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["a.conll", "a.conllu", "a.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CORZU,
+        CORZU.replace("\n", "\t\r\n"),
+        CORZU.replace("\t_\t", "\t_\t_\t"),
+        f"# sent_id = 1\n{CORZU}",
+        f"#begin document (a); part 000\n{CORZU}\n#end document\n",
+    ],
+    ids=["plain", "windows", "eleven columns", "comment", "header"],
+)
+def test_the_chains_are_read_and_the_tags_are_no_parse(write, name, content):
+    (labels,) = read_file(write(name, content))
+    assert chains(labels) == [["Der Schmied", "Seine"], ["Seine Frau"]]
+    assert not labels.document.parse
+
+
+def test_a_file_scores_fully_against_itself(run, write):
+    file = write("a.conll", CORZU)
+    assert run("score", file, file)[1].split()[-2:] == ["CoNLL", "100.0"]

@@ -1,6 +1,7 @@
 import shutil
 import textwrap
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +11,7 @@ from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.formats.conllu import read_conllu
 from hybridcoref.parsing.parser import Parser
+from hybridcoref.parsing.stanza_internals import best_tree
 from hybridcoref.speech.quotes import find_quotes
 from tests.helpers import TALE, conllu
 
@@ -83,3 +85,13 @@ def test_the_cache_answers_without_models_and_mends_itself(parser, tmp_path, mon
     for file in tmp_path.iterdir():
         file.write_bytes(file.read_bytes()[:-9])
     assert parse(Parser(cache=tmp_path), TALE).parse == expected == parse(parser, TALE).parse
+
+
+def test_a_cycle_is_broken_where_it_costs_least():
+    scores = np.array([[0, 0, 0], [-5, 0, -1], [-3, -1, 0]])
+    assert best_tree(scores)[1:].tolist() == [2, 0]
+
+
+def test_only_the_better_of_two_roots_stays():
+    scores = np.array([[0, 0, 0], [-1, 0, -9], [-2, -9, 0]])
+    assert best_tree(scores)[1:].tolist() == [0, 1]

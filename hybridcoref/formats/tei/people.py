@@ -8,8 +8,8 @@ from hybridcoref.core.constraints import Character
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.by_offsets import Span
 from hybridcoref.formats.tei.elements import REFERENCES, Element, is_ours
-from hybridcoref.formats.tei.source import Part, turn_of
 from hybridcoref.formats.tei.flow import ReadingText
+from hybridcoref.formats.tei.source import Part, turn_of
 from hybridcoref.german.pronouns import FEMININE, MASCULINE
 from hybridcoref.speech.turns import speaker_mentions
 

@@ -63,7 +63,7 @@ def _as_svg(draw: Callable[[Results], Figure], results: Results) -> str:
     """An <svg> element, for a file or a page. The same results give the same text."""
     output = io.StringIO()
     # The salt makes the ids the same in each run, and different in each chart of a page.
-    style = ["default", _STYLE, {"svg.hashsalt": draw.__name__}]
+    style: list[Any] = ["default", _STYLE, {"svg.hashsalt": draw.__name__}]
     with matplotlib.style.context(style), warnings.catch_warnings():
         # The viewer's fonts draw the text, and may well have what Matplotlib's font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing from")

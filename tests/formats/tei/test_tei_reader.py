@@ -1,11 +1,42 @@
 import gzip
+import re
 
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.io.loading import read_file
+from hybridcoref.formats.tei.tei_writer import write_tei
+from hybridcoref.io.loading import read_file, read_labelled
 from tests.helpers import chains
-from tests.tei_files import CAST, NAMESPACE, read, read_all, tei, turn
+from tests.tei_files import CAST, NAMESPACE, marked, read, read_all, tei, turn
+
+TEXT = "Die Magd rief: »Komm (bald), Veit!« Er kam – zu spät."
+
+DROC = """<TEI><teiHeader><p>Lizenz</p></teiHeader><text><body><p>
+<persName type="Core" xml:id="cr1" ><w xml:id="w1">Frau</w>
+<w xml:id="w2">Holm</w>
+</persName>
+<w xml:id="w3">kam</w>
+<w xml:id="w4">.</w>
+<quote type="directspeech"><sp who="#cr4"/><w xml:id="w5">"</w>
+<w xml:id="w6">Gib</w>
+<persName ><w xml:id="w7">mir's</w></persName>
+<w xml:id="w8">,</w>
+<persName type="AppA" xml:id="cr2" prev="#cr99"><w xml:id="w9">Kind</w></persName>
+<w xml:id="w10">"</w>
+</quote>
+<w xml:id="w11">,</w>
+<w xml:id="w12">bat</w>
+<persName type="pron" xml:id="cr4" prev="#cr1"><w xml:id="w13">sie</w></persName>
+<persName type="pron" xml:id="cr5" prev="#cr99"><w xml:id="w14">es</w></persName>
+<w xml:id="w15">.</w>
+<quote type="name"><w xml:id="w16">Ende</w></quote>
+<p>
+<join results="s" scope ="root" target="#w2 #w3 #w4 #w5 "/>
+<join results="s" scope ="root" target="#w6 #w7 "/>
+<join results="s" scope ="root" target="#w17 "/>
+<join results="p" scope ="root" target="#w2 #w3 "/>
+<join results="p" scope ="root" target="#w6 #w7 "/>
+</p></p></body></text></TEI>"""
 
 
 def text_of(body, **parts):
@@ -181,3 +212,76 @@ def test_a_published_novel_and_play(data):
     (play,) = read_file(data / "samples/tieck-der-gestiefelte-kater.xml.gz")
     speakers = {part.character.name: part.character.gender for part in play.document.source.parts}
     assert (speakers["Hinze"], speakers["Prinzessin"]) == ("masculine", "feminine")
+
+
+def tokenised(text, between="", mark="pc"):
+    tokens = re.findall(r"\w+|\S", text)
+    tags = ["w" if token.isalnum() else mark for token in tokens]
+    return between.join(f"<{tag}>{token}</{tag}>" for tag, token in zip(tags, tokens, strict=True))
+
+
+def text_of_tokenised(markup):
+    return read(tei(f"<p>{markup}</p>")).document.text
+
+
+@pytest.mark.parametrize("mark", ["pc", "w", "c"])
+@pytest.mark.parametrize("marks", ["»«", "«»", "„“", '""'])
+def test_an_edition_without_spaces_gets_the_printed_ones(mark, marks):
+    text = TEXT.translate(str.maketrans("»«", marks))
+    assert text_of_tokenised(tokenised(text, mark=mark)) == text
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<w>Er</w> <w>kam</w><pc>-</pc><w>lief</w> <w>weg</w> <pc>!</pc>", "Er kam-lief weg !"),
+        ("<w>Er</w><hi><w>kam</w></hi><pb/><w>heim</w>", "Er kam heim"),
+        ('<w>Es</w><w join="right">geht</w><w>s</w><pc>!</pc>', "Es gehts !"),
+        ('<w>Er</w>\n<w>kam</w>\n<pc join="left">.</pc>\n<w>Ja</w>', "Er kam. Ja"),
+        ('<w>Ost</w>\n<pc join="both">-</pc>\n<w>west</w>', "Ost-west"),
+        ('<w>Die</w><w part="I">Mül-</w><lb/><w part="F">lerin</w>', "Die Müllerin"),
+        ('<w>Die</w><w>Mül</w><lb break="no"/><w>lerin</w><w>kam</w>', "Die Müllerin kam"),
+        ("<w>Die</w><w><w>Haus</w><w>tür</w></w><w>f<hi>ie</hi>l</w>", "Die Haustür fiel"),
+        ("<w>Er</w><w>h&#228;lt</w><w>an</w>", "Er hält an"),
+        ("<s>Er kam.</s><s>»Geh!</s>«", "Er kam. »Geh!«"),
+    ],
+)
+def test_neighbours_are_two_words_unless_the_markup_joins_them(markup, text):
+    assert text_of_tokenised(markup) == text
+
+
+def test_labels_go_around_the_words_and_are_read_back():
+    document = read(tei(f"<p>{tokenised(TEXT)}</p>")).document
+    copy = read(write_tei([marked(document, ["Die Magd"], ["Veit", "Er"])]))
+    assert (copy.document.text, chains(copy)) == (TEXT, [["Die Magd"], ["Veit", "Er"]])
+
+
+def test_a_tokenised_novel_has_the_words_of_its_plain_edition(data):
+    files = ("samples/eltec-level2-DEU008.xml.gz", "sources/eltec/DEU008.xml.gz")
+    texts = (read_file(data / file)[0].document.text for file in files)
+    tokenised_words, plain_words = (re.findall(r"\w+", text) for text in texts)
+    assert tokenised_words == plain_words
+
+
+def test_text_sentences_and_paragraphs(write):
+    (labels,) = read_file(write("chapter.xml", DROC))
+    assert labels.document.text == 'Frau Holm kam.\n\n"Gib mir\'s, Kind", bat sie es. Ende'
+    assert labels.document.sentences == [range(4), range(4, 15), range(15, 16)]
+    assert labels.document.paragraphs == [range(4), range(4, 16)]
+
+
+def test_entities_and_speakers(write):
+    (labels,) = read_file(write("chapter.xml", DROC))
+    chains = [[mention.text for mention in entity.mentions] for entity in labels.entities]
+    assert chains == [["Frau Holm", "sie"], ["Kind", "es"]]
+    assert [(quote.first, quote.last, quote.speaker) for quote in labels.quotes] == [(4, 9, 1)]
+
+
+def test_a_broken_target_is_named_with_its_line(write):
+    with pytest.raises(InputError, match=r"line 23.*'#x'"):
+        read_file(write("chapter.xml", DROC.replace('"#w17 "', '"#x"')))
+
+
+def test_the_corpus_has_its_known_size(data):
+    chapters = [x for part in ("train", "dev", "test") for x in read_labelled(data / "droc" / part)]
+    assert (len(chapters), sum(len(labels.mentions) for labels in chapters)) == (90, 51_790)

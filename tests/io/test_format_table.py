@@ -1,15 +1,23 @@
 """Every format that we write and read keeps its chains."""
 
+import csv
+import io
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml import etree, html
 
-from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.german.naming import named_entities
+from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
 from hybridcoref.io.loading import read_file
 from hybridcoref.io.rendering import render, render_bytes
 from tests.helpers import chains, labelled
@@ -35,6 +43,13 @@ WORDS = [
 ]
 WORDS += ["#", "_", "-", "(1)", "|", "[CLS]", "]]>"]
 SEPARATORS = st.sampled_from(["space", "space", "none", "sentence", "paragraph"])
+
+TABLES = [name for name, format in OUTPUT_FORMATS.items() if format.is_table]
+
+SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"
+XML = ("tei", "xmi", "gexf", "graphml")
+# No program runs these. A new format must be listed here, or get a test below.
+INERT = ("text", "resolved", "json", "jsonlines", "conllu", "conll", "semeval")
 
 
 def cross(one, other):
@@ -115,3 +130,68 @@ def test_a_users_tei_as_a_string_is_declared_as_utf_8(write, encoding):
     content = f'<?xml version="1.0" encoding="{encoding}"?><TEI><text><p>Tür</p></text></TEI>'
     written = render(read_file(write("a.xml", content.encode(encoding))), "tei")
     assert written == content.replace(encoding, "UTF-8")
+
+
+@pytest.fixture(scope="module")
+def result():
+    labels = labelled(f"[Anna]1 rief [Karl]2 {SCRIPT} . {FORMULA} sagte [er]2 zu [ihr]1 .")
+    anna, karl = labels.entities
+    return replace(
+        labels,
+        document=replace(labels.document, name=FORMULA + SCRIPT),
+        entities=[replace(anna, name=SCRIPT), replace(karl, name=FORMULA)],
+        quotes=[Quote(5, 5, karl.id, anna.id)],
+    )
+
+
+def test_no_format_is_left_out():
+    assert {*XML, *INERT, *TABLES, "html", "cast"} == set(OUTPUT_FORMATS)
+
+
+@pytest.mark.parametrize("format", INERT)
+def test_plain_formats_hold_them_unchanged(result, format):
+    written = render(result, format)
+    assert SCRIPT in written
+    assert FORMULA in written
+
+
+@pytest.mark.parametrize("format", XML)
+def test_xml_holds_them_as_values(result, format):
+    tree = etree.fromstring(render(result, format).encode())
+    assert tree.xpath("//*[local-name() = 'script']") == []
+    assert {SCRIPT, FORMULA} <= set(tree.xpath("//@* | //text()"))
+
+
+def test_the_page_shows_them_and_has_no_script_of_theirs(result):
+    written = render(result, "html")
+    assert SCRIPT not in written
+    assert f"{SCRIPT} . {FORMULA}" in html.fromstring(written).find_class("text")[0].text_content()
+
+
+@pytest.mark.parametrize("format", TABLES)
+def test_no_cell_is_a_formula(result, format):
+    rows = csv.reader(io.StringIO(render(result, format)), delimiter=";")
+    cells = {cell for row in rows for cell in row}
+    assert {SCRIPT, f"'{FORMULA}", f"'{FORMULA}{SCRIPT}"} <= cells
+    assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_a_cast_holds_them_as_strings():
+    name, result = f"{FORMULA}{SCRIPT}", labelled("Der [Graf]1 kam . " * 3)
+    named = replace(result, entities=[replace(result.entities[0], name=name)])
+    (entry,) = yaml.safe_load(render(named, "cast"))["characters"]
+    assert entry["name"] == name
+
+
+@pytest.mark.parametrize("format", OUTPUT_FORMATS.values(), ids=list(OUTPUT_FORMATS))
+def test_each_suffix_chooses_its_format(format):
+    for suffix in (format.suffix, *format.other_suffixes):
+        assert isinstance(format, type(OUTPUT_FORMATS[format_of(Path(f"tale{suffix}"))]))
+
+
+def test_the_table_imports_no_reader_or_writer():
+    program = "import sys, hybridcoref.io.format_table; print(*sys.modules)"
+    root = Path(__file__).parents[2]
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=root).split()
+    packages = {name.split(".")[1] for name in modules if name.startswith("hybridcoref.")}
+    assert packages == {"core", "io"}
