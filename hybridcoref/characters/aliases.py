@@ -24,12 +24,17 @@ _OF_A_PERSON = re.compile(r"(?:alt|arm|brav|gewiss|gut|jung|klein|lieb|selig|teu
 
 @dataclass(frozen=True)
 class Occurrence:
-    """A doubtful one may be another word, and counts only where a system has found a mention."""
+    """An alias in the text.
+
+    A doubtful one may be another word, and counts only where a system has found a mention. A
+    homonym is surely another word, and is not the character even where a system says so.
+    """
 
     span: Mention
     character: Character
     words: tuple[str, ...]
     is_doubtful: bool = False
+    is_homonym: bool = False
 
 
 def find_aliases(
@@ -63,7 +68,7 @@ def find_aliases(
         if taken.isdisjoint(occurrence.span.indices):
             taken.update(occurrence.span.indices)
             occurrences.append(occurrence)
-    return _without_homonyms(occurrences, lexicon) if document.parse else occurrences
+    return _with_homonyms_marked(occurrences, lexicon) if document.parse else occurrences
 
 
 def named_mentions(
@@ -72,6 +77,8 @@ def named_mentions(
     """The mentions that aliases name. With `add`, an alias that is in none becomes one."""
     named: dict[Mention, Character] = {}
     for occurrence, found in mentions_at(occurrences, mentions, nested):
+        if occurrence.is_homonym:
+            continue
         if not found and add and not occurrence.is_doubtful:
             found = {occurrence.span}
         for mention in found:
@@ -96,7 +103,7 @@ def mentions_at(
         yield occurrence, around
 
 
-def _without_homonyms(occurrences: Sequence[Occurrence], lexicon: Lexicon) -> list[Occurrence]:
+def _with_homonyms_marked(occurrences: Sequence[Occurrence], lexicon: Lexicon) -> list[Occurrence]:
     """*Ernst* is not *ein tiefer Ernst*, but *Jäger* is *ein alter Jäger*.
 
     The text tells the two kinds of alias apart: only a name acts without an article.
@@ -115,6 +122,8 @@ def _without_homonyms(occurrences: Sequence[Occurrence], lexicon: Lexicon) -> li
         here, all_uses = uses.get(occurrence), seen[occurrence.words]
         is_name = Use.NAME in all_uses
         if is_name and here is Use.NOUN:
+            if _is_ordinary_noun(occurrence.span, lexicon):
+                kept.append(replace(occurrence, is_homonym=True))
             continue
         is_doubtful = (
             here is Use.ADVERB
@@ -126,6 +135,11 @@ def _without_homonyms(occurrences: Sequence[Occurrence], lexicon: Lexicon) -> li
     return kept
 
 
+def _is_ordinary_noun(word: Mention, lexicon: Lexicon) -> bool:
+    """*Eine andere Anna* and *der Vater des Kindes* may still be the character."""
+    return word.document.parse[word.first].upos == "NOUN" and not lexicon.noun(word.norm)
+
+
 def _listed_with_things(
     words: Sequence[Mention], aliases: Set[int], lexicon: Lexicon
 ) -> set[Mention]:
@@ -133,7 +147,9 @@ def _listed_with_things(
     if not words:
         return set()
     document = words[0].document
-    conjuncts = {word: _conjuncts(document, word.first) for word in words}
+    conjuncts = {
+        word: _conjuncts(document, word.first) for word in words if _is_ordinary_noun(word, lexicon)
+    }
     nouns = {
         at: document.tokens[at].norm
         for others in conjuncts.values()
@@ -159,7 +175,7 @@ def _conjuncts(document: Document, index: int) -> list[int]:
 
 def _may_be_thing(document: Document, index: int, lexicon: Lexicon) -> bool:
     """A noun without an article that no list knows as a person or animal."""
-    if document.parse[index].upos != "NOUN" or document.children(index, "det"):
+    if document.parse[index].upos != "NOUN" or document.children(index, "det", "flat", "appos"):
         return False
     norm = document.tokens[index].norm
     return not (lexicon.noun(norm) or lexicon.is_first_name(norm) or lexicon.is_adjectival(norm))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from hybridcoref.characters.aliases import find_aliases, named_mentions
+from hybridcoref.characters.aliases import find_aliases, mentions_at, named_mentions
 from hybridcoref.characters.cast_file import alias_words, read_cast
 from hybridcoref.core.constraints import CAST, Character, cast_links
 from hybridcoref.core.document import Document
@@ -44,6 +44,17 @@ class Cast:
                 logger.warning("%s, line %d: no mention in %s matches %s", *place)
         return named
 
+    def homonyms(self, result: Resolution, nested: bool) -> dict[Mention, Character]:
+        """The mentions that only look like a character's name, as in *mit Ernst und Würde*."""
+        occurrences = find_aliases(result.document, self._characters, self._lexicon)
+        homonyms = [each for each in occurrences if each.is_homonym]
+        return {
+            mention: occurrence.character
+            for occurrence, mentions in mentions_at(homonyms, result.mentions, nested)
+            for mention in mentions
+            if nested or mention == occurrence.span
+        }
+
     def warn_of_ban(self, character: Character, ban: str, document: Document) -> None:
         if character in self._characters:  # and is no speaker that the text's markup names
             cause = f"the entry {character.name} joins what the ban {ban} keeps apart"
@@ -51,13 +62,23 @@ class Cast:
             logger.warning("%s, line %d: in %s, %s; the cast wins", *place)
 
 
-def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
-    """One entity for each character, with its name and gender, and no pronoun of the other one."""
+def obey(
+    result: Resolution,
+    cast: Mapping[Mention, Character],
+    homonyms: Mapping[Mention, Character] | None = None,
+) -> Resolution:
+    """One entity for each character, with its name and gender, and no pronoun of the other one.
+
+    One of the `homonyms` that was linked to the character whom it looks like is no mention.
+    """
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and most texts have no cast
 
     links = [*cast_links(cast), *sorted(result.links, key=lambda link: -link.score)]
     mentions = sorted({*result.mentions, *cast})
     who = _spread(cast, mentions, links)
+    removed = {m for m, alike in (homonyms or {}).items() if who.get(m) == alike and m not in cast}
+    mentions = [mention for mention in mentions if mention not in removed]
+    links = [link for link in links if removed.isdisjoint((link.mention, link.antecedent))]
     document = result.document
     spoken = {at for quote in find_quotes(document) for at in range(quote.first, quote.last)}
     spoken.update(at for turn in find_turns(document) for at in turn.tokens)
@@ -83,11 +104,11 @@ def obey(result: Resolution, cast: Mapping[Mention, Character]) -> Resolution:
             entity = replace(entity, name=given.name, gender=given.gender, default_name=None)
         entities.append(entity)
     id_of = {mention: entity.id for entity in entities for mention in entity.mentions}
-    old = {entity.id: entity.mentions for entity in result.entities}
+    old = {each.id: [m for m in each.mentions if m in id_of] for each in result.entities}
 
     def successor(entity: int | None, token: int) -> int | None:
         """An entity that was split goes on as that part of it which is nearest."""
-        if entity is None:
+        if entity is None or not old[entity]:
             return None
         after = bisect_left(old[entity], token, key=lambda mention: mention.first)
         near = old[entity][max(0, after - 1) : after + 1]

@@ -176,7 +176,7 @@ class _Text:
         for occurrence, mentions in mentions_at(occurrences, self.result.mentions, self._nested):
             found = matches[occurrence.words]
             figure = by_name[occurrence.character.name].figures.get(self.result)
-            if not mentions and occurrence.is_doubtful:
+            if occurrence.is_homonym or (occurrence.is_doubtful and not mentions):
                 continue
             if figure is None:
                 found.others += 1

@@ -246,7 +246,8 @@ class Analysis:
             named = self._named(cast, result.mentions, add=given is None)
         if not named:
             return result
-        result = obey(result, named)
+        homonyms = cast.homonyms(result, self._nested) if cast and given is None else {}
+        result = obey(result, named, homonyms)
         if cast and system in (SIEVES, HYBRID):
             for mention, ban in broken_bans(self.parts.sieves, result, named):
                 cast.warn_of_ban(named[mention], ban, self.document)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from hybridcoref.characters.aliases import find_aliases, named_mentions
-from hybridcoref.characters.cast import obey
+from hybridcoref.characters.cast import Cast, obey
 from hybridcoref.characters.cast_file import read_cast
 from hybridcoref.core.choices import SYSTEMS
 from hybridcoref.core.constraints import Character
@@ -11,6 +11,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
 from hybridcoref.german.lexicon import bundled_lexicon
+from hybridcoref.german.naming import named_entities
 from tests.helpers import TALE, chains, labelled
 
 # Wrong on purpose: no system would do this by itself.
@@ -161,6 +162,17 @@ def test_nor_where_a_system_has_found_a_mention(parser):
     first, second = (Mention(document, at, at) for at in (0, 6))
     found = find_aliases(document, [Character("Ernst")], bundled_lexicon())
     assert list(named_mentions(found, [first, second], False, True)) == [first]
+
+
+def test_nor_where_a_system_has_linked_it_to_the_name(parser, write):
+    text = "Ernst kam heim. Man sprach mit Ernst und Würde. Da lachte er."
+    document = parser.parse(Document("", text))
+    name, noun, pronoun = mentions = [Mention(document, at, at) for at in (0, 7, 13)]
+    links = [Link(noun, name, "test", 0.9), Link(pronoun, noun, "test", 0.9)]
+    result = Resolution(document, named_entities([mentions]), links=links)
+    cast = Cast(write("cast.yaml", "- Ernst"), bundled_lexicon())
+    named = cast.mentions(document, mentions, nested=False, add=True)
+    assert chains(obey(result, named, cast.homonyms(result, nested=False))) == [["Ernst", "er"]]
 
 
 def test_a_noun_takes_any_article(parser):
