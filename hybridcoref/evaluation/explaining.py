@@ -65,7 +65,7 @@ def explain(
 
 
 def _why_not_chosen(parts: Parts, analysis: Analysis, token: int) -> str:
-    proposals = analysis.reading.proposals
+    proposals = analysis.encoded.proposals
     chance = max((proposals[span] for span in proposals if span.head == token), default=0.0)
     objection = MentionFinder(analysis.document, parts.sieves.rules).objection(token)
     sieves = f"for the sieves, {objection}" if objection else "the sieves take it for one"

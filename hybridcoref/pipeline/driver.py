@@ -206,7 +206,7 @@ class Analysis:
         self.document = parts.parser.parse(document)
 
     @cached_property
-    def reading(self) -> "EncodedDocument":
+    def encoded(self) -> "EncodedDocument":
         from hybridcoref.neural.encoded_document import Conventions, EncodedDocument
 
         policy = self._policy
@@ -242,7 +242,7 @@ class Analysis:
             if system == SIEVES:
                 result = self.parts.sieves.resolve(self.document, given)
             else:
-                result = self.reading.resolve(given, system)
+                result = self.encoded.resolve(given, system)
             named = self._named(cast, result.mentions, add=given is None)
         if not named:
             return result
@@ -257,33 +257,36 @@ class Analysis:
         self, given: list[Mention] | None, cast: Cast | None
     ) -> tuple[Resolution, dict[Mention, Character]]:
         """The merger's result, and the mentions whose character was known beforehand."""
-        sieves, merger = self.parts.sieves, self.parts.models.merger
+        merger = self.parts.models.merger
         predicted = given is None
-        mentions = self.chosen_mentions(merger, sieves) if given is None else given
+        mentions = self.chosen_mentions(merger) if given is None else given
         named = self._named(cast, mentions, add=predicted)
-        votes = self.votes(sieves, sorted({*mentions, *named}), predicted, named)
+        votes = self.votes(sorted({*mentions, *named}), predicted, named)
         result = merger.merge(votes)
         if predicted and not self._policy.singletons:
             result = without_singletons(result)
         return result, named
 
-    def chosen_mentions(self, merger: Merger, sieves: Sieves) -> list[Mention]:
-        proposals, by_rules = self.reading.proposals, set(sieves.find_mentions(self.document))
+    def chosen_mentions(self, merger: Merger) -> list[Mention]:
+        """The merger's choice among the spans that the network and the sieves propose."""
+        sieves = self.parts.sieves
+        proposals, by_rules = self.encoded.proposals, set(sieves.find_mentions(self.document))
         verdicts = mention_verdicts(sieves, self.document, by_rules, proposals)
         return merger.choose_mentions(proposals, by_rules, self._nested, verdicts)
 
     def votes(
         self,
-        sieves: Sieves,
         mentions: list[Mention],
-        found: bool = False,
+        predicted: bool = False,
         named: Mapping[Mention, Character] | None = None,
     ) -> Votes:
+        """How the sieves and the networks link the mentions. `predicted` ones may be dropped."""
+        sieves = self.parts.sieves
         by_rules, constraints = sieves.resolve_with_constraints(self.document, mentions)
         profiles = constraints.profile_of.values()
-        networks = self.reading.link(mentions, self.parts.models.neural_models, found, profiles)
+        networks = self.encoded.link(mentions, self.parts.models.neural_models, predicted, profiles)
         demands = replace(demands_of(sieves.rules), cast=named or {})
-        return Votes(networks, by_rules, constraints, demands, found)
+        return Votes(networks, by_rules, constraints, demands, predicted)
 
     def own(self, mentions: Iterable[Mention]) -> list[Mention]:
         """The same spans as views on the parsed document."""
@@ -292,5 +295,6 @@ class Analysis:
     def _named(
         self, cast: Cast | None, mentions: list[Mention], add: bool
     ) -> dict[Mention, Character]:
+        """The mentions whose character a cast, or a play's markup, gives."""
         named = cast.mentions(self.document, mentions, self._nested, add) if cast else {}
         return with_speakers(self.document, mentions, named, add)

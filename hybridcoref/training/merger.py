@@ -17,7 +17,6 @@ from hybridcoref.pipeline.domain import DEFAULT_DOMAIN
 from hybridcoref.pipeline.driver import Analysis, Driver
 from hybridcoref.pipeline.options import Options
 from hybridcoref.pipeline.parts import Parts
-from hybridcoref.sieves.engine import Sieves
 from hybridcoref.text.fingerprints import TrainingTexts
 
 logger = logging.getLogger(__name__)
@@ -27,7 +26,7 @@ _MENTION_THRESHOLDS = {True: (0.5, 0.4, 0.6), False: (0.2, 0.3, 0.4)}
 _NEW_ENTITY_ODDS = (1.0, 0.6, 1.6)
 _LEAST_GAIN = 0.3
 
-Case = tuple[Resolution, Analysis, Sieves]
+Case = tuple[Resolution, Analysis]
 
 
 def train_merger(
@@ -68,25 +67,31 @@ def _cases(driver: Driver, corpora: list[list[Resolution]], candidates: list[Par
     """Each corpus with the rules that suit it best."""
     cases: list[Case] = []
     for documents in corpora:
-        read = []
-        for source in with_progress(driver.inputs(documents, parts=candidates[0]), "Reading"):
-            analysis = source.analyse()
-            analysis.reading.proposals  # noqa: B018  (encodes now, while progress shows)
-            read.append((source.labels, analysis))
-        rule_sets = [parts.sieves for parts in candidates]
+        inputs = driver.inputs(documents, parts=candidates[0])
+        read = [(each.labels, each.analyse()) for each in with_progress(inputs, "Parsing")]
         scores = [
-            score_pairs((labels, sieves.resolve(each.document)) for labels, each in read).conll
-            for sieves in rule_sets
+            score_pairs(
+                (labels, parts.sieves.resolve(each.document)) for labels, each in read
+            ).conll
+            for parts in candidates
         ]
-        cases += [(*pair, rule_sets[scores.index(max(scores))]) for pair in read]
+        best = candidates[scores.index(max(scores))]
+        for labels, parsed in with_progress(read, "Encoding"):
+            analysis = parsed.with_parts(best)
+            analysis.encoded.proposals  # noqa: B018  (encodes now, while progress shows)
+            cases.append((labels, analysis))
     return cases
 
 
 def fit_merger(cases: Sequence[Case], singletons: bool) -> Merger:
     merger = fit_spans(
         [
-            (labels, analysis.reading.proposals, sieves.find_mentions(analysis.document))
-            for labels, analysis, sieves in cases
+            (
+                labels,
+                analysis.encoded.proposals,
+                analysis.parts.sieves.find_mentions(analysis.document),
+            )
+            for labels, analysis in cases
         ]
     )
     merger = replace(merger, mention_threshold=_MENTION_THRESHOLDS[singletons][0])
@@ -130,13 +135,13 @@ def _clearly_best(candidates: list[Merger], score: Callable[[Merger], float]) ->
 
 def _gold_votes(cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
     return [
-        (labels, analysis.votes(sieves, analysis.own(labels.mentions)))
-        for labels, analysis, sieves in with_progress(cases, "Asking the parts")
+        (labels, analysis.votes(analysis.own(labels.mentions)))
+        for labels, analysis in with_progress(cases, "Asking the parts")
     ]
 
 
 def _found_votes(merger: Merger, cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:
     return [
-        (labels, analysis.votes(sieves, analysis.chosen_mentions(merger, sieves), found=True))
-        for labels, analysis, sieves in with_progress(cases, "Asking the parts")
+        (labels, analysis.votes(analysis.chosen_mentions(merger), predicted=True))
+        for labels, analysis in with_progress(cases, "Asking the parts")
     ]

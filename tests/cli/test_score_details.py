@@ -70,9 +70,9 @@ def test_a_fusion_shows_where_each_character_comes_in(run, corpus):
 
 def test_head_matching_forgives_an_article(run, corpus):
     key = corpus("key", "[Der König]1 schlief . [Er]1 träumte .")
-    assert evaluate(key, systems="sieves")["sieves"].conll < 100
-    assert evaluate(key, systems="sieves", match="head")["sieves"].conll == 100
-    assert run(*SIEVES, key, "--match", "head")[1].split()[-1] == "100.0"
+    assert evaluate(key, systems="sieves", domain="novel")["sieves"].conll < 100
+    assert evaluate(key, systems="sieves", domain="novel", match="head")["sieves"].conll == 100
+    assert run(*SIEVES, key, "--domain", "novel", "--match", "head")[1].split()[-1] == "100.0"
     assert run(*SIEVES, key, "--match", "head", "--per-sieve")[0] == 2
 
 

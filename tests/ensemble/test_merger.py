@@ -17,8 +17,8 @@ from tests.helpers import TALE, chains, labelled, spans
 def test_an_untrained_merger_decides_as_the_network_does(parts):
     analysis = Analysis(parts, Document("test", TALE))
     network = analysis.resolve("c2f")
-    assert Merger().choose_mentions(analysis.reading.proposals, []) == network.mentions
-    assert spans(Merger().merge(analysis.votes(parts.sieves, network.mentions))) == spans(network)
+    assert Merger().choose_mentions(analysis.encoded.proposals, []) == network.mentions
+    assert spans(Merger().merge(analysis.votes(network.mentions))) == spans(network)
 
 
 def test_it_learns_to_follow_the_part_that_is_right(parts):

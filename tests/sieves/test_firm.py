@@ -55,7 +55,7 @@ def test_what_may_be_one_is_left_alone(parts, marked):
 def test_no_evidence_joins_them(parts, marked):
     labels = labelled(marked)
     analysis = Analysis(parts, labels.document)
-    votes = analysis.votes(parts.sieves, analysis.own(labels.mentions))
+    votes = analysis.votes(analysis.own(labels.mentions))
     later, earlier = reversed(votes.mentions)
     votes.c2f.evidence.antecedents[later] = {earlier: 1.0}
     assert len(replace(parts.models.merger, new_entity_odds=1e-30).merge(votes).entities) == 2
@@ -64,7 +64,7 @@ def test_no_evidence_joins_them(parts, marked):
 def test_a_quote_is_spoken_by_its_own_ich(parts):
     labels = labelled("„ [Ich]1 hole [meinen]1 Hut “ , sagte [Anna]1 .")
     analysis = Analysis(parts, labels.document)
-    votes = analysis.votes(parts.sieves, analysis.own(labels.mentions))
+    votes = analysis.votes(analysis.own(labels.mentions))
     result = replace(parts.models.merger, new_entity_odds=1e30).merge(votes)
     assert chains(result) == [["Ich", "meinen"], ["Anna"]]
     assert [quote.speaker for quote in result.quotes] == [1]
