@@ -17,6 +17,7 @@ from hybridcoref.german.declension import (
 from hybridcoref.german.determiners import is_anyone, is_quantity
 from hybridcoref.german.lexicon import Lexicon, gender_by_suffix
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL, pronoun_of
+from hybridcoref.mentions.profiling import is_name
 from hybridcoref.speech.turns import find_turns
 
 # A name that is rarer than this beside a noun, or mostly another's, is a wrong link.
@@ -114,8 +115,9 @@ class WordUsage:
         is_bare = 2 * sum(use.is_bare for use in uses) > len(uses)
         if len(uses) > 2:
             return is_bare
-        if parse := self._document.parse:
-            return is_bare and any(parse[use.tokens[0]].upos == "PROPN" for use in uses)
+        if self._document.parse:
+            firsts = (use.tokens[0] for use in uses)
+            return is_bare and any(is_name(self._document, at, self._lexicon) for at in firsts)
         is_common = (
             noun or self._lexicon.is_adjectival(words[0]) or gender_by_suffix(words[0]) == FEMININE
         )

@@ -1,4 +1,8 @@
-"""The name or noun in a mention, with what the words around it say. It works without a parse."""
+"""The name or noun in a mention, with what the words around it say.
+
+The resolvers' `Profile` needs a parse, which labelled corpora and some saved results lack. So the
+list of characters reads a mention off its words, and uses a parse only to settle a doubt.
+"""
 
 import re
 from collections.abc import Mapping, Set
