@@ -39,9 +39,10 @@ ROLE_PRIOR = {f"network: {role}": 1.0 for role in ROLES}
 def span_features(
     proposals: Mapping[Mention, float], by_rules: Collection[Mention]
 ) -> dict[Mention, Features]:
-    found = set(by_rules)
-    covered = {index for mention in found for index in mention.indices}
-    spans = sorted({*proposals, *found})
+    """For each span that c2f or the sieves propose, what speaks for its being a mention."""
+    by_rules = set(by_rules)
+    covered = {index for mention in by_rules for index in mention.indices}
+    spans = sorted({*proposals, *by_rules})
     of_word: dict[str, list[float]] = defaultdict(list)
     for span in spans:
         of_word[stem(span.norm)].append(proposals.get(span, 0.0))
@@ -51,7 +52,7 @@ def span_features(
         probability, word = proposals.get(span, 0.0), stem(span.norm)
         pronoun, syntax = pronoun_of(span.norm), span.document.parse[span.head]
         kind = pronoun.family if pronoun else syntax.upos
-        rules = "found" if span in found else "overlaps" if span.last in covered else "missed"
+        rules = "found" if span in by_rules else "overlaps" if span.last in covered else "missed"
         features = {
             "network": logit_of(probability),
             "bias": 1.0,
@@ -70,7 +71,7 @@ def span_features(
 
 
 def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
-    """`None` stands for a new entity."""
+    """The entities that an entity's first mention may join. `None` stands for a new entity."""
     own, kind = clusters.of[mention], votes.kind[mention]
     models = {
         name: pooled(part.evidence.antecedents.get(mention, {None: 1.0}), clusters.of)
@@ -123,7 +124,7 @@ def _namesakes(votes: Votes, clusters: Clusters, mention: Mention) -> list[Clust
     near = list(dict.fromkeys(clusters.of[other] for other in votes.namesakes.get(mention, ())))
     words = [word for counts in (own.names, own.stems) for word, _ in counts.most_common(2)]
     most = heapq.nlargest(_FROM_STEM, near, key=lambda other: other.stems[votes.stem[mention]])
-    found = [*most, *near[-1:], *map(clusters.chief, words)]
+    found = [*most, *near[-1:], *map(clusters.main_bearer, words)]
     return [cluster for cluster in found if cluster and cluster.mentions[0] < mention]
 
 
@@ -223,6 +224,7 @@ def ties_of(votes: Votes, clusters: Clusters, own: Cluster) -> Ties:
 
 
 def entity_features(own: Cluster, other: Cluster, ties: Mapping[str, float]) -> Features:
+    """What speaks for joining two entities as wholes, beyond the later one's first mention."""
     features = {f"ties: {name}": math.log1p(value) for name, value in ties.items()}
     for part, counts in own.origins.items():
         if together := _likeness(counts, other.origins[part]):
@@ -262,7 +264,10 @@ def own_ich(votes: Votes, clusters: Clusters, quote: Quote) -> Cluster | None:
 
 
 def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> Options:
-    """`None` stands for no one. Evidence for the other role counts too, mostly against."""
+    """The entities that may be a quote's speaker or addressee. `None` stands for no one.
+
+    Evidence for the other role counts too, mostly against.
+    """
     cues = {}
     for part, evidence in (("network", votes.c2f.evidence), ("sieves", votes.sieves.evidence)):
         cues[f"{part} {SPEAKER}"] = pooled(evidence.speakers.get(quote.first, {}), clusters.of)

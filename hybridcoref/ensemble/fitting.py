@@ -42,23 +42,23 @@ def fit_spans(
 
 def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> Merger:
     """Each step learns on the entities that the steps before it really build."""
-    teachers = [_Teacher(labels, votes) for labels, votes in examples]
+    oracles = [_Oracle(labels, votes) for labels, votes in examples]
     merger = replace(merger, rounds=_ROUNDS, calibration=UNCALIBRATED)
     for number in range(1, _PASSES + 1):
-        shown = with_progress(teachers, f"Links, pass {number} of {_PASSES}")
-        choices = [choice for teacher in shown for choice in teacher.links(merger)]
+        shown = with_progress(oracles, f"Links, pass {number} of {_PASSES}")
+        choices = [choice for oracle in shown for choice in oracle.links(merger)]
         merger = replace(merger, link_weights=fit_ranker(choices, LINK_PRIOR, _LINK_PENALTY))
     roles: list[Choice] = []
     outcomes: list[Choice] = []
-    for teacher in with_progress(teachers, "Speakers and calibration"):
-        clusters, _, made = merger.cluster(teacher.votes)
-        roles += teacher.roles(clusters)
+    for oracle in with_progress(oracles, "Speakers and calibration"):
+        clusters, _, made = merger.cluster(oracle.votes)
+        roles += oracle.roles(clusters)
         for link in made:
             if link.source == SOURCE:
                 reasons = (reason for reason in link.support if reason in UNRANKED)
-                kind = next(reasons, teacher.votes.kind[link.mention])
+                kind = next(reasons, oracle.votes.kind[link.mention])
                 cues = calibration_features(link.score, kind)
-                is_right = teacher.corefer(link.mention, link.antecedent)
+                is_right = oracle.corefer(link.mention, link.antecedent)
                 outcomes.append(Choice([cues, {}], [0 if is_right else 1]))
     return replace(
         merger,
@@ -67,7 +67,7 @@ def fit_links(merger: Merger, examples: Sequence[tuple[Resolution, Votes]]) -> M
     )
 
 
-class _Teacher:
+class _Oracle:
     """Marks the right options in one document. An entity counts as who it mostly is."""
 
     def __init__(self, labels: Resolution, votes: Votes) -> None:

@@ -68,7 +68,7 @@ class FittedTo:
 
 @dataclass(frozen=True)
 class Merger:
-    """With the defaults, it decides as c2f does."""
+    """Log-linear weights that combine sieves and networks. The defaults decide as c2f does."""
 
     span_weights: Weights = field(default_factory=lambda: SPAN_PRIOR)
     link_weights: Weights = field(default_factory=lambda: LINK_PRIOR)
@@ -117,11 +117,13 @@ class Merger:
             span: probabilities(self.span_weights, [features, {}])[0]
             for span, features in span_features(proposals, by_rules).items()
         }
-        likelihoods |= {span: 2.0 * is_mention for span, is_mention in (verdicts or {}).items()}
+        for span, is_mention in (verdicts or {}).items():
+            # Above any probability, so that it also wins against the spans that overlap it.
+            likelihoods[span] = 2.0 if is_mention else 0.0
         return best_spans(likelihoods, self.mention_threshold, nested)
 
     def merge(self, votes: Votes) -> Resolution:
-        clusters, antecedents, found_links = self.cluster(votes)
+        clusters, antecedents, links = self.cluster(votes)
         entities = named_entities(cluster.mentions for cluster in clusters.all)
         id_of = {clusters.of[entity.mentions[0]]: entity.id for entity in entities}
         quotes = []
@@ -134,7 +136,7 @@ class Merger:
                 listeners.pop(speaker, None)
             ids = (id_of[who] if who else None for who in (speaker, self._likeliest(listeners)))
             quotes.append(Quote(quote.first, quote.last, *ids))
-        return Resolution(votes.document, entities, quotes, found_links, Evidence(antecedents))
+        return Resolution(votes.document, entities, quotes, links, Evidence(antecedents))
 
     def cluster(
         self, votes: Votes, watch: Watcher | None = None

@@ -85,7 +85,7 @@ class Votes:
                     self.speaks[candidate][first] = probability
         self.partners: dict[Mention, list[Mention]] = defaultdict(list)
         for quote in sieves.quotes:
-            speaker, addressee = self._talking(quote)
+            speaker, addressee = self._speaker_and_addressee(quote)
             if speaker and addressee:
                 self.partners[speaker].append(addressee)
                 self.partners[addressee].append(speaker)
@@ -99,13 +99,14 @@ class Votes:
         place = self._place[mention]
         return self.sieves.entity_of[mention].mentions[max(0, place - _SIEVE_MATES) : place]
 
-    def _talking(self, quote: Quote) -> list[Mention | None]:
+    def _speaker_and_addressee(self, quote: Quote) -> list[Mention | None]:
         """Speaker and addressee: the quote's own *ich* and *du*, or those that c2f is sure of."""
         evidence = self.c2f.evidence
         sides = []
         for voice, pointers in (("first", evidence.speakers), ("second", evidence.addressees)):
             sure = [who for who, chance in pointers.get(quote.first, {}).items() if chance > 0.5]
-            sides.append([*self.voices[quote.first, voice], *sure, None][0])
+            candidates = [*self.voices[quote.first, voice], *sure]
+            sides.append(candidates[0] if candidates else None)
         return sides
 
 
@@ -122,7 +123,7 @@ def _kind(profile: Profile) -> str:
 
 @dataclass(eq=False, slots=True)
 class Cluster:
-    """`origins` counts its mentions by the entity that each part has put them in."""
+    """An entity in the making. `origins` counts its mentions by each part's entity for them."""
 
     traits: Traits
     character: Character | None
@@ -171,34 +172,37 @@ class Cluster:
 
 
 class Clusters:
+    """The entities that the merger has built so far. Every mention starts as one of its own."""
+
     def __init__(self, votes: Votes) -> None:
-        self.of = {mention: _lone(votes, mention) for mention in votes.mentions}
-        voices = ((mention, lone.traits.voice) for mention, lone in self.of.items())
+        self.of = {mention: _singleton(votes, mention) for mention in votes.mentions}
+        voices = ((mention, singleton.traits.voice) for mention, singleton in self.of.items())
         self.voice_of = {mention: voice for mention, voice in voices if voice is not None}
-        self._chief: dict[str, Mention] = {}
+        self._main_bearer: dict[str, Mention] = {}
 
     @property
     def all(self) -> list[Cluster]:
         return list(dict.fromkeys(self.of.values()))
 
-    def chief(self, word: str) -> Cluster | None:
+    def main_bearer(self, word: str) -> Cluster | None:
         """The entity that bears this name or noun most often."""
-        return self.of[self._chief[word]] if word in self._chief else None
+        return self.of[self._main_bearer[word]] if word in self._main_bearer else None
 
     def join(self, one: Cluster, other: Cluster) -> None:
         small, large = sorted((one, other), key=lambda cluster: len(cluster.mentions))
         large.absorb(small)
         self.of.update(dict.fromkeys(small.mentions, large))
         for word in (*small.stems, *small.names):
-            if (chief := self.chief(word)) is None or _uses(large, word) > _uses(chief, word):
-                self._chief[word] = large.mentions[0]
+            bearer = self.main_bearer(word)
+            if bearer is None or _uses(large, word) > _uses(bearer, word):
+                self._main_bearer[word] = large.mentions[0]
 
 
 def _uses(cluster: Cluster, word: str) -> int:
     return max(cluster.stems[word], cluster.names[word])
 
 
-def _lone(votes: Votes, mention: Mention) -> Cluster:
+def _singleton(votes: Votes, mention: Mention) -> Cluster:
     parts = {"c2f": votes.c2f, "incremental": votes.incremental, "sieves": votes.sieves}
     profile, name = votes.profile_of[mention], votes.main_names.of.get(mention)
     return Cluster(

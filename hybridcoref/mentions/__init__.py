@@ -1,1 +1,1 @@
-"""What a mention is: its boundaries, its names and its profile."""
+"""What a mention is: its boundaries, its profile, and a text's main names."""

@@ -355,6 +355,8 @@ def relative_head(document: Document, pronoun: int) -> int | None:
 
 
 class _PronounReader:
+    """Tells from the context which *sie* or *ihr* a pronoun is."""
+
     def __init__(self, document: Document, quote_of: Sequence[int | None]) -> None:
         self._document = document
         self._uses_polite_sie = any(

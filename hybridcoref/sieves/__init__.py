@@ -1,1 +1,1 @@
-"""The rule system: word lists, rule files, and the engine that runs them."""
+"""The rule system: rule files, and the engine that runs them."""

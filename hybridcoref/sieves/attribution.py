@@ -37,6 +37,8 @@ _PARAGRAPH_STYLE_SHARE = 0.3
 
 @dataclass(frozen=True)
 class Inquit:
+    """The words that introduce or follow a speech, and whom they name."""
+
     verb: int
     speaker: Profile | None
     addressee: Profile | None
@@ -127,7 +129,7 @@ def _may_be_subject(profile: Profile) -> bool:
 
 @dataclass
 class Attribution:
-    """Who says a quote to whom, along with the quotes that carry it on after *sagte er*.
+    """Who speaks to whom in a quote, and in those that carry it on after *sagte er*.
 
     `quotes` are numbers among the document's speeches, and `first` and `last` are tokens.
     """
@@ -152,12 +154,12 @@ class Attribution:
 
 
 def attribute_speech(state: State) -> dict[int, Attribution]:
-    """Each quote's turn, by its number. What is inferred depends on the entities so far."""
-    turns = turns_of(state)
-    turn_of = {number: turn for turn in turns for number in turn.quotes}
+    """Each quote's attribution, by its number. What is inferred depends on the entities so far."""
+    turns = attributions_of(state)
+    attribution_of = {number: turn for turn in turns for number in turn.quotes}
     for profile in state.profiles:
         if profile.quote is not None:
-            turn = turn_of[profile.quote]
+            turn = attribution_of[profile.quote]
             if profile.role == VOCATIVE:
                 turn.vocatives.append(profile)
             elif profile.person == 1 and "singular" in profile.numbers:
@@ -165,11 +167,11 @@ def attribute_speech(state: State) -> dict[int, Attribution]:
             elif profile.person == 2:
                 turn.second_person.append(profile)
     _Conversation(state, turns).infer()
-    return turn_of
+    return attribution_of
 
 
-def turns_of(state: State) -> list[Attribution]:
-    """The turns with their inquits, and nothing inferred yet."""
+def attributions_of(state: State) -> list[Attribution]:
+    """The attributions with their inquits, and nothing inferred yet."""
     turns: list[Attribution] = []
     by_paragraphs = _gives_turns_paragraphs(state)
     # The latest turn at each depth: a tale within the tale goes on after the speeches inside it.
@@ -220,6 +222,8 @@ def _is_left_open(document: Document, turn: Attribution) -> bool:
 
 
 class _Conversation:
+    """Infers the speakers and addressees that no inquit names, as people take turns."""
+
     def __init__(self, state: State, turns: list[Attribution]) -> None:
         self._state, self._turns = state, turns
         self._narrated = [

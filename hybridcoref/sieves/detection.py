@@ -35,6 +35,8 @@ _AFTER_THE_HEAD = ("flat", "nmod", "appos")
 
 
 class MentionFinder:
+    """Finds a parsed document's `mentions`, and says why any other word is none."""
+
     def __init__(self, document: Document, rules: RuleSet) -> None:
         self._document, self._lexicon = document, rules.lexicon
         self._bound_pronouns = rules.mentions.bound_pronouns
@@ -55,9 +57,8 @@ class MentionFinder:
         for index, _ in sorted(pronouns, key=lambda item: item[1].kind == "reflexive"):
             if index not in self._covered and self.objection(index) is None:
                 governed = index - 1 in document.children(index, "case")
-                found.append(
-                    Mention(document, index - (governed and rules.mentions.prepositions), index)
-                )
+                first = index - 1 if governed and rules.mentions.prepositions else index
+                found.append(Mention(document, first, index))
                 self._covered.add(index)
         self.mentions = sorted(set(found))
 
@@ -133,6 +134,8 @@ class MentionFinder:
 
 
 class CharacterNouns:
+    """The nominal mentions of the character scheme: head words, and names with their titles."""
+
     def __init__(self, document: Document, lexicon: Lexicon) -> None:
         self._document, self._lexicon = document, lexicon
         self._norms = [token.norm for token in document.tokens]
@@ -245,10 +248,12 @@ class CharacterNouns:
 
 
 class NounPhrases:
+    """The nominal mentions of the phrase scheme: whole noun phrases, of things as well."""
+
     def __init__(self, document: Document, lexicon: Lexicon, prepositions: bool) -> None:
         self._document, self._lexicon, self._prepositions = document, lexicon, prepositions
-        turns = find_speech(document, lexicon)
-        self._headings = [speech.label for speech in turns if speech.speaker and speech.label]
+        speeches = find_speech(document, lexicon)
+        self._headings = [speech.label for speech in speeches if speech.turn and speech.label]
         self._in_heading = {index for heading in self._headings for index in heading}
 
     def mentions(self) -> list[Mention]:
@@ -288,7 +293,8 @@ class NounPhrases:
         if first - 1 in document.children(head, "case"):
             # The article of *ins Haus* cannot be parted from its preposition.
             is_fused = len(expand_contraction(document.tokens[first - 1].norm)) > 1
-            first -= self._prepositions or is_fused
+            if self._prepositions or is_fused:
+                first -= 1
         return Mention(document, first, last)
 
     def _start(self, index: int) -> int:

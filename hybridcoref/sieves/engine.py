@@ -21,7 +21,7 @@ Candidates = dict[Mention | None, float]
 
 
 class Sieves:
-    """Its documents must be parsed."""
+    """Finds the mentions of a parsed document, runs each rule's pass, and attributes speech."""
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
@@ -54,8 +54,8 @@ class Sieves:
 
 
 def resolution_of(state: State, keep_singletons: bool) -> Resolution:
-    turn_of = attribute_speech(state)
-    speaking = {turn.speaker.mention for turn in turn_of.values() if turn.speaker}
+    attribution_of = attribute_speech(state)
+    speaking = {turn.speaker.mention for turn in attribution_of.values() if turn.speaker}
     entities = named_entities(
         group
         for group in state.groups()
@@ -66,7 +66,7 @@ def resolution_of(state: State, keep_singletons: bool) -> Resolution:
     speakers: dict[int, Candidates] = {}
     addressees: dict[int, Candidates] = {}
     for number, speech in enumerate(state.speeches):
-        turn, first = turn_of[number], speech.quote.first
+        turn, first = attribution_of[number], speech.quote.first
         speaker, addressee = (
             who.mention if who else None for who in (turn.speaker, turn.addressee)
         )

@@ -101,10 +101,12 @@ def _relative_head(state: State) -> Finder:
     return lambda profile: [state.at(relative_head(state.document, profile.head))]
 
 
-def _of_turn(choose: Callable[[Attribution], Iterable[Profile | None]]) -> Relation:
+def _by_attribution(choose: Callable[[Attribution], Iterable[Profile | None]]) -> Relation:
     def relation(state: State) -> Finder:
-        turn_of = attribute_speech(state)
-        return lambda profile: [] if profile.quote is None else choose(turn_of[profile.quote])
+        attribution_of = attribute_speech(state)
+        return lambda profile: (
+            [] if profile.quote is None else choose(attribution_of[profile.quote])
+        )
 
     return relation
 
@@ -114,14 +116,16 @@ RELATIONS: dict[str, Relation] = {
     "predicate": _predicate,
     "clause-subject": _clause_subject,
     "relative-head": _relative_head,
-    "named-speaker": _of_turn(lambda turn: [turn.named_speaker]),
-    "named-addressee": _of_turn(lambda turn: [*turn.vocatives, turn.named_addressee]),
-    "speaker": _of_turn(lambda turn: [turn.speaker]),
-    "addressee": _of_turn(lambda turn: [turn.addressee]),
+    "named-speaker": _by_attribution(lambda turn: [turn.named_speaker]),
+    "named-addressee": _by_attribution(lambda turn: [*turn.vocatives, turn.named_addressee]),
+    "speaker": _by_attribution(lambda turn: [turn.speaker]),
+    "addressee": _by_attribution(lambda turn: [turn.addressee]),
 }
 
 
 class Pass:
+    """One rule applied to each mention that fits it, in text order."""
+
     def __init__(self, rule: Rule, state: State) -> None:
         self.rule, self.state = rule, state
         antecedents = rule.antecedent.select(state.profiles, state.lexicon)

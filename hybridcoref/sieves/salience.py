@@ -22,7 +22,7 @@ from hybridcoref.mentions.profile import (
     Profile,
 )
 from hybridcoref.parsing.clauses import finite_verb, predicate_above, subject_of
-from hybridcoref.sieves.attribution import turns_of
+from hybridcoref.sieves.attribution import attributions_of
 from hybridcoref.sieves.state import State
 
 FACTORS_FILE = RESOURCES / "salience.json"
@@ -45,8 +45,8 @@ def _log_factors() -> dict[str, float]:
 class Salience:
     def __init__(self, state: State) -> None:
         self._state = state
-        turns = turns_of(state)
-        self._turn_of = {number: turn for turn in turns for number in turn.quotes}
+        turns = attributions_of(state)
+        self._attribution_of = {number: turn for turn in turns for number in turn.quotes}
         self._speaks = {turn.named_speaker for turn in turns}
         self._answers = {
             reply.named_speaker: turn
@@ -131,7 +131,7 @@ class Salience:
             cues["replies, and the antecedent is a subject"] = verb.startswith(_REPLIES)
             cues["is ordered, and the antecedent is a subject"] = is_ordered
         if profile.quote is not None:
-            turn = self._turn_of[profile.quote]
+            turn = self._attribution_of[profile.quote]
             cues["would speak of itself"] = together(other, turn.named_speaker)
             cues["would speak of its listener"] = together(other, turn.named_addressee)
         if answered := self._answers.get(profile):

@@ -34,6 +34,8 @@ Pairs = Iterator[tuple[Profile, Profile | None]]
 
 @dataclass(slots=True)
 class EntityTraits:
+    """What the profiles of an entity's mentions say together."""
+
     members: set[Profile]
     agreement: frozenset[str]
     # As `agreement`, but *es* and *sein* may stand for a woman too, if a neuter noun names her.

@@ -1,1 +1,1 @@
-"""Quotes, turns, and who speaks to whom."""
+"""Direct speech and the turns of a play, each found once for a document."""
