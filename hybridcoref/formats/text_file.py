@@ -18,8 +18,7 @@ from hybridcoref.core.limits import MEGABYTE, MOST_BYTES, most_unpacked_bytes
 STANDARD_INPUT = Path("-")
 
 _GZIP = b"\x1f\x8b"
-# With code page 850 among them, some short texts in Windows-1252 would be taken for that.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 mac-roman".split()
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 mac-roman cp850".split()
 PROLOGUE_BYTES = 100_000
 _XML_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([\w.]+)", re.DOTALL)
 

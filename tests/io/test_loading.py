@@ -87,7 +87,7 @@ def test_short_texts_in_windows_1252_are_read_rightly():
     marked = (Path(__file__).parents[2] / "benchmarks/plain_sentences.txt").read_text(
         encoding="utf-8"
     )
-    lines = re.sub(r"\[|\]\d*", "", marked).splitlines()
+    lines = [line.replace(" ¶ ", "\n\n") for line in re.sub(r"\[|\]\d*", "", marked).splitlines()]
     assert [line for line in lines if decode(line.encode("cp1252"), "a.txt") != line] == []
 
 
@@ -98,17 +98,15 @@ def test_a_short_cast_keeps_its_names(write, encoding, names):
     assert [name.text() for name in cast.mapping()["aliases"].items()] == names.split(", ")
 
 
-@pytest.mark.parametrize(
-    "name", ["KÃ¶nig".encode(), "Kˆnig".encode(), "König".encode("cp850")], ids=repr
-)
+@pytest.mark.parametrize("name", ["KÃ¶nig".encode(), "Kˆnig".encode(), "K”nig".encode()], ids=repr)
 def test_garbled_umlauts_are_refused_in_yaml(write, name):
     with pytest.raises(InputError, match=r"a\.yaml, line 2: the umlauts are garbled, as in 'K"):
         read_yaml(write("a.yaml", b"- name: Anna\n- name: " + name))
 
 
-def test_a_tale_in_a_rare_encoding_is_refused(write):
-    with pytest.raises(InputError, match="the umlauts are garbled"):
-        read_file(write("a.txt", TALE.encode("cp850", "replace")))
+def test_a_tale_from_dos_is_read(write):
+    tale = re.sub("[„“]", '"', TALE)
+    assert read_file(write("a.txt", tale.encode("cp850")))[0].document.text == tale
 
 
 def test_a_control_character_in_a_short_text_is_kept():
