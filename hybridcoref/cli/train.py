@@ -85,7 +85,7 @@ def merger(
     corpora: tuple[Path, ...], dev: tuple[Path, ...], output: Path, options: Options
 ) -> None:
     """Fit the merger on those documents that the neural model has not seen."""
-    from hybridcoref.training.merger import train_merger
+    from hybridcoref.training.merger_fitting import train_merger
 
     train_merger(corpora, dev, output, options)
 

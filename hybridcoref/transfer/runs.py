@@ -190,7 +190,7 @@ class MergerRun(Run):
         return code_digest("merger"), sieves, self.network.key, _keys(self.texts)
 
     def _work(self, scratch: Path) -> dict[str, Any]:
-        from hybridcoref.training.merger import train_merger
+        from hybridcoref.training.merger_fitting import train_merger
 
         corpora = write_texts(self.texts, scratch / "held-out")
         train_merger(corpora, [], self.file, self.lab.options(self.rules_of, self.network))

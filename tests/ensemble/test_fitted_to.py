@@ -12,7 +12,7 @@ from hybridcoref.ensemble.merger import Merger
 from hybridcoref.neural.bundle import Bundle
 from hybridcoref.pipeline.driver import Driver
 from hybridcoref.pipeline.options import Options
-from hybridcoref.training.merger import train_merger
+from hybridcoref.training.merger_fitting import train_merger
 from tests.helpers import RELEASED, SAMPLE_LABELS, TALE
 
 ENCODER = RELEASED / "encoder"
