@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import SAMPLE_LABELS
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
