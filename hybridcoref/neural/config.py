@@ -17,7 +17,7 @@ FROZEN, ADAPTERS, FULL = "frozen", "adapters", "full"
 
 @dataclass(frozen=True)
 class NeuralConfig:
-    """The defaults are those of the bundled model for characters. `docs/training.md` has each."""
+    """The defaults are those of the named config `characters`. `docs/training.md` has each."""
 
     scheme: str = CHARACTERS
     singletons: bool = True

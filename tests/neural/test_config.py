@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -42,7 +43,11 @@ def test_the_named_configs_differ():
 
 @pytest.mark.parametrize("scheme", BUNDLED_MODELS)
 def test_the_bundled_models_have_the_settings_of_their_configs(scheme):
-    assert Bundle.open(BUNDLED_MODELS[scheme]).config == read_config(scheme, NeuralConfig())
+    """A config's schedule is for a start from nothing, and a bundled model may have had stages."""
+    bundled, named = Bundle.open(BUNDLED_MODELS[scheme]).config, read_config(scheme, NeuralConfig())
+    schedule = {key: getattr(named, key) for key in KINDS if key.endswith(("_epochs", "_rate"))}
+    assert replace(bundled, **schedule) == named
+    assert bool(bundled.incremental_epochs) == bool(named.incremental_epochs)
 
 
 def test_every_key_is_in_the_manual():
