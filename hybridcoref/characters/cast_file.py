@@ -22,6 +22,8 @@ from hybridcoref.german.spelling import normalise_word, respelt
 FORMAT_VERSION = 1
 _GENDERS = dict.fromkeys(("female", FEMININE, "f", "weiblich", "w"), FEMININE)
 _GENDERS |= dict.fromkeys(("male", MASCULINE, "m", "männlich"), MASCULINE)
+# As `tale_cast.yaml`, or a second download, `tale.cast (1).yaml`.
+_MISNAMED = re.compile(r"(?<![a-z])cast(?![a-z]).*\.ya?ml(?:\.txt)?$", re.IGNORECASE)
 
 logger = logging.getLogger(__name__)
 
@@ -139,7 +141,10 @@ def _listing_at(folder: Path, *_state: int) -> Listing:
     """Read once, and not for each of a folder's thousand texts."""
     casts, texts = defaultdict(list), defaultdict(list)
     for file in sorted(folder.iterdir()):
-        if (stem := cast_stem(file)) is None:
+        stem = cast_stem(file)
+        if stem is None and _MISNAMED.search(file.name):
+            stem = file.name  # which no text has, so that it is reported
+        if stem is None:
             for name in {stem_of(file), file.name}:
                 texts[_folded(name)].append(file)
         elif not file.name.startswith("."):

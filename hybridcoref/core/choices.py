@@ -20,8 +20,8 @@ SENTENCE, PARAGRAPH, CHAPTER = UNITS = ("sentence", "paragraph", "chapter")
 
 
 def cast_stem(path: PurePath) -> str | None:
-    """`tale` for `tale.cast.yaml`, also if an editor has added a suffix. None if it is no cast."""
-    match = re.fullmatch(r"(.*)\.cast(?:\.ya?ml)+(?:\.txt)?", path.name, re.IGNORECASE)
+    """`tale` for `tale.cast.yaml`, whatever an editor did to the suffix. None if it is no cast."""
+    match = re.fullmatch(r"(.*)\.cast(?:\.ya?ml)*(?:\.txt)?", path.name, re.IGNORECASE)
     return match[1] if match else None
 
 

@@ -155,6 +155,9 @@ def align_files(key: Path, response: Path, singletons: bool, match: str) -> list
         for gold, answer in _document_pairs(key, response)
         if gold.document.tokens
     ]
+    for side, path in enumerate((key, response)):
+        if not any(pair[side].mentions for pair in pairs):
+            logger.warning("%s has no labelled mentions, so every score is 0", path)
     for side, path in enumerate((key, response) if head_of else ()):
         if count := sum(is_guessed(mention) for pair in pairs for mention in pair[side].mentions):
             cause = "have no stated head and no parse; their last word stands in"

@@ -11,7 +11,8 @@ from hybridcoref.text.lines import Line, paragraphs_in
 
 _FRONT_MATTER = re.compile(
     r"\s*(?P<passage>(?P<fence>---|\+\+\+)[ \t]*[\r\n]+"
-    r"(?:[a-z][\w-]* ?[:=]|\w+:[^\r\n]*[\r\n]+\w+:)"
+    r"(?:#[^\r\n]*+[\r\n]++)*+"  # comments
+    r"(?:\"?[a-z][\w-]*\"? ?[:=]|(?:Title|Titel|Auth?or|Date|Datum):|\w+:[^\r\n]*[\r\n]+\w+:)"
     r".{0,10000}?[\r\n](?:(?P=fence)|\.\.\.))[ \t]*(?![^\r\n])",
     re.DOTALL,
 )

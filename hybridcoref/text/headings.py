@@ -37,6 +37,8 @@ _DIVISION = re.compile(
 )
 _NUMBERED = re.compile(
     rf"(?:Nr\. |KHM )?{_NUMBER}(?:(?<=\d)[a-z])?[.):]? (?:[–-] )?(?!{MONTH})(?=[A-ZÄÖÜ])"
+    # After a plain count, the title may be quoted or begin with a small letter.
+    rf"|(?:Nr\. {_NUMBER}\.?|{_NUMBER}[.)]) (?=[„“»«\">][A-ZÄÖÜ]|vo[nm] )"
 )
 _NUMBER_FIRST = re.compile(rf"{_NUMBER}[.)] ")
 _VOLUME = re.compile(r"(?i)\b(?:buch|th?eil|band|abth?eilung)\b")
@@ -189,6 +191,10 @@ def _cleaned(text: str, paragraph: Sequence[Line]) -> str:
     return clean_paragraph(text, paragraph[0].start, paragraph[-1].end).text.strip("*=# ")
 
 
+def _is_markdown(block: _Block) -> bool:
+    return block.lines[0].text.startswith(("# ", "#\xa0", "##"))
+
+
 def _is_underlined(text: str, block: _Block) -> bool:
     return len(block.lines) == 1 and bool(_UNDERLINE.match(text, block.lines[0].end))
 
@@ -198,8 +204,13 @@ class _Style:
 
     def __init__(self, blocks: Sequence[_Block]) -> None:
         self._blocks, self._first = blocks, blocks[0]
-        gaps = sorted(block.gap for block in blocks[1:])
-        self._usual_gap = gaps[(len(gaps) - 1) // 4]
+        # That text follows directly under a marked title says nothing of its paragraphs.
+        gaps = sorted(
+            following.gap
+            for block, following in pairwise(blocks)
+            if following.gap or not (_is_markdown(block) or _NUMBERED.match(block.label))
+        )
+        self._usual_gap = gaps[(len(gaps) - 1) // 4] if gaps else 0
         top = takewhile(lambda block: block.label, blocks)
         dotted = {block.label for block in blocks if _is_dotted_title(block.label)}
         chapters = sum(is_division(block.label) for block in blocks)
@@ -230,6 +241,12 @@ class _Style:
             if _is_short(block.lines, _LONGEST_SET_OFF) or at in headings or at - 1 in headings
         }
         known, uses = Counter(looks[at] for at in headings), Counter(looks.values())
+        # Where the author or a subtitle follows, the space is over the title before it.
+        known.update(
+            looks[at - 1]
+            for at in headings
+            if at - 1 not in headings and at - 1 in looks and looks[at - 1].above > looks[at].above
+        )
         of_titles = {
             look for look in known if look.is_striking and known[look] >= uses[look] * _LEAST_KNOWN
         }
@@ -282,7 +299,7 @@ class _Style:
     def is_heading(self, block: _Block, previous: _Block | None, following: _Block) -> bool:
         """`previous` is None at the top of the text, and under another heading."""
         label, opening = block.label, following.lines[0].text
-        if block.lines[0].text.startswith(("# ", "#\xa0", "##")) or is_division(label):
+        if _is_markdown(block) or is_division(label):
             return True
         if self._is_in_play(block):
             return False

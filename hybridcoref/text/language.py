@@ -39,7 +39,9 @@ _REPLACED = re.compile(r"(?:\ufffd|ï¿½)(?:(?=[a-z])|(?<=[A-Za-z].)|(?<=[A-Za-
 # A question mark may stand in for the letter, or the letter has lost its dots, or is gone.
 _MAIMED = re.compile(
     r"(?<=[A-Za-z])\?\??(?=[a-z])(?!\w*=)"
-    r"|\b(?:fu?r|uber|zuru?ck|Ko?nig(?:in|s)?|Ma?dchen|ko?nnen|mu?ssen|htten?|wren?)\b"
+    r"|\b(?:fu?r|uber|zuru?ck|Ko?nig(?:in|s)?|Ma?dchen|ko?nnen|mu?ssen|htten?|wren?"
+    r"|wrden?|schn(?:e[mnrs]?)?|wa?hrend|spa?ter|plo?tzlich|natu?rlich|ho?rte|fu?rchtete|erza?hlte"
+    r"|vergnu?gt|fu?nf|na?chsten?|Ru?cken|Ha?nde|Fra?ulein|Mu?llerin)\b"
 )
 _FEWEST_MAIMED = 3
 _INTACT_FOR_EACH_DAMAGED = 10

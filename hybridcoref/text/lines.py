@@ -17,6 +17,7 @@ _LINE = re.compile(rf"([^{_BREAKS}]*)(?:\r\r?\n|[{_BREAKS}]|\Z)")
 _UNSEEN = re.compile(f"[{INVISIBLE}]|  (?= )")
 _ENDS_SENTENCE = re.compile(r"""[.!?…“”"«»‘’'‹›<>](?:[\s–—)_=~+*¹²³-]|\[\d+\])*$""")
 _ENDS_TITLE = re.compile(r"(?:\b[A-ZÄÖÜ]\w*|\d)\)?\.?$")
+_COUNTED = re.compile(r"\d{1,3}[.)] ")
 _ENDS_IN_WORD = re.compile(rf"\w[{HYPHENS}]$")
 _BEGINS_TURN = re.compile(
     r"[–—-]+ ?[A-ZÄÖÜ]"
@@ -158,7 +159,7 @@ class _Layout:
     def _is_title(self, line: Line, following: Line) -> bool:
         """A title stands over a full line, and a verse over another short one."""
         is_full = len(following.text) >= min(_SHORTEST_FULL_LINE, 0.75 * self._width)
-        return is_full and bool(_ENDS_TITLE.search(line.text[-50:]))
+        return is_full and bool(_ENDS_TITLE.search(line.text[-50:]) or _COUNTED.match(line.text))
 
 
 def _needed_width(line: Line, following: Line) -> int:

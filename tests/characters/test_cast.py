@@ -206,6 +206,8 @@ def test_a_gender_may_be_left_empty(write):
         "MÄR.CAST.YML",
         "mär.txt.cast.yaml",
         "mär.cast.yaml.yaml",
+        "mär.cast.txt",
+        "mär.cast",
         "ma\u0308r.cast.yaml",
     ],
 )
@@ -216,10 +218,11 @@ def test_a_cast_is_found_as_users_save_it(run, write, name):
     assert (code, log.count("\n"), "Jäger" in entities_of(out)["Konrad"]) == (0, 1, True)
 
 
-def test_a_cast_that_no_text_takes_is_named(run, write):
-    write("tael.cast.yaml", CAST)
+@pytest.mark.parametrize("name", ["tael.cast.yaml", "tale_cast.yaml", "tale.cast (1).yaml"])
+def test_a_cast_that_no_text_takes_is_named(run, write, name):
+    write(name, CAST)
     log = run("resolve", write("tale.txt", TALE), "--system", "sieves")[2]
-    assert "tael.cast.yaml is named after no text" in log
+    assert f"{name} is named after no text" in log
 
 
 def test_of_two_casts_none_is_guessed(run, write):

@@ -33,6 +33,13 @@ def test_score_compares_across_formats(run, write):
     assert run("score", key, response, "--no-singletons")[1].split()[-2:] == ["CoNLL", "100.0"]
 
 
+def test_a_file_without_mentions_is_not_scored_in_silence(run, write):
+    key = write("key.conllu", render(labelled("[a]1 [b]1"), "conllu"))
+    bare = write("bare.conllu", render(labelled("a b"), "conllu"))
+    for pair in ((key, bare), (bare, key)):
+        assert run("score", *pair)[2] == f"{bare} has no labelled mentions, so every score is 0\n"
+
+
 def test_a_lost_token_is_located(run, write):
     key = write("key.conllu", conllu("1 Er", "2 kam", "3 heim"))
     code, _, error = run("score", key, write("response.conllu", conllu("1 Er", "2 heim")))

@@ -337,3 +337,30 @@ def test_joined_files_stay_apart_if_one_opens_with_a_chapter():
     with_parts = f"Die Fee.\n\n\nErstes Märchen.\n\n{PROSE}\n\n\n\n\n\nZweites Märchen.\n\n{PROSE}"
     files = [collection(["Die Nixe."]), with_parts, collection(["Der Riese."])]
     assert names("\n".join(files)) == ["Die Nixe", "Die Fee", "Der Riese"]
+
+
+@pytest.mark.parametrize("title", ["»Nimm mich mit!«", "vom Esel, der nicht wollte", "Wer kommt?"])
+@pytest.mark.parametrize("count", ["{}. ", "{}) ", "Nr. {} "])
+def test_the_last_counted_title_may_begin_in_any_way(title, count):
+    titles = ["Die Nixe", "Der Riese", title]
+    titles = [count.format(at) + each for at, each in enumerate(titles, start=1)]
+    assert names(collection(titles, 1, 1)) == titles
+
+
+@pytest.mark.parametrize("mark", ["## ", "{}. "])
+def test_a_tale_may_begin_directly_under_its_title(mark):
+    titles = ["Die Nixe", "Wer kommt?", "Mühle, mahl!", "Der Riese"]
+    titles = [mark.format(at) + each for at, each in enumerate(titles, start=1)]
+    body = f"{textwrap.fill(PROSE, 70)}\n\nAm Abend schlief er ein."
+    assert headings(collection(titles, 1, 0, body)) == [each.strip("# ") for each in titles]
+
+
+def test_any_title_may_have_its_author_under_it():
+    titles = ["Die Nixe", *ODD_TITLES[1:4]]
+    assert names(collection((f"{each}\n\nVon Anna Berg" for each in titles), 3, 1)) == titles
+
+
+@pytest.mark.parametrize("keys", ["Title: Die Nixe", "# Entwurf\ntitle: Die Nixe", '"title": Nixe'])
+def test_front_matter_is_skipped_as_people_type_it(keys):
+    front = f"---\n{keys}\n---"
+    assert read(front, PROSE).skipped == [Passage(0, len(front), "the front matter")]

@@ -62,6 +62,13 @@ def test_text_without_its_umlauts_is_refused(parser, stand_ins):
         parser.parse(Document("edition", text))
 
 
+@pytest.mark.parametrize("stand_ins", ["aou", [""] * 3], ids=str)
+def test_lost_umlauts_show_without_a_king(stand_ins):
+    text = "Viel später hörte sie plötzlich Schritte."
+    damage = find_damage(text.translate(dict(zip(map(ord, "äöü"), stand_ins, strict=True))))
+    assert damage.cause.startswith("the umlauts are lost")
+
+
 def test_one_damaged_word_gets_a_warning(caplog):
     read_plain(TALE * 3 + " Der B\ufffdr kam.", "a.txt", "a")
     assert "a.txt, line 7: the umlauts are lost, as in 'B\ufffdr'" in caplog.text
