@@ -41,11 +41,16 @@ class Syntax:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A labelled stretch of the text, by offsets, since it is known before the tokens are."""
+    """A labelled stretch of the text, by offsets, since it is known before the tokens are.
+
+    `level` is the depth that markup gives a heading, as 2 for <h2>. It only serves to split a
+    collection, and is not saved.
+    """
 
     start: int
     end: int
     label: str
+    level: int = field(default=0, compare=False, repr=False)
 
 
 class Source:

@@ -23,6 +23,8 @@ from hybridcoref.formats.xml_file import parse_xml
 Element = etree._Element
 
 _CONTAINER, _ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
+_STYLES = "word/styles.xml"
+_WORD_HEADING = re.compile("heading ([1-6])", re.IGNORECASE)
 _PAGES = ("application/xhtml+xml", "text/html")
 # What a damaged archive raises, or one that has a password or a rare compression.
 _ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
@@ -47,9 +49,10 @@ _NO_TEXT = frozenset(
 # In `class`, `role` or `epub:type`, as publishers, Project Gutenberg and Wikisource have them.
 _APPARATUS = frozenset(
     "footnote footnotes endnote endnotes rearnote rearnotes noteref fnanchor reference references"
-    " pagebreak pagenum pagenumber pageno pageref toc navigation caption transnote noprint"
+    " pagenum pagenumber pageno pageref toc navigation caption transnote noprint"
     " footnote-ref footnoteref fnref sdfootnoteanc ws-noexport mw-editsection".split()
 )
+_PAGE_NUMBER = re.compile(r"\W*+(?:(?:[^\W\d]{1,5}\W++)?(?:\w?\d+\w?|[ivxlc]+)\W*)?", re.IGNORECASE)
 _LINES = frozenset("line verse-line".split())
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"\s*(?:\[\w{1,3}\]|\(?\d{1,3}\)|[*†]+\)?)\s*")
@@ -60,8 +63,11 @@ _LONGEST_TITLE = 120
 
 @dataclass(frozen=True)
 class Paragraph:
+    """`level` is 2 for an <h2>, and 0 for a heading that only the table of contents shows."""
+
     text: str
     is_heading: bool = False
+    level: int = 0
 
 
 def read_html(content: str, file: str, name: str) -> list[Resolution]:
@@ -74,7 +80,7 @@ def _document_of(paragraphs: Iterable[Paragraph], file: str, name: str) -> Resol
     for paragraph in paragraphs:
         if paragraph.is_heading:
             label = " ".join(paragraph.text.split())
-            marked.append(Passage(offset, offset + len(paragraph.text), label))
+            marked.append(Passage(offset, offset + len(paragraph.text), label, paragraph.level))
         texts.append(paragraph.text)
         offset += len(paragraph.text) + len("\n\n")
     document = read_plain("\n\n".join(texts), file, name)
@@ -139,7 +145,14 @@ def _is_text(element: Element) -> bool:
         return True  # Their classes style the page, and say nothing of what it holds.
     if _kinds(element) & _APPARATUS or _HIDDEN.search(element.get("style", "")):
         return False
-    return not _is_note_mark(element)
+    return not (_is_page_break(element) or _is_note_mark(element))
+
+
+def _is_page_break(element: Element) -> bool:
+    """The same class is given to a chapter or paragraph that is to start on a new page."""
+    if "pagebreak" not in _kinds(element) or element.tag in _HEADINGS:
+        return False
+    return bool(_PAGE_NUMBER.fullmatch("".join(map(str, element.itertext()))))
 
 
 def _is_note_mark(element: Element) -> bool:
@@ -194,8 +207,12 @@ class _ParagraphCollector:
             lines = (re.sub(" +", " ", line).strip() for line in part.split("\n"))
             if words := "\n".join(filter(None, lines)):
                 is_heading = self._headings > 0 or _is_title(words, self._awaited_title)
-                self.paragraphs.append(Paragraph(words, is_heading))
+                self.paragraphs.append(Paragraph(words, is_heading, self._level()))
                 self._awaited_title = ""
+
+    def _level(self) -> int:
+        tags = (str(each.tag) for each in self._open if each.tag in _HEADINGS)
+        return int(next(tags)[1]) if self._headings else 0
 
     def _note_edge(self, element: Element, quotation_mark: str) -> None:
         if element.tag in _BLOCKS and not _kinds(element) & _LINES:
@@ -240,7 +257,7 @@ def read_book(data: bytes, file: str, name: str) -> list[Resolution]:
             if _CONTAINER in members:
                 paragraphs = list(_Epub(archive, file).paragraphs())
             elif any(member.startswith("word/") for member in members):
-                paragraphs = _word_paragraphs(data, file)
+                paragraphs = _word_paragraphs(data, file, _heading_styles(archive, file))
             else:
                 advice = "unpack it or, if it is a document, save it as .docx or plain text"
                 raise InputError(file, f"a ZIP archive, but neither EPUB nor Word; {advice}")
@@ -249,14 +266,37 @@ def read_book(data: bytes, file: str, name: str) -> list[Resolution]:
     return [_document_of(paragraphs, file, name)]
 
 
-def _word_paragraphs(data: bytes, file: str) -> list[Paragraph]:
+def _heading_styles(archive: ZipFile, file: str) -> str:
+    """In mammoth's notation, the author's own styles that are based on one of Word's headings."""
+    if _STYLES not in archive.namelist():
+        return ""
+    styles = parse_xml(archive.read(_STYLES), f"{file}: {_STYLES}").findall("{*}style")
+    by_id = {_word_value(style, "styleId"): style for style in styles}
+    entries = []
+    for style in styles:
+        names: list[str] = []  # its own, and then those that it is based on
+        base: Element | None = style
+        while base is not None and (name := _word_value(base.find("{*}name"))) not in names:
+            names.append(name)
+            base = by_id.get(_word_value(base.find("{*}basedOn")))
+        if heading := next(filter(None, map(_WORD_HEADING.fullmatch, names)), None):
+            quoted = re.sub(r"['\\]", r"\\\g<0>", names[0])
+            entries.append(f"p[style-name='{quoted}'] => h{heading[1]}:fresh")
+    return "\n".join(entries)
+
+
+def _word_value(element: Element | None, key: str = "val") -> str:
+    return "" if element is None else element.get(f"{{{etree.QName(element).namespace}}}{key}", "")
+
+
+def _word_paragraphs(data: bytes, file: str, heading_styles: str) -> list[Paragraph]:
     """With tracked changes accepted, and without notes, comments and pictures."""
     import mammoth
 
     try:
         converted = mammoth.convert_to_html(
             BytesIO(data),
-            style_map=_WORD_STYLES,
+            style_map=_WORD_STYLES + heading_styles,
             include_embedded_style_map=False,
             convert_image=lambda image: [],
             transform_document=lambda document: document.copy(children=_without_notes(document)),

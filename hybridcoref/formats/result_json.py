@@ -7,7 +7,7 @@ text, and `tag` points into the list of different `tags`.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import pairwise
 from types import NoneType
 from typing import Any
@@ -220,9 +220,13 @@ def _read_link(saved: Value, document: Document) -> Link:
     )
 
 
+def _passage(passage: Passage) -> dict[str, int | str]:
+    return {"start": passage.start, "end": passage.end, "label": passage.label}
+
+
 def _layers_json(document: Document) -> dict[str, Any]:
     """All but the name and the text. What the document lacks has no key."""
-    layers = {key: [asdict(each) for each in getattr(document, key)] for key in _PASSAGES} | {
+    layers = {key: list(map(_passage, getattr(document, key))) for key in _PASSAGES} | {
         "offset": document.offset,
         "makeshift": document.makeshift,
         "sentences": [sentence.start for sentence in document.sentences],

@@ -59,13 +59,15 @@ def _files_in(folder: Path) -> list[Path]:
     ]
     subfolders = [entry for entry in visible if entry.is_dir()]
     results = [entry for entry in visible if entry not in subfolders and _is_written_only(entry)]
-    files = sorted({*visible} - {*subfolders, *results})
+    settings = [entry for entry in visible if entry.suffix.lower() in (".yaml", ".yml")]
+    files = sorted({*visible} - {*subfolders, *results, *settings})
     if not files:
         hint = f"; name its subfolders, such as {subfolders[0]}" if subfolders else ""
         raise InputError(folder, f"there is no file directly in this folder that can be read{hint}")
     for left_out, what in (
         (subfolders, "subfolders, which are read only if they are named"),
         (results, "pages, tables and other results that cannot be read"),
+        (settings, "YAML files, which are no texts"),
     ):
         if left_out:
             names = ", ".join(entry.name for entry in left_out[:5])

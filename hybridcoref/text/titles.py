@@ -39,7 +39,7 @@ class Title:
 
 @dataclass(frozen=True)
 class _Heading:
-    """`gap` empty lines stand above it, and `level` counts Markdown's #."""
+    """`gap` empty lines stand above it, and `level` is its depth in Markdown or other markup."""
 
     start: int
     label: str
@@ -85,7 +85,7 @@ def find_titles(text: str, headings: Sequence[Passage]) -> list[Title]:
         return []
     runs = runs[_title_pages(text, runs) :]
     tales = [run for run in runs if run.is_tale]
-    for outranking in (_by_markdown, _by_space, _by_numbers, _by_capitals):
+    for outranking in (_by_level, _by_space, _by_numbers, _by_capitals):
         tales = outranking(tales)
     chosen = set(tales)
     names = dict(zip(tales, _names(tales), strict=True))
@@ -110,7 +110,7 @@ def _runs(text: str, headings: Sequence[Passage], body: Sequence[Line]) -> list[
     for heading in headings:
         if (below := bisect_left(starts, heading.start)) < len(body):
             line = line_at(heading.start)
-            level = len(marks[1]) if (marks := _MARKDOWN.match(line.text)) else 0
+            level = len(marks[1]) if (marks := _MARKDOWN.match(line.text)) else heading.level
             gap = 0 if line is lines[0] else line.gap
             by_line.setdefault(below, []).append(_Heading(heading.start, heading.label, gap, level))
     return [
@@ -148,10 +148,11 @@ def _is_within(run: _HeadingGroup, tales: Sequence[_HeadingGroup]) -> bool:
     return bool(tales) and tales[0].text_start < start < tales[-1].text_start
 
 
-def _by_markdown(runs: list[_HeadingGroup]) -> list[_HeadingGroup]:
+def _by_level(runs: list[_HeadingGroup]) -> list[_HeadingGroup]:
     for level in sorted({heading.level for run in runs for heading in run.headings} - {0}):
         upper = [run for run in runs if any(0 < each.level <= level for each in run.headings)]
-        if len(upper) > 1 and not _are_groups(upper, runs):
+        has_few_parts = len(runs) - len(upper) <= _MOST_PARTS * len(upper)
+        if len(upper) > 1 and has_few_parts and not _are_groups(upper, runs):
             return upper
     return runs
 

@@ -6,6 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from hybridcoref.core.errors import InputError
+from hybridcoref.formats.plain import split_collection
 from hybridcoref.io.loading import expand_folders, read_file
 from hybridcoref.io.rendering import render_bytes
 from tests.helpers import TALE, labelled
@@ -202,3 +203,70 @@ def test_a_folder_gives_its_html_but_not_our_pages(write, tmp_path):
     write("b.html", render_bytes(labelled("[Anna]1 kam ."), "html"))
     write("~$a.docx", "a lock")
     assert expand_folders([tmp_path]) == [text]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('<p>Ja.</p><p class="pagebreak">Er kam.</p>', "Ja.\n\nEr kam."),
+        ('<div class="chapter pagebreak"><p>Er kam.</p></div>', "Er kam."),
+        ('<h2 class="pagebreak">II.</h2><p>Er kam.</p>', "II.\n\nEr kam."),
+        ('<p>Er <span class="pagebreak">[S. 12]</span>kam.</p>', "Er kam."),
+        ('<p>Er <span epub:type="pagebreak">xiv</span>kam.</p>', "Er kam."),
+    ],
+)
+def test_text_that_starts_a_new_page_is_kept(read, markup, text):
+    assert read("a.html", markup).text == text
+
+
+TITLES = ["Die Nixe", "Der Riese", "Die Fee"]
+STORY = f"<p>{TALE}</p>"
+
+
+@pytest.mark.parametrize(
+    ("name", "whole", "tale"),
+    [
+        ("a.html", "<h1>Märchen</h1>{}", f"<h2>{{}}</h2>{STORY}<h3>Der Abend</h3>{STORY}"),
+        (
+            "a.xml",
+            "<TEI><text><body>{}</body></text></TEI>",
+            f"<div><head>{{}}</head>{STORY}<div><head>Der Abend</head>{STORY}</div></div>",
+        ),
+    ],
+    ids=["HTML", "TEI"],
+)
+def test_a_tale_keeps_its_deeper_headings(read, name, whole, tale):
+    document = read(name, whole.format("".join(map(tale.format, TITLES))))
+    assert [each.name for each in split_collection(document)] == TITLES
+
+
+def test_a_higher_heading_at_the_end_fuses_no_tales(read):
+    titles = [f"{title} {where}" for title in TITLES for where in ("im Wald", "am See", "im Moor")]
+    tales = "".join(f"<h2>{title}</h2>{STORY}" for title in titles)
+    document = read("a.html", f"<h1>Märchen</h1>{STORY}{tales}<h1>Zur Autorin</h1>{STORY}")
+    assert [each.name for each in split_collection(document)][1:-1] == titles
+
+
+def test_a_style_that_is_based_on_a_heading_marks_a_chapter(read):
+    styles = (
+        '<w:style w:type="paragraph" w:styleId="h"><w:name w:val="heading 1"/></w:style>'
+        '<w:style w:type="paragraph" w:styleId="own"><w:name w:val="Anna\'s Titel"/>'
+        '<w:basedOn w:val="h"/></w:style>'
+    )
+    own = '<w:pPr><w:pStyle w:val="own"/></w:pPr>'
+    body = "".join(
+        f"<w:p>{own if part in CHAPTERS else ''}<w:r><w:t>{part}</w:t></w:r></w:p>"
+        for part in TEXT.split("\n\n")
+    )
+    files = {
+        "word/document.xml": f"<w:document {WORD}><w:body>{body}</w:body></w:document>",
+        "word/styles.xml": f"<w:styles {WORD}>{styles}</w:styles>",
+    }
+    assert chapters(read("a.docx", zipped(files))) == CHAPTERS
+
+
+def test_a_rule_file_in_a_folder_is_no_text(write, caplog):
+    tale = write("in/a.txt", TALE)
+    write("in/rules.yaml", "extends: novel")
+    assert expand_folders([tale.parent]) == [tale]
+    assert "rules.yaml" in caplog.text

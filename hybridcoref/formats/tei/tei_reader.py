@@ -84,7 +84,8 @@ def _headings(flow: ReadingText) -> Iterator[Passage]:
     for element in flow.elements:
         opens_division = element.parent and element.parent.name in DIVISIONS
         if element.name == "head" and opens_division and (span := flow.span_of(element)):
-            yield Passage(*span, " ".join(flow.text[slice(*span)].split()))
+            level = sum(each.name in DIVISIONS for each in element.ancestors())
+            yield Passage(*span, " ".join(flow.text[slice(*span)].split()), level)
 
 
 def _turns(flow: ReadingText, parts: Sequence[Part]) -> list[Passage]:
