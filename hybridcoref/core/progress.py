@@ -12,16 +12,16 @@ logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 _SECONDS_BETWEEN_LINES = 30
-_SECONDS_OF_A_SHORT_RUN = 60
+_SECONDS_OF_A_SHORT_PHASE = 10
 
 
 class Progress:
     """Logs the time left, by this run's own pace. A run that resumes gives its share `done`."""
 
-    def __init__(self, label: str, done: float = 0.0, quiet_seconds: float = 5) -> None:
+    def __init__(self, label: str, done: float = 0.0) -> None:
         self._label, self._done_before = label, done
         self._start = time.monotonic()
-        self._next_line = self._start + quiet_seconds
+        self._next_line = self._start + _SECONDS_OF_A_SHORT_PHASE
 
     def report(self, done: float, detail: str = "") -> bool:
         """Log this share if a line is due, and say whether one was."""
@@ -54,7 +54,7 @@ def with_progress(
         with click.progressbar(items, count, label, file=sys.stderr, show_pos=True) as bar:
             yield from bar
     else:
-        progress = Progress(label, quiet_seconds=_SECONDS_OF_A_SHORT_RUN)
+        progress = Progress(label)
         for done, item in enumerate(items, start=1):
             yield item
             if unit and 10 * done // count > 10 * (done - 1) // count:

@@ -1,1 +1,1 @@
-"""The encoder, the coarse-to-fine model and their training."""
+"""The encoder, with the coarse-to-fine and the incremental model on top."""

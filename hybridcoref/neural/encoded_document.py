@@ -55,6 +55,8 @@ if TYPE_CHECKING:
     from hybridcoref.neural.network import Network
 
 _LEAST_SPAN_PROBABILITY = 0.01
+# A share of the tokens suits running text. In *Eva rief ihren Sohn*, most words are mentions.
+_FEWEST_TOKENS = 100
 
 # Rows of candidates, and the probabilities of a new entity and of each of them.
 _Answer = tuple[list[int], list[float]]
@@ -151,7 +153,7 @@ class EncodedDocument:
         least = min(_LEAST_SPAN_PROBABILITY, config.mention_threshold, config.candidate_threshold)
         first, last = proposer.spans_within(segment.tokens, self._outline.sentence)
         logits = proposer(self._words, first, last)
-        kept = max(1, round(config.spans_per_token * len(segment.tokens)))
+        kept = max(1, round(config.spans_per_token * max(len(segment.tokens), _FEWEST_TOKENS)))
         probabilities, best = logits.sigmoid().topk(min(kept, config.max_spans, len(logits)))
         spans = zip(first[best].tolist(), last[best].tolist(), probabilities.tolist(), strict=True)
         return [(Mention(self._outline.document, a, b), p) for a, b, p in spans if p >= least]
