@@ -62,7 +62,9 @@ def write_outputs(
     check_writable(place := Path(output))
     is_folder = place.is_dir() or output.endswith(("/", os.sep))
     format = format or format_of(place, is_folder or several)
-    is_table = not is_folder and place.suffix.lower() == ".csv" and OUTPUT_FORMATS[format].is_table
+    chosen = OUTPUT_FORMATS[format]
+    extension = chosen.suffix.rpartition(".")[2]
+    is_table = not is_folder and chosen.is_table and place.suffix.lower() == f".{extension}"
     task = Task(results_of, format, style, several)
     read = [*others, *(cast for file in files for cast in casts_beside(file))]
     if not (is_folder or several):

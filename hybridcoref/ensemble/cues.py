@@ -2,6 +2,14 @@
 
 A feature's name is the key of its weight in a stored merger, so a name never changes.
 In these names, `network` is c2f.
+
+A link's features come from four places. Those of the first three also get a weight for each kind
+of mention.
+
+- `_new_features`: the option of starting a new entity
+- `_mention_features`: the mention against an earlier entity
+- `_support`: what rules, later mentions and speech say for an entity
+- `entity_features`: the mention's own entity against the earlier one, as wholes
 """
 
 import heapq
@@ -27,9 +35,12 @@ LINK_PRIOR = {"network": 1.0}
 STATED = "stated"
 _FROM_A_MODEL, _FROM_STEM, _FROM_TIES = 4, 3, 2
 
-Options = dict[Cluster | None, Features]
+# The features of each entity that may be chosen. None is a new entity, or no one.
+EntityOptions = dict[Cluster | None, Features]
+# Probabilities of mentions, summed by their entity.
 Pooled = dict[Cluster | None, float]
 
+# For each other entity, the evidence that links it to this one, summed by its source.
 Ties = dict[Cluster, Counter[str]]
 
 SPEAKER, ADDRESSEE = ROLES = ("speaker", "addressee")
@@ -70,7 +81,7 @@ def span_features(
     return described
 
 
-def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
+def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> EntityOptions:
     """The entities that an entity's first mention may join. `None` stands for a new entity."""
     own, kind = clusters.of[mention], votes.kind[mention]
     models = {
@@ -84,7 +95,7 @@ def link_options(votes: Votes, clusters: Clusters, mention: Mention) -> Options:
     namesakes, ties = _namesakes(votes, clusters, mention), ties_of(votes, clusters, own)
     support, agreement = _support(votes, clusters, mention), votes.profile_of[mention].agreement
     suggested = [*ranked["network"], *ranked["incremental"], *reversed(mates), *namesakes]
-    options: Options = {}
+    options: EntityOptions = {}
     for cluster in dict.fromkeys([*suggested, *_closest(ties), None]):
         if cluster is None:
             features = _new_features(votes, own, bool(mates), bool(namesakes))
@@ -242,7 +253,7 @@ def entity_features(own: Cluster, other: Cluster, ties: Mapping[str, float]) -> 
     clashes = sum(count * other.disagreement(kind) for kind, count in own.agreements.items())
     features["entities disagree"] = 3 * clashes / len(own.mentions)
     features["smaller size"] = math.log(min(len(own.mentions), len(other.mentions))) / 2
-    # Two that are long on stage together and were never linked are two.
+    # Entities whose mentions alternate for long without a link are different people.
     meanwhile = other.before(own.mentions[-1]) - other.before(own.mentions[0])
     features["side by side"] = math.log1p(min(meanwhile, len(own.mentions))) / 2
     if (own.kinds["we"] > 0) != (other.kinds["we"] > 0):
@@ -263,7 +274,7 @@ def own_ich(votes: Votes, clusters: Clusters, quote: Quote) -> Cluster | None:
     return max(entities, key=entities.__getitem__, default=None)
 
 
-def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> Options:
+def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> EntityOptions:
     """The entities that may be a quote's speaker or addressee. `None` stands for no one.
 
     Evidence for the other role counts too, mostly against.
@@ -278,7 +289,7 @@ def role_options(votes: Votes, clusters: Clusters, quote: Quote, role: str) -> O
     for voice in ("first", "second"):
         pronouns = votes.voices[quote.first, voice]
         cues[f"{voice} person"] = pooled({m: 1 / len(pronouns) for m in pronouns}, clusters.of)
-    options: Options = {}
+    options: EntityOptions = {}
     for cluster in dict.fromkeys([*(found for cue in cues.values() for found in cue), None]):
         options[cluster] = {
             f"network: {role}": log_of(cues[f"network {role}"].get(cluster, 0.0)),

@@ -12,7 +12,7 @@ from hybridcoref.ensemble.cues import (
     ROLE_PRIOR,
     SPAN_PRIOR,
     SPEAKER,
-    Options,
+    EntityOptions,
     role_options,
     span_features,
 )
@@ -82,7 +82,7 @@ class _Oracle:
     def links(self, merger: Merger) -> list[Choice]:
         choices: list[Choice] = []
 
-        def watch(own: Cluster, options: Options) -> None:
+        def watch(own: Cluster, options: EntityOptions) -> None:
             # "New" is right only for a true first mention. Where earlier errors left no right
             # entity, the example is void: calling that "new" teaches the merger to split.
             entity = self._majority(own)
@@ -104,7 +104,7 @@ class _Oracle:
                 for role, who in roles.items():
                     yield self._choice(role_options(self.votes, clusters, quote, role), who)
 
-    def _choice(self, options: Options, entity: int | None) -> Choice:
+    def _choice(self, options: EntityOptions, entity: int | None) -> Choice:
         right = [
             at
             for at, cluster in enumerate(options)

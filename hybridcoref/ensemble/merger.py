@@ -20,7 +20,7 @@ from hybridcoref.ensemble.cues import (
     SPAN_PRIOR,
     SPEAKER,
     STATED,
-    Options,
+    EntityOptions,
     link_options,
     own_ich,
     role_options,
@@ -39,7 +39,7 @@ UNCALIBRATED = {"logit": 1.0}
 MAIN_NAME, ONE_VOICE = UNRANKED = ("a main name", "one speaker's ich")
 _LIKELY = 0.95
 
-Watcher = Callable[[Cluster, Options], None]
+Watcher = Callable[[Cluster, EntityOptions], None]
 
 Opinions = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -199,7 +199,7 @@ class Merger:
         chance = probabilities(self.calibration, [calibration_features(share, kind), {}])[0]
         return Link(mention, to, SOURCE, chance, *said)
 
-    def _likeliest(self, options: Options) -> Cluster | None:
+    def _likeliest(self, options: EntityOptions) -> Cluster | None:
         chances = probabilities(self.role_weights, list(options.values()))
         return list(options)[chances.index(max(chances))]
 

@@ -152,7 +152,7 @@ class Cluster:
         return (self.veto(other) or "").startswith(BAN)
 
     def disagreement(self, agreement: frozenset[str]) -> float:
-        """The share of mentions that do not agree. One slip of the tagger weighs little so."""
+        """The share of mentions that do not agree, so that one tagging error counts little."""
         clashes = sum(n for other, n in self.agreements.items() if other.isdisjoint(agreement))
         return clashes / len(self.mentions)
 

@@ -1,1 +1,1 @@
-"""Results as people read them, and the choice among all output formats."""
+"""Results as people read them: marked text, tables, networks and the page."""

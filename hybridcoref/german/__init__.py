@@ -1,1 +1,1 @@
-"""Facts about German: spelling, quotation marks, pronouns, names."""
+"""Facts about German: spelling, pronouns, declension, and word lists."""

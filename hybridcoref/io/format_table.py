@@ -91,7 +91,7 @@ class InputFormat(Format, ABC):
 
 
 class OutputFormat(Format, ABC):
-    """Its files get the `suffix`. An output's name may also choose it by `other_suffixes`."""
+    """Files written in it end in `suffix`. `-o` chooses it by that, or by `other_suffixes`."""
 
     suffix: str
     other_suffixes: tuple[str, ...] = ()
@@ -152,7 +152,7 @@ class Json(InputFormat, OutputFormat):
 
 
 class Jsonlines(Json):
-    """Read as JSON is, since each object shows which of the two it is."""
+    """It shares the JSON reader, which tells a result from a jsonlines document by its keys."""
 
     name, suffix = "jsonlines", ".jsonlines"
     other_suffixes = (".jsonl",)

@@ -29,6 +29,7 @@ class Property:
 
 
 def _whether(test: Callable[[Profile], object]) -> Property:
+    """A condition whose value in a rule is `true` or `false`."""
     return Property(TRUTH, lambda profile: ["true" if test(profile) else "false"])
 
 

@@ -22,7 +22,7 @@ from hybridcoref.parsing.threads import workers
 from recipes.fast.lessons import Lesson
 from recipes.fast.student import gate_loss, losses
 
-_EPOCHS, _WARM_UP = 3, 20
+_EPOCHS, _WARM_UP = 2, 20
 _STEPS_BETWEEN_CHECKPOINTS = 50
 # The gate grows too sure of its lessons. On dev, this logit takes its misses from 1% to 0.3%.
 _LENIENCE = 1.5

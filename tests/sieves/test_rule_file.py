@@ -73,7 +73,7 @@ def test_a_later_format_is_refused(write):
 
 def test_the_shipped_schema_is_current_and_knows_every_key():
     schema = json.loads((RESOURCES / "rules.schema.json").read_bytes())
-    assert schema == rule_file_schema(), "run: hybridcoref rules schema > rules.schema.json"
+    assert schema == rule_file_schema(), "write it again with `hybridcoref rules schema`"
     assert set(schema["properties"]) == set(FILE_KEYS)
     assert set(schema["properties"]["rules"]["items"]["properties"]) == set(RULE_KEYS)
 
