@@ -153,7 +153,9 @@ class EncodedDocument:
         least = min(_LEAST_SPAN_PROBABILITY, config.mention_threshold, config.candidate_threshold)
         first, last = proposer.spans_within(segment.tokens, self._outline.sentence)
         logits = proposer(self._words, first, last)
-        kept = max(1, round(config.spans_per_token * max(len(segment.tokens), _FEWEST_TOKENS)))
+        is_short_text = len(self._words) < _FEWEST_TOKENS
+        tokens = _FEWEST_TOKENS if is_short_text else len(segment.tokens)
+        kept = max(1, round(config.spans_per_token * tokens))
         probabilities, best = logits.sigmoid().topk(min(kept, config.max_spans, len(logits)))
         spans = zip(first[best].tolist(), last[best].tolist(), probabilities.tolist(), strict=True)
         return [(Mention(self._outline.document, a, b), p) for a, b, p in spans if p >= least]
