@@ -85,11 +85,6 @@ class Encoder(nn.Module):
         if (precision.name, precision.device) == (BF16, "cpu"):
             use_plain_attention(self.pretrained)
 
-    @property
-    def most_threads(self) -> int | None:
-        """How many threads may run it at once. A GPU takes one."""
-        return None if self.precision.device == "cpu" else 1
-
     def lower_states(self, segment: Segment) -> Tensor:
         """[pieces, width]: the output of the frozen layers, which training can keep."""
         if not self.lower:

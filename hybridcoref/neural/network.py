@@ -53,10 +53,8 @@ class Network(nn.Module):
     def word_vectors(self, segments: Sequence[Segment]) -> Tensor:
         """[tokens, width]"""
         words = torch.empty(segments[-1].tokens.stop, self.encoder.width, dtype=torch.half)
-        with workers() as pool:
-            # A GPU is entered from the caller's thread alone: a second one crashes MPS.
-            each = pool.map if self.encoder.precision.device == "cpu" else map
-            encoded = each(torch.no_grad()(self.encoder.encode), segments)
+        with workers(self.encoder.precision.most_threads) as pool:
+            encoded = pool.map(torch.no_grad()(self.encoder.encode), segments)
             for segment, vectors in zip(segments, encoded, strict=True):
                 words[segment.tokens.start : segment.tokens.stop] = vectors
         return words

@@ -111,6 +111,11 @@ class Precision:
         place = choose_device(device)
         return cls(BF16 if is_fast_at_bf16(place) else FP32, place.type)
 
+    @property
+    def most_threads(self) -> int | None:
+        """How many threads may run the encoder at once. A second one crashes MPS."""
+        return None if self.device == "cpu" else 1
+
     def converted(
         self, linear: nn.Linear, typical: Tensor | None = None, floor: float | None = None
     ) -> nn.Module:

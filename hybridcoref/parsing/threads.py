@@ -12,11 +12,14 @@ Answer = TypeVar("Answer")
 
 
 class Workers:
-    def __init__(self, pool: ThreadPoolExecutor, count: int) -> None:
+    def __init__(self, pool: ThreadPoolExecutor | None, count: int) -> None:
         self._pool, self._count = pool, count
 
     def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
         """The answers in order. Only a few are made ahead of their use, to bound the memory."""
+        if self._pool is None:
+            yield from map(work, items)
+            return
         waiting = (self._pool.submit(work, item) for item in items)
         running: deque[Future[Answer]] = deque(islice(waiting, 2 * self._count))
         while running:
@@ -29,7 +32,8 @@ def workers(most: int | None = None) -> Iterator[Workers]:
     """As many workers as PyTorch has threads. Meanwhile the caller computes on one thread too.
 
     Whole calls share out better than the small steps within them. Sums are then always taken in
-    one order, so that a result does not depend on the number of cores.
+    one order, so that a result does not depend on the number of cores. With `most` at 1, the caller
+    does the work in its own thread.
     """
     import torch
 
@@ -38,7 +42,7 @@ def workers(most: int | None = None) -> Iterator[Workers]:
     pool = ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,))
     torch.set_num_threads(1)
     try:
-        yield Workers(pool, count)
+        yield Workers(None if most == 1 else pool, count)
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)

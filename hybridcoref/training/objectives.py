@@ -74,7 +74,7 @@ class CoarseToFineObjective(Objective):
     def __init__(self, network: TrainableNetwork, encoder: TextEncoder) -> None:
         super().__init__(network, encoder)
         config = network.config
-        self.most_threads = network.encoder.most_threads
+        self.most_threads = network.encoder.precision.most_threads
         self._fresh: list[tuple[Stretch, Tensor]] = []
         self.epochs = config.head_epochs + config.adapter_epochs
         self.groups = [ParameterGroup(list(network.heads.parameters()), config.head_learning_rate)]

@@ -128,7 +128,7 @@ class TextEncoder:
                 stretch.keep(self._cache.get(segment, part, self._encoded))
 
         stretches = [Stretch(text, (segment,)) for text in texts for segment in text.segments]
-        with workers(self._encoder.most_threads) as pool:
+        with workers(self._encoder.precision.most_threads) as pool:
             for _ in with_progress(pool.map(encode, stretches), "Encoding", len(stretches)):
                 pass
 
