@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import sqrt
 
 from hybridcoref.characters import traits
 from hybridcoref.characters.appellations import Appellation, WordUsage
@@ -18,6 +19,8 @@ from hybridcoref.german.lexicon import Lexicon, bundled_lexicon
 from hybridcoref.german.pronouns import SEX_LABELS, Pronoun
 from hybridcoref.speech.turns import find_turns
 
+MAIN, MINOR, PASSING = RANKS = ("main", "minor", "passing")
+
 _NOMINATIVES = {"ich": "ich", "wir": "wir", "du": "du", "euch": "ihr", "er": "er", "es": "es"}
 _NOMINATIVES |= {"ihm": "er", "sein": "er"} | dict.fromkeys(("sie", "ihr", "ihre", "ihnen"), "sie")
 # They say how the speaker feels or counts, and not who is meant.
@@ -27,6 +30,7 @@ _LEAST_SHARE_OF_AN_EPITHET = 0.2
 _LEAST_SHARE_OF_ARTICLES = 0.02
 _MANY_MENTIONS = 100
 _OUTWEIGHS = 8
+_FEWEST_OF_A_MINOR, _MINOR_SHARE_OF_A_MAIN = 3, 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,7 @@ class Figure:
         sex: `feminine`, `masculine` or None, as in `Entity.gender`. `gender` has the tables' word.
         is_group: Whether it is several people.
         speeches: How many quotes and turns it speaks.
+        rank: `main`, `minor` or `passing`, by its mentions and the length of the text.
         is_named: Whether a cast or file gave the name.
         epithet: The stem of an adjective that tells it from its namesakes.
         number: Above 1 if only a number tells it from its namesakes.
@@ -54,6 +59,7 @@ class Figure:
     sex: str | None = None
     is_group: bool = False
     speeches: int = 0
+    rank: str = PASSING
     is_named: bool = field(default=False, repr=False)
     epithet: str | None = field(default=None, repr=False)
     number: int = field(default=1, repr=False)
@@ -91,7 +97,7 @@ def roster_of(resolution: Resolution) -> list[Figure]:
     figures = list(_figures(resolution, phrases, lexicon))
     figures = _with_members(figures, couples_of(resolution, phrases))
     figures.sort(key=lambda figure: -len(figure.entity.mentions))
-    return _with_numbers(_with_epithets(figures))
+    return _with_ranks(_with_numbers(_with_epithets(figures)))
 
 
 def lexicon_of(resolution: Resolution) -> Lexicon:
@@ -276,6 +282,22 @@ def _adjectives(figure: Figure) -> list[str]:
         if stem not in _IDLE_ADJECTIVES
         and (stem in first or count >= _LEAST_SHARE_OF_AN_EPITHET * len(best.uses))
     ]
+
+
+def _with_ranks(figures: list[Figure]) -> list[Figure]:
+    """A longer text has more main characters, each with a smaller share: hence the root."""
+    least_of_main = sqrt(sum(len(figure.entity.mentions) for figure in figures) / 2)
+    least_of_minor = max(_FEWEST_OF_A_MINOR, _MINOR_SHARE_OF_A_MAIN * least_of_main)
+
+    def rank(figure: Figure) -> str:
+        count = len(figure.entity.mentions)
+        # A couple, or a chain of *er* that found no noun, is no character in its own right.
+        is_someone = figure.is_named or figure.appellations or figure.name == "ich"
+        if count >= least_of_main and is_someone:
+            return MAIN
+        return MINOR if count >= least_of_minor or figure.is_named else PASSING
+
+    return [replace(figure, rank=rank(figure)) for figure in figures]
 
 
 def _with_numbers(figures: list[Figure]) -> list[Figure]:

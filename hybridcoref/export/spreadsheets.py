@@ -25,7 +25,8 @@ _BLANKS = re.compile(r"[\s\x00-\x1f\x7f]+")
 
 
 def write_characters(resolutions: Sequence[Resolution]) -> str:
-    return _table("entity name aliases kind gender mentions speeches", _characters, resolutions)
+    columns = "entity name aliases kind gender mentions speeches rank"
+    return _table(columns, _characters, resolutions)
 
 
 def write_mentions(resolutions: Sequence[Resolution]) -> str:
@@ -40,7 +41,8 @@ def write_quotes(resolutions: Sequence[Resolution]) -> str:
 def _characters(resolution: Resolution) -> Iterator[Row]:
     for figure in roster_of(resolution):
         names = figure.entity.id, figure.label, " | ".join(figure.aliases)
-        yield *names, figure.kind, figure.gender, len(figure.entity.mentions), figure.speeches
+        counts = len(figure.entity.mentions), figure.speeches
+        yield *names, figure.kind, figure.gender, *counts, figure.rank
 
 
 def _mentions(resolution: Resolution) -> Iterator[Row]:

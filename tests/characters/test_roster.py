@@ -104,6 +104,20 @@ def test_the_hero_needs_no_epithet_beside_a_passing_namesake():
     assert labels(story) == ["Braut", "reiche Braut"]
 
 
+def test_the_rank_goes_by_the_length_of_the_text():
+    def ranks(times):
+        story = "[Anna]1 sang . " * times + "[Karl]2 kam . " * 6 + "Ein [Bote]3 ging ."
+        return [figure.rank for figure in roster_of(labelled(story))]
+
+    assert ranks(10) == ["main", "main", "passing"]
+    assert ranks(200) == ["main", "minor", "passing"]
+
+
+def test_a_chain_of_pronouns_is_no_main_character_but_the_narrator_is():
+    figures = roster_of(labelled("[Ich]1 rief , [er]2 kam . " * 5))
+    assert [(f.label, f.rank) for f in figures] == [("ich", "main"), ("er", "minor")]
+
+
 def test_numbers_pass_over_a_name_that_has_one():
     assert numbered(["a", "a (2)", "a", "a"]) == ["a", "a (2)", "a (3)", "a (4)"]
 

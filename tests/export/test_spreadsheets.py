@@ -37,9 +37,9 @@ def test_the_characters_as_german_excel_reads_them(story):
         render_bytes(story, "csv")
         == codecs.BOM_UTF8
         + (
-            "document;entity;name;aliases;kind;gender;mentions;speeches\r\n"
-            "test;1;Jörg;Müller;individual;male;2;1\r\n"
-            "test;3;Mägde;;group;female;1;0\r\n"
+            "document;entity;name;aliases;kind;gender;mentions;speeches;rank\r\n"
+            "test;1;Jörg;Müller;individual;male;2;1;main\r\n"
+            "test;3;Mägde;;group;female;1;0;passing\r\n"
         ).encode()
     )
 
