@@ -11,13 +11,13 @@ from hybridcoref.io.loading import read_labelled
     [
         ("grimm", "fairy-tale", {"sieves": 58, "c2f": 77, "incremental": 77, "hybrid": 78}),
         ("novels", "novel", {"sieves": 54, "c2f": 71, "incremental": 71, "hybrid": 72}),
-        ("pcc", "news", {"sieves": 39, "c2f": 43, "incremental": 43, "hybrid": 43}),
+        ("pcc", "pcc", {"sieves": 39, "c2f": 43, "incremental": 43, "hybrid": 43}),
     ],
 )
 def test_end_to_end_scores_hold(data, corpus, domain, floors):
-    scores = hybridcoref.evaluate(data / corpus / "dev", domain=domain, singletons=domain != "news")
+    scores = hybridcoref.evaluate(data / corpus / "dev", domain=domain, singletons=domain != "pcc")
     assert {system: min(scores[system].conll, floors[system]) for system in floors} == floors
-    assert scores["hybrid"].conll >= scores["c2f"].conll - (domain == "news")
+    assert scores["hybrid"].conll >= scores["c2f"].conll - (domain == "pcc")
 
 
 @pytest.mark.parametrize(

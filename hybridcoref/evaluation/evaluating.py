@@ -16,7 +16,7 @@ from hybridcoref.formats.sources import has_speakers
 from hybridcoref.io.loading import read_labelled
 from hybridcoref.metrics.matching import EXACT, Alignment, align
 from hybridcoref.metrics.scores import Scores, score_alignments
-from hybridcoref.pipeline.domain import DEFAULT_DOMAIN, scheme_of
+from hybridcoref.pipeline.domain import DEFAULT_DOMAIN, includes_prepositions, scheme_of
 from hybridcoref.pipeline.driver import Analysis, Driver, Input
 from hybridcoref.pipeline.options import FileOptions, Options
 
@@ -133,6 +133,10 @@ def warn_of_pitfalls(inputs: Sequence[Input], systems: Sequence[str]) -> dict[st
         logger.warning(
             "the corpus seems to mark %s and the domain marks %s, %s", corpus, domain, cause
         )
+    plain = [each.labels for each in inputs if not each.parts.sieves.rules.mentions.prepositions]
+    if corpus == domain and includes_prepositions(plain):
+        cause = "so the scores will be too low; give --domain pcc"
+        logger.warning("the corpus counts prepositions into its mentions, %s", cause)
     running, texts = set(systems), [each.document for each in inputs]
     by_model, by_merger = [], []
     for each in inputs:

@@ -68,9 +68,13 @@ _BY_ENDING = {
 _MOST_WORDS = 6
 
 
+def is_contraction(norm: str) -> bool:
+    return norm.lower() in _CONTRACTIONS
+
+
 def expand_contraction(norm: str) -> tuple[str, ...]:
     """*Zum* as *Zu dem*; any other token as itself."""
-    if norm.lower() not in _CONTRACTIONS:
+    if not is_contraction(norm):
         return (norm,)
     preposition, article = _CONTRACTIONS[norm.lower()]
     return (norm[0] + preposition[1:], article)

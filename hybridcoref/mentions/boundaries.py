@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.determiners import expand_contraction
+from hybridcoref.german.determiners import is_contraction
 
 
 def with_preposition(phrase: Mention) -> Mention:
@@ -15,11 +15,11 @@ def with_preposition(phrase: Mention) -> Mention:
     )
 
 
-def without_preposition(phrase: Mention) -> Mention:
-    """The article of *ins Haus* cannot be parted from its preposition, so that phrase stays."""
+def without_preposition(phrase: Mention, keep_contraction: bool = True) -> Mention:
+    """A contraction holds the article too, so plays have *[ins Haus]*, and news *ins [Haus]*."""
     document, word = phrase.document, phrase.document.tokens[phrase.first].norm
-    is_apart = phrase.first < phrase.last and len(expand_contraction(word)) == 1
-    if is_apart and _is_preposition(document, phrase.first) and not phrase.gaps:
+    stays = phrase.first == phrase.last or (keep_contraction and is_contraction(word))
+    if not stays and _is_preposition(document, phrase.first) and not phrase.gaps:
         return replace(phrase, first=phrase.first + 1)
     return phrase
 

@@ -36,6 +36,7 @@ class Conventions:
     """For any but the defaults, the document must be parsed."""
 
     prepositions: bool = False
+    contractions: bool = True
     bound_pronouns: bool = True
     # The odds that a mention starts a new entity are multiplied by this.
     new_entity_odds: float = 1.0
@@ -43,12 +44,14 @@ class Conventions:
     profiles: Callable[[Sequence[Mention]], Iterable[Profile]] | None = None
 
     def to_model(self, mention: Mention) -> Mention:
-        return without_preposition(mention) if self.prepositions else mention
+        return without_preposition(mention, self.contractions) if self.prepositions else mention
 
     def from_model(self, mention: Mention) -> Mention | None:
         if not self.bound_pronouns and is_bound_pronoun(mention):
             return None
-        return with_preposition(mention) if self.prepositions else mention
+        if self.prepositions:
+            return with_preposition(mention)
+        return mention if self.contractions else without_preposition(mention, self.contractions)
 
 
 if TYPE_CHECKING:

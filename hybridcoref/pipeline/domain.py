@@ -9,14 +9,14 @@ from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.yaml_file import read_yaml
-from hybridcoref.german.determiners import PREPOSITIONS, determiner_kind, expand_contraction
+from hybridcoref.german.determiners import PREPOSITIONS, determiner_kind, is_contraction
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.sieves.rule_file import FILE_KEYS, extend_rules
 from hybridcoref.sieves.rules import RuleSet
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_DOMAIN, DRAMA, NEWS = "novel", "drama", "news"
+DEFAULT_DOMAIN, DRAMA, NEWS, PCC = "novel", "drama", "news", "pcc"
 BUILT_IN = {file.stem: file for file in sorted((RESOURCES / "domains").glob("*.yaml"))}
 _WORD_LISTS_ONLY = "nothing"
 # Where mentions include their preposition, a tenth or more begin with one, and else hardly any.
@@ -36,11 +36,24 @@ def labelled_scheme(corpus: Sequence[Resolution]) -> str | None:
 
 
 def domain_of_phrases(corpus: Sequence[Resolution]) -> str:
-    """Of the two domains that mark phrases, the one whose mentions are like those labelled."""
-    wide = [each for labels in corpus for each in labels.mentions if each.first < each.last]
-    count = sum(expand_contraction(_word_at(each).lower())[0] in PREPOSITIONS for each in wide)
-    total = sum(len(labels.mentions) for labels in corpus)
-    return NEWS if count > _SHARE_WITH_PREPOSITION * total else DRAMA
+    """Of the domains that mark phrases, the one whose mentions are like those labelled."""
+    if includes_prepositions(corpus):
+        return PCC
+    if any(any(labels.document.speakers) for labels in corpus):
+        return DRAMA
+    mentions = [each for labels in corpus for each in labels.mentions]
+    inside = sum(is_contraction(_word_at(each)) for each in mentions)
+    outside = sum(is_contraction(_word_at(each, -1)) for each in mentions if each.first > 0)
+    return NEWS if outside > inside else DRAMA
+
+
+def includes_prepositions(corpus: Sequence[Resolution]) -> bool:
+    """Whether the labels have *[in Berlin]* rather than *in [Berlin]*."""
+    mentions = [each for labels in corpus for each in labels.mentions]
+    count = sum(
+        each.first < each.last and _word_at(each).lower() in PREPOSITIONS for each in mentions
+    )
+    return count > _SHARE_WITH_PREPOSITION * len(mentions)
 
 
 def _scheme_by_determiners(corpus: Sequence[Resolution]) -> str | None:

@@ -212,6 +212,7 @@ class Analysis:
         policy = self._policy
         conventions = Conventions(
             policy.prepositions,
+            policy.contractions,
             policy.bound_pronouns,
             policy.new_entity_odds,
             partial(self.parts.sieves.rules.profiles, self.document),

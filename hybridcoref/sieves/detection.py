@@ -6,7 +6,7 @@ from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.declension import PARTICLES, stem
-from hybridcoref.german.determiners import determiner_kind, expand_contraction
+from hybridcoref.german.determiners import determiner_kind, is_contraction
 from hybridcoref.german.lexicon import REMOVED, Lexicon, word_keys
 from hybridcoref.german.pronouns import (
     FEMININE,
@@ -20,7 +20,7 @@ from hybridcoref.german.pronouns import (
 from hybridcoref.mentions.boundaries import is_bound_pronoun
 from hybridcoref.mentions.profiling import is_name, opens_relative_clause, relative_head
 from hybridcoref.parsing.clauses import NOMINAL, predicate_above, subject_of
-from hybridcoref.sieves.rules import RuleSet
+from hybridcoref.sieves.rules import MentionPolicy, RuleSet
 from hybridcoref.speech.quotes import find_speech, is_speech_verb, subject_after_object
 from hybridcoref.text.marks import CLOSING, OPENING
 
@@ -42,7 +42,7 @@ class MentionFinder:
         self._bound_pronouns = rules.mentions.bound_pronouns
         self._norms = [token.norm for token in document.tokens]
         self._nouns = (
-            NounPhrases(document, rules.lexicon, rules.mentions.prepositions)
+            NounPhrases(document, rules.lexicon, rules.mentions)
             if rules.mentions.scheme == PHRASES
             else CharacterNouns(document, rules.lexicon)
         )
@@ -250,8 +250,8 @@ class CharacterNouns:
 class NounPhrases:
     """The nominal mentions of the phrase scheme: whole noun phrases, of things as well."""
 
-    def __init__(self, document: Document, lexicon: Lexicon, prepositions: bool) -> None:
-        self._document, self._lexicon, self._prepositions = document, lexicon, prepositions
+    def __init__(self, document: Document, lexicon: Lexicon, policy: MentionPolicy) -> None:
+        self._document, self._lexicon, self._policy = document, lexicon, policy
         speeches = find_speech(document, lexicon)
         self._headings = [speech.label for speech in speeches if speech.turn and speech.label]
         self._in_heading = {index for heading in self._headings for index in heading}
@@ -291,9 +291,8 @@ class NounPhrases:
             if is_pause or index in self._in_heading:
                 first = index + 1
         if first - 1 in document.children(head, "case"):
-            # The article of *ins Haus* cannot be parted from its preposition.
-            is_fused = len(expand_contraction(document.tokens[first - 1].norm)) > 1
-            if self._prepositions or is_fused:
+            is_fused = is_contraction(document.tokens[first - 1].norm)
+            if self._policy.prepositions or (is_fused and self._policy.contractions):
                 first -= 1
         return Mention(document, first, last)
 

@@ -253,6 +253,7 @@ def rule_file_schema() -> Schema:
                 scheme=_choice(SCHEMES),
                 singletons=_BOOLEAN,
                 prepositions=_BOOLEAN,
+                contractions=_BOOLEAN,
                 bound_pronouns=_BOOLEAN,
                 new_entity_odds={"type": "number", "exclusiveMinimum": 0},
             ),

@@ -142,6 +142,7 @@ class MentionPolicy:
     scheme: str = CHARACTERS
     singletons: bool = True
     prepositions: bool = False
+    contractions: bool = True
     bound_pronouns: bool = True
     new_entity_odds: float = 1.0
 

@@ -111,10 +111,11 @@ def test_a_play_is_resolved_in_phrases_with_its_speakers(run, write, system):
     assert any({"einen Brief", "den Brief"} <= set(chain) for chain in texts.values())
 
 
-def test_news_mentions_include_their_preposition(run, write):
+@pytest.mark.parametrize(("domain", "phrase"), [("news", "die Brücke"), ("pcc", "auf die Brücke")])
+def test_only_pcc_counts_the_preposition_into_a_mention(run, write, domain, phrase):
     text = "Die Stadt baut eine Brücke. Der Bürgermeister ist stolz auf die Brücke."
-    options = ("--domain", "news", "--system", "c2f", "--format", "json")
+    options = ("--domain", domain, "--system", "c2f", "--format", "json")
     entities = json.loads(run("resolve", write("a.txt", text), *options)[1])["entities"]
-    assert ["eine Brücke", "auf die Brücke"] in [
+    assert ["eine Brücke", phrase] in [
         [mention["text"] for mention in entity["mentions"]] for entity in entities
     ]

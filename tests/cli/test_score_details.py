@@ -84,6 +84,12 @@ def test_eval_warns_of_another_scheme(run, corpus):
     assert run(*SIEVES, key, "--domain", "news")[2] == ""
 
 
+def test_eval_warns_of_labels_with_prepositions(run, corpus):
+    key = corpus("key", "[Der König]1 wohnt [in der Burg]2 . [Er]1 liebt [die Burg]2 .")
+    assert "give --domain pcc" in run(*SIEVES, key, "--domain", "news")[2]
+    assert run(*SIEVES, key, "--domain", "pcc")[2] == ""
+
+
 def test_eval_warns_of_training_texts_only_when_the_model_runs(run, tiny_model, tiny_encoder):
     arguments = [*SIEVES, "--model", tiny_model, "--encoder", tiny_encoder, "--json"]
     _, out, error = run(*arguments, "--system", "c2f", "--significance")

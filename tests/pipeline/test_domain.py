@@ -40,5 +40,5 @@ def test_a_circle_of_files_is_refused(write):
 
 
 def test_an_unknown_domain_names_the_known_ones():
-    with pytest.raises(HybridcorefError, match="drama, fairy-tale, news, novel"):
+    with pytest.raises(HybridcorefError, match="drama, fairy-tale, news, novel, pcc"):
         load_rules("fairytale")

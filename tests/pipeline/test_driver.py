@@ -60,7 +60,9 @@ def test_resolve_eval_and_explain_give_one_answer(run, write, tmp_path, name, co
     [
         (HEADS, "novel"),
         (PHRASES, "drama"),
-        (WITH_PREPOSITIONS, "news"),
+        (WITH_PREPOSITIONS, "pcc"),
+        ("[Der König]1 wohnt [im Schloss]2 . [Er]1 liebt [das Schloss]2 .", "drama"),
+        ("[Der König]1 wohnt im [Schloss]2 . [Er]1 liebt [das Schloss]2 .", "news"),
         (ONLY_NAMES, "novel"),
         (WITHOUT_PRONOUNS, "novel"),
     ],

@@ -40,7 +40,18 @@ def test_words_add_and_remove_mentions(parser, write):
 def test_the_phrase_scheme_takes_whole_phrases_of_things_too(parser):
     text = "Der Sohn des Königs wohnt in einem alten Haus."
     assert found(parser, text, "drama") == ["Der Sohn des Königs", "des Königs", "einem alten Haus"]
-    assert found(parser, text, "news")[-1] == "in einem alten Haus"
+
+
+@pytest.mark.parametrize(
+    ("domain", "phrases"),
+    [
+        ("news", ["Berlin", "neuen Rathaus"]),
+        ("drama", ["Berlin", "im neuen Rathaus"]),
+        ("pcc", ["In Berlin", "im neuen Rathaus"]),
+    ],
+)
+def test_the_domain_says_where_a_phrase_begins(parser, domain, phrases):
+    assert found(parser, "In Berlin wird im neuen Rathaus getanzt.", domain) == phrases
 
 
 TEXT = (

@@ -2,13 +2,11 @@
 format_version: 1
 extends: novel
 
-# As in the Potsdam Commentary Corpus, a mention includes the preposition that governs it, and
-# relative and reflexive pronouns are none.
+# A mention is a plain noun phrase: in [Berlin], im [neuen Rathaus].
 mentions:
   scheme: phrases
   singletons: false
-  prepositions: true
-  bound_pronouns: false
+  contractions: false
   # An article returns to its things more often than a play, on which the models were trained.
   new_entity_odds: 0.6
 
