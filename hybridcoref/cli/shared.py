@@ -184,7 +184,8 @@ errors = click.option(
 def by(*further: str) -> Callable[[Command], Command]:
     return click.option(
         "--by",
-        type=click.Choice(["document", "kind", *further]),
+        type=click.Choice(["document", "kind", "character", *further]),
         multiple=True,
-        help="Break the scores down; a kind is name, noun or pronoun. May be given more than once.",
+        help="Break the scores down. A kind is name, noun or pronoun; character gives the share of "
+        "the main characters' mentions that are right. May be given more than once.",
     )

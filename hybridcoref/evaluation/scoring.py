@@ -270,6 +270,8 @@ def details(
             yield sections.documents_section(answers, scores)
     if "kind" in by:
         yield sections.kinds_section(answers)
+    if "character" in by:
+        yield sections.characters_section(answers)
     if errors:
         yield sections.errors_section(answers, errors)
 

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
+from statistics import fmean
+from typing import Any
 
 from hybridcoref.export.escaping import printable
 from hybridcoref.export.marked_text import located, passage
 from hybridcoref.export.terminal_tables import LABELS, align_columns, metric_cell, metric_headers
 from hybridcoref.metrics import breakdowns
 from hybridcoref.metrics.breakdowns import Mistake, fusions, splits
+from hybridcoref.metrics.main_characters import LARGEST, MainCharacters, main_characters
 from hybridcoref.metrics.matching import Alignment, Part
 from hybridcoref.metrics.scores import Scores, score_alignments
 from hybridcoref.metrics.significance import CONFIDENCE, intervals, paired_test
@@ -82,6 +85,27 @@ def kinds_section(answers: Answers) -> Section:
     return Section("kinds", data, "By kind of mention\n" + table)
 
 
+def characters_section(answers: Answers) -> Section:
+    data = {system: _characters_data(alignments) for system, alignments in answers.items()}
+    kinds = [k for k in breakdowns.KINDS if any(k in each["kinds"] for each in data.values())]
+
+    def row(name: str, system: str, figures: Mapping[str, Any]) -> list[str]:
+        shares = [figures["right"], *map(figures["kinds"].get, kinds)]
+        values = [figures["characters"], *shares, figures["repeats"]]
+        cells = ("-" if x is None else str(round(x, 1)) for x in values)
+        return [printable(name), system, *cells]
+
+    rows = [["Document", "System", "Characters", "Right", *map(str.capitalize, kinds), "Repeats"]]
+    for system, means in data.items():
+        rows += [row(figures["name"], system, figures) for figures in means["documents"]]
+    rows += [row("mean", system, means) for system, means in data.items()]
+    title = (
+        "Main characters: percent of their mentions that are right, "
+        f"and repeats among the {LARGEST} largest entities\n"
+    )
+    return Section("characters", data, title + align_columns(rows, labels=2))
+
+
 def lengths_section(by_length: Mapping[int | None, Answers]) -> Section:
     """The length None stands for the documents as they are."""
     data: dict[str, list[object]] = {}
@@ -115,6 +139,32 @@ def errors_section(answers: Answers, most: int) -> Section:
 def _f1(scores: Scores) -> list[str]:
     values = scores.as_dict()
     return [f"{values[key]['f1']:.1f}" for key in LABELS]
+
+
+def _characters_data(alignments: Sequence[Alignment]) -> dict[str, Any]:
+    """Each document's figures, and their means. One without a main character has none."""
+    found = [(each.document.name, main_characters(each)) for each in alignments]
+    documents = [_shares(name, counts) for name, counts in found if counts.count]
+    means = {
+        key: fmean(each[key] for each in documents) if documents else None
+        for key in ("characters", "right", "repeats")
+    }
+    kinds = {
+        kind: fmean(shares)
+        for kind in breakdowns.KINDS
+        if (shares := [each["kinds"][kind] for each in documents if kind in each["kinds"]])
+    }
+    return means | {"kinds": kinds, "documents": documents}
+
+
+def _shares(name: str, counts: MainCharacters) -> dict[str, Any]:
+    return {
+        "name": name,
+        "characters": counts.count,
+        "right": 100 * counts.right.total() / counts.mentions.total(),
+        "repeats": counts.repeats,
+        "kinds": {kind: 100 * counts.right[kind] / n for kind, n in counts.mentions.items()},
+    }
 
 
 def _mistake_data(mistake: Mistake) -> dict[str, object]:
