@@ -53,7 +53,7 @@ def find_aliases(
         starts[word.lower()].append(number)
     found = []
     for character in cast:
-        for alias in (character.name, *character.aliases):
+        for alias in character.all_aliases:
             wanted = alias_words(alias)
             for start in {at for end in _ENDINGS for at in starts[wanted[0].lower() + end]}:
                 here = tuple(words[start : start + len(wanted)])
@@ -182,8 +182,7 @@ def _may_be_thing(document: Document, index: int, lexicon: Lexicon) -> bool:
 
 
 def _is_given_with_article(occurrence: Occurrence) -> bool:
-    character = occurrence.character
-    aliases = (character.name, *character.aliases)
+    aliases = occurrence.character.all_aliases
     return any(" " in alias and alias_words(alias) == occurrence.words for alias in aliases)
 
 

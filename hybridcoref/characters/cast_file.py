@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,7 +20,12 @@ from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, SEX_LABELS, pronoun_of
 from hybridcoref.german.spelling import normalise_word, respelt
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# The keys of an entry that list places.
+CHAINS, MENTIONS, SPEECHES, SPOKEN_TO = PLACE_KEYS = ("chains", "mentions", "speeches", "spoken-to")
+_KEYS = ("name", "label", "aliases", "gender", *PLACE_KEYS, "character")
+_TRUTH = dict.fromkeys(("true", "yes", "ja"), True) | dict.fromkeys(("false", "no", "nein"), False)
+_PLACE = re.compile(r"([^\[\]]*)\[([^\[\]]*)\]([^\[\]]*)")
 _GENDERS = dict.fromkeys(("female", FEMININE, "f", "weiblich", "w"), FEMININE)
 _GENDERS |= dict.fromkeys(("male", MASCULINE, "m", "männlich"), MASCULINE)
 # As `tale_cast.yaml`, or a second download, `tale.cast (1).yaml`.
@@ -29,6 +35,38 @@ logger = logging.getLogger(__name__)
 
 # A folder's casts, and its other files, each under the folded names that they stand for.
 Listing = tuple[Mapping[str, list[Path]], Mapping[str, list[Path]]]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A passage under one of the `PLACE_KEYS`. Without brackets, all of it is `marked`."""
+
+    key: str
+    before: str
+    marked: str
+    after: str
+    has_brackets: bool = True
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.before}[{self.marked}]{self.after}" if self.has_brackets else self.marked
+
+
+@dataclass(frozen=True)
+class Entry(Character):
+    """A character of a cast file, or what is said to be none.
+
+    A name that `is_label` is no alias. The `number` tells apart two entries of one label.
+    """
+
+    places: tuple[Place, ...] = field(default=(), compare=False)
+    is_label: bool = False
+    is_character: bool = True
+    number: int = 0
+
+    @property
+    def all_aliases(self) -> tuple[str, ...]:
+        return self.aliases if self.is_label else super().all_aliases
 
 
 @lru_cache(maxsize=200_000)
@@ -43,20 +81,21 @@ def alias_words(alias: str) -> tuple[str, ...]:
     return tuple(words[1:] if len(words) > 1 and determiner_kind(words[0]) == "definite" else words)
 
 
-def read_cast(path: Path) -> list[Character]:
+def read_cast(path: Path) -> list[Entry]:
     listed = read_yaml(path)
     if listed.is_mapping:
         entries = listed.mapping(["format_version", "characters"])
-        if (version := entries.get("format_version")) and version.whole_number() != FORMAT_VERSION:
-            version.fail(f"this release reads format_version {FORMAT_VERSION} only")
+        version = entries.get("format_version")
+        if version and not 1 <= version.whole_number() <= FORMAT_VERSION:
+            version.fail(f"this release reads format_version 1 to {FORMAT_VERSION}")
         if "characters" not in entries:
             listed.fail("a cast needs the key characters")
         listed = entries["characters"]
-    cast: list[Character] = []
-    owners: dict[tuple[str, ...], Character] = {}
-    for item in listed.items():
-        cast.append(character := _character(item))
-        for alias in (character.name, *character.aliases):
+    cast: list[Entry] = []
+    owners: dict[tuple[str, ...], Entry] = {}
+    for number, item in enumerate(listed.items()):
+        cast.append(character := _entry(item, number))
+        for alias in character.all_aliases:
             if not (words := alias_words(alias)):
                 item.fail(f"{alias!r} has no word")
             owner = owners.setdefault(words, character)
@@ -71,7 +110,8 @@ def write_cast(
     """Each character stands under its note. Those whose names are `inactive` are commented out."""
     lines = [
         "# Correct this draft. Every alias of an entry goes to one character, and no two entries",
-        "# are joined. Remove an alias that fits several people.",
+        "# are joined. Remove an alias that fits several people. An entry may also have",
+        '# mentions: ["sagte das [Kind] leise"], speeches: ["Opening words"], or character: false.',
         f"format_version: {FORMAT_VERSION}",
         "characters:",
     ]
@@ -84,18 +124,48 @@ def write_cast(
     return "\n".join(lines) + "\n"
 
 
-def _character(item: Value) -> Character:
-    entries = item.mapping(["name", "aliases", "gender"]) if item.is_mapping else {"name": item}
-    if "name" not in entries:
-        item.fail("a character needs a name")
-    given = entries["aliases"].items() if "aliases" in entries else []
+def _entry(item: Value, number: int) -> Entry:
+    keys = item.mapping(_KEYS) if item.is_mapping else {"name": item}
+    keys = {key: value for key, value in keys.items() if value.items()}
+    is_character = "character" not in keys or _TRUTH[keys["character"].choice(_TRUTH, "value")]
+    name, label = (keys[key].text() if key in keys else "" for key in ("name", "label"))
+    if is_character and not (name or label):
+        item.fail("a character needs a name, or a label")
+    given = keys["aliases"].items() if "aliases" in keys else []
     aliases = [part.strip() for alias in given for part in re.split("[,;]", alias.text())]
-    for alias in (entries["name"].text(), *aliases):
+    for alias in (name, *aliases):
         if pronoun_of(alias):
-            item.fail(f"{alias!r} is a pronoun, and would take every such word in the text")
-    is_stated = "gender" in entries and entries["gender"].items()
-    gender = _GENDERS[entries["gender"].choice(_GENDERS, "gender")] if is_stated else None
-    return Character(entries["name"].text(), tuple(filter(None, aliases)), gender, item.line)
+            cause = "is a pronoun, and would take every such word in the text"
+            item.fail(f"{alias!r} {cause}; give its passage under mentions or chains")
+        if _PLACE.fullmatch(alias) and alias != name:
+            item.fail(f"{alias!r} is a passage, and no alias; put it under mentions")
+    if label:
+        aliases.insert(0, name)
+    return Entry(
+        label or name,
+        tuple(filter(None, aliases)),
+        _GENDERS[keys["gender"].choice(_GENDERS, "gender")] if "gender" in keys else None,
+        item.line,
+        tuple(_place(key, each) for key in PLACE_KEYS if key in keys for each in keys[key].items()),
+        is_label=bool(label) or not name,
+        is_character=is_character,
+        number=number,
+    )
+
+
+def _place(key: str, item: Value) -> Place:
+    if not item.is_scalar:  # YAML has taken its brackets, or its colon
+        item.fail('put the passage into straight double quotes: "sagte das [Kind] leise"')
+    passage = item.text()
+    if match := _PLACE.fullmatch(passage):
+        place = Place(key, match[1], match[2], match[3], line=item.line)
+    elif key in (SPEECHES, SPOKEN_TO) and "[" not in passage:
+        place = Place(key, "", passage, "", has_brackets=False, line=item.line)
+    else:
+        item.fail(f'{passage!r} needs one pair of brackets, as in "sagte das [Kind] leise"')
+    if not any(map(str.isalnum, place.marked)):
+        item.fail(f"{passage!r} marks no word")
+    return place
 
 
 def casts_beside(text: Path) -> list[Path]:

@@ -61,6 +61,9 @@ def resolve(
 @click.option("-o", "--output", metavar="PATH", help="A file, or a folder for several inputs.")
 @shared.format_options
 @click.option("--parse", is_flag=True, help="Parse a document that has no dependency trees.")
+@click.option(
+    "--cast", type=shared.PATH, metavar="FILE", help="Corrections to apply to the labels."
+)
 @shared.parsing
 @shared.as_options
 def convert(
@@ -68,16 +71,17 @@ def convert(
     output: str | None,
     format: str | None,
     parse: bool,
+    cast: Path | None,
     options: Options,
     **style: Any,
 ) -> None:
-    """Write saved results or a corpus in another format, with the labels as they are.
+    """Write saved results or a corpus in another format, as they are or with a cast.
 
     What the new format cannot hold is named on standard error.
     """
     from hybridcoref.batch.converting import convert_files
 
-    convert_files(inputs, output, format, parse, options, **style)
+    convert_files(inputs, output, format, parse, options, cast, **style)
 
 
 @click.command()

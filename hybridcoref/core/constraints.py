@@ -38,6 +38,10 @@ class Character:
     gender: str | None = None
     line: int | None = None
 
+    @property
+    def all_aliases(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
+
 
 @dataclass(frozen=True)
 class Demands:

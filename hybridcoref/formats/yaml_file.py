@@ -35,6 +35,10 @@ class Value:
     def is_mapping(self) -> bool:
         return isinstance(self.node, yaml.MappingNode)
 
+    @property
+    def is_scalar(self) -> bool:
+        return isinstance(self.node, yaml.ScalarNode)
+
     def mapping(self, keys: Collection[str] | None = None) -> dict[str, "Value"]:
         if self.node.value == "":
             return {}

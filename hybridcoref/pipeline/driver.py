@@ -15,7 +15,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hybridcoref.characters.cast import Cast, obey, with_speakers
+from hybridcoref.characters.cast import Cast, Casting, obey, with_speakers
 from hybridcoref.characters.cast_file import cast_beside
 from hybridcoref.core.choices import (
     END_TO_END,
@@ -237,31 +237,35 @@ class Analysis:
         if not self.document.tokens:
             return Resolution(self.document)
         given = None if mentions is None else self.own(mentions)
+        casting = cast.on(self.document, self._nested, add=given is None) if cast else None
         if system == HYBRID:
-            result, named = self._hybrid(given, cast)
+            result, named = self._hybrid(given, casting)
         else:
             if system == SIEVES:
                 result = self.parts.sieves.resolve(self.document, given)
             else:
                 result = self.encoded.resolve(given, system)
-            named = self._named(cast, result.mentions, add=given is None)
-        if not named:
-            return result
-        homonyms = cast.homonyms(result, self._nested) if cast and given is None else {}
-        result = obey(result, named, homonyms)
-        if cast and system in (SIEVES, HYBRID):
-            for mention, ban in broken_bans(self.parts.sieves, result, named):
-                cast.warn_of_ban(named[mention], ban, self.document)
+            named = casting.named(result.mentions) if casting else {}
+            named = with_speakers(self.document, result.mentions, named, add=given is None)
+        if not casting:
+            return obey(result, named) if named else result
+        result = casting.applied(result, named)
+        if system in (SIEVES, HYBRID):
+            kept = [mention for mention in named if mention in result.entity_of]
+            for mention, ban in broken_bans(self.parts.sieves, result, kept):
+                casting.warn_of_ban(named[mention], ban)
         return result
 
     def _hybrid(
-        self, given: list[Mention] | None, cast: Cast | None
+        self, given: list[Mention] | None, casting: Casting | None
     ) -> tuple[Resolution, dict[Mention, Character]]:
         """The merger's result, and the mentions whose character was known beforehand."""
         merger = self.parts.models.merger
         predicted = given is None
         mentions = self.chosen_mentions(merger) if given is None else given
-        named = self._named(cast, mentions, add=predicted)
+        mentions = casting.marked(mentions) if casting else mentions
+        named = casting.known(mentions) if casting else {}
+        named = with_speakers(self.document, mentions, named, add=predicted)
         votes = self.votes(sorted({*mentions, *named}), predicted, named)
         result = merger.merge(votes)
         if predicted and not self._policy.singletons:
@@ -292,10 +296,3 @@ class Analysis:
     def own(self, mentions: Iterable[Mention]) -> list[Mention]:
         """The same spans as views on the parsed document."""
         return [replace(mention, document=self.document) for mention in mentions]
-
-    def _named(
-        self, cast: Cast | None, mentions: list[Mention], add: bool
-    ) -> dict[Mention, Character]:
-        """The mentions whose character a cast, or a play's markup, gives."""
-        named = cast.mentions(self.document, mentions, self._nested, add) if cast else {}
-        return with_speakers(self.document, mentions, named, add)

@@ -63,7 +63,7 @@ def test_what_matches_nothing_is_reported(run, write):
         ("- {aliases: Eva}", "needs a name"),
         ("- {name: Eva, aliases: sie}", "is a pronoun"),
         ("- Ich", "is a pronoun"),
-        ("format_version: 2\ncharacters: []", "format_version 1 only"),
+        ("format_version: 3\ncharacters: []", "format_version 1 to 2"),
     ],
 )
 def test_a_wrong_cast_is_refused(write, content, cause):
@@ -171,8 +171,7 @@ def test_nor_where_a_system_has_linked_it_to_the_name(parser, write):
     links = [Link(noun, name, "test", 0.9), Link(pronoun, noun, "test", 0.9)]
     result = Resolution(document, named_entities([mentions]), links=links)
     cast = Cast(write("cast.yaml", "- Ernst"), bundled_lexicon())
-    named = cast.mentions(document, mentions, nested=False, add=True)
-    assert chains(obey(result, named, cast.homonyms(result, nested=False))) == [["Ernst", "er"]]
+    assert chains(cast.on(document, nested=False).applied(result)) == [["Ernst", "er"]]
 
 
 def test_a_noun_takes_any_article(parser):
