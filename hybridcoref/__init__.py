@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hybridcoref.characters.profiles import Predication, predications_of
     from hybridcoref.characters.roster import Figure, roster_of
     from hybridcoref.core.document import Document
     from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
@@ -25,10 +26,12 @@ __all__ = [
     "Mention",
     "ModelError",
     "Pipeline",
+    "Predication",
     "Quote",
     "Resolution",
     "Scores",
     "evaluate",
+    "predications_of",
     "read_results",
     "register_condition",
     "register_stanza_processor",
@@ -39,6 +42,7 @@ __all__ = [
 
 # Imported on first use, so that `hybridcoref --help` answers at once.
 _MODULES = {
+    "characters.profiles": ["Predication", "predications_of"],
     "characters.roster": ["Figure", "roster_of"],
     "core.document": ["Document"],
     "core.errors": ["HybridcorefError", "InputError", "ModelError"],

@@ -37,7 +37,7 @@ def convert_files(
     """`style` holds further arguments of `render`. The parser is loaded only if it is needed."""
     place = output or "-"
     format = format or format_of(Path(place), place.endswith(("/", "\\")) or Path(place).is_dir())
-    parser = parser_for(options)
+    parser, parse = parser_for(options), parse or OUTPUT_FORMATS[format].needs_parse
     if cast:
         read_cast(cast)  # a fault in it would strike every file
     converted = partial(_converted, format, parser, parse, cast)

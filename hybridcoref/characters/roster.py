@@ -9,7 +9,7 @@ from math import sqrt
 from hybridcoref.characters import traits
 from hybridcoref.characters.appellations import Appellation, WordUsage
 from hybridcoref.characters.noun_phrases import Phrase, couples_of, phrases_of
-from hybridcoref.characters.speeches import speeches_of
+from hybridcoref.characters.speeches import directions_in, speeches_of, words_in
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
@@ -45,6 +45,7 @@ class Figure:
         sex: `feminine`, `masculine` or None, as in `Entity.gender`. `gender` has the tables' word.
         is_group: Whether it is several people.
         speeches: How many quotes and turns it speaks.
+        words: How many words those have.
         rank: `main`, `minor` or `passing`, by its mentions and the length of the text.
         is_named: Whether a cast or file gave the name.
         epithet: The stem of an adjective that tells it from its namesakes.
@@ -59,6 +60,7 @@ class Figure:
     sex: str | None = None
     is_group: bool = False
     speeches: int = 0
+    words: int = 0
     rank: str = PASSING
     is_named: bool = field(default=False, repr=False)
     epithet: str | None = field(default=None, repr=False)
@@ -162,6 +164,10 @@ def _figures(
     usage = WordUsage(resolution.document, all_phrases.values(), lexicon)
     speeches = speeches_of(resolution)
     speech_counts = Counter(speech.speaker for speech in speeches)
+    word_counts: Counter[int | None] = Counter()
+    directions = directions_in(resolution.document)
+    for speech in speeches:
+        word_counts[speech.speaker] += words_in(resolution.document, speech, directions)
     speaker_names = _speaker_names(resolution.document, speeches)
     has_things = marks_phrases(resolution)
     for entity in resolution.entities:
@@ -190,6 +196,7 @@ def _figures(
             sex=sex,
             is_group=is_group,
             speeches=speech_counts[entity.id],
+            words=word_counts[entity.id],
             is_named=bool(given),
             appellations=tuple(called),
         )

@@ -48,6 +48,19 @@ def spoken_in(speech: Quote, directions: Set[int]) -> list[int]:
     return [at for at in range(speech.first, speech.last + 1) if at not in directions]
 
 
+def words_in(document: Document, speech: Quote, directions: Set[int]) -> int:
+    return sum(document.tokens[at].norm[:1].isalnum() for at in spoken_in(speech, directions))
+
+
+def words_by_pair(resolution: Resolution) -> dict[tuple[int | None, int | None], list[int]]:
+    """For a speaker's and an addressee's entity id, the number of words in each speech."""
+    document, directions = resolution.document, directions_in(resolution.document)
+    lengths = defaultdict(list)
+    for speech in speeches_of(resolution):
+        lengths[speech.speaker, speech.addressee].append(words_in(document, speech, directions))
+    return dict(lengths)
+
+
 def directions_in(document: Document) -> set[int]:
     """The tokens of a play's stage directions, which are no one's words.
 

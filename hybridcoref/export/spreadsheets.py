@@ -1,18 +1,27 @@
-"""Characters, mentions and quotes as CSV for German Excel: semicolons, and decimal commas."""
+"""The tables of a result, as CSV for German Excel: semicolons, and decimal commas."""
 
 import csv
 import io
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from hybridcoref.characters.profiles import ROLES, predications_of
 from hybridcoref.characters.roster import labels_of, numbered, roster_of
-from hybridcoref.characters.speeches import chapter_of, directions_in, speeches_of, spoken_in
+from hybridcoref.characters.speeches import (
+    chapter_of,
+    directions_in,
+    speeches_of,
+    spoken_in,
+    words_by_pair,
+    words_in,
+)
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Resolution
 from hybridcoref.export.escaping import escape_formula
 from hybridcoref.german.spelling import on_one_line
+from hybridcoref.speech.quotes import innermost_quotes
 
 logger = logging.getLogger(__name__)
 
@@ -20,12 +29,13 @@ Row = Sequence[object]
 
 _PLACE = "start end chapter paragraph sentence"
 _CONTEXT = 6  # tokens on either side of a mention
+_PASSAGE = 25  # tokens of its sentence on either side of a word in a profile
 _LONGEST_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units, and the rest spills into new rows
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f]+")
 
 
 def write_characters(resolutions: Sequence[Resolution]) -> str:
-    columns = "entity name aliases kind gender mentions speeches rank"
+    columns = "entity name aliases kind gender mentions speeches rank words"
     return _table(columns, _characters, resolutions)
 
 
@@ -38,11 +48,21 @@ def write_quotes(resolutions: Sequence[Resolution]) -> str:
     return _table(columns, _quotes, resolutions)
 
 
+def write_conversations(resolutions: Sequence[Resolution]) -> str:
+    columns = "speaker speaker_name addressee addressee_name speeches words"
+    return _table(columns, _conversations, resolutions)
+
+
+def write_profiles(resolutions: Sequence[Resolution]) -> str:
+    columns = f"entity name role lemma negated word mention passage speaker_name {_PLACE}"
+    return _table(columns, _profiles, resolutions)
+
+
 def _characters(resolution: Resolution) -> Iterator[Row]:
     for figure in roster_of(resolution):
         names = figure.entity.id, figure.label, " | ".join(figure.aliases)
         counts = len(figure.entity.mentions), figure.speeches
-        yield *names, figure.kind, figure.gender, *counts, figure.rank
+        yield *names, figure.kind, figure.gender, *counts, figure.rank, figure.words
 
 
 def _mentions(resolution: Resolution) -> Iterator[Row]:
@@ -66,19 +86,44 @@ def _mentions(resolution: Resolution) -> Iterator[Row]:
 def _quotes(resolution: Resolution) -> Iterator[Row]:
     document = resolution.document
     labels = labels_of(resolution, roster_of(resolution))
-
-    def party(entity: int | None) -> Row:
-        return (None, None) if entity is None else (entity, labels.get(entity))
-
     directions = directions_in(document)
     for quote in speeches_of(resolution):
-        tokens = spoken_in(quote, directions)
         yield (
-            *party(quote.speaker),
-            *party(quote.addressee),
-            _wording(document, tokens),
-            sum(document.tokens[at].norm[:1].isalnum() for at in tokens),
+            *_party(quote.speaker, labels),
+            *_party(quote.addressee, labels),
+            _wording(document, spoken_in(quote, directions)),
+            words_in(document, quote, directions),
             *_place(document, quote.first, quote.last),
+        )
+
+
+def _conversations(resolution: Resolution) -> Iterator[Row]:
+    labels = labels_of(resolution, roster_of(resolution))
+    pairs = sorted(words_by_pair(resolution).items(), key=lambda item: -sum(item[1]))
+    for (speaker, addressee), lengths in pairs:
+        yield *_party(speaker, labels), *_party(addressee, labels), len(lengths), sum(lengths)
+
+
+def _party(entity: int | None, labels: Mapping[int, str]) -> Row:
+    return (None, None) if entity is None else (entity, labels.get(entity))
+
+
+def _profiles(resolution: Resolution) -> Iterator[Row]:
+    """Character by character, in the order of their list."""
+    document, figures = resolution.document, roster_of(resolution)
+    labels, speeches = labels_of(resolution, figures), speeches_of(resolution)
+    speech_of = innermost_quotes(document, speeches)
+    order = {figure.entity.id: at for at, figure in enumerate(figures)}
+    found = [each for each in predications_of(resolution) if each.entity in order]
+    for each in sorted(found, key=lambda each: (order[each.entity], ROLES.index(each.role))):
+        at, speech = each.token, speech_of[each.token]
+        sentence = document.sentences[document.sentence_of[at]]
+        passage = range(max(sentence.start, at - _PASSAGE), min(sentence.stop, at + _PASSAGE + 1))
+        yield (
+            *(each.entity, labels[each.entity], each.role, each.lemma, int(each.is_negated)),
+            *(_wording(document, part) for part in ([at], each.mention.indices, passage)),
+            None if speech is None else _party(speeches[speech].speaker, labels)[1] or "unknown",
+            *_place(document, at, at),
         )
 
 

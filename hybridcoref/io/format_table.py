@@ -102,6 +102,8 @@ class OutputFormat(Format, ABC):
     holds_one_document = False
     # Later steps take its tokens as given, so makeshift ones must not get into it.
     needs_tokens = False
+    # `convert` parses a document that has no trees.
+    needs_parse = False
     # What `convert` warns of. None for a view on a result, which nobody expects to hold all of it.
     loses: Layer | None = None
 
@@ -361,6 +363,25 @@ class Quotes(Spreadsheet):
         return write_quotes(results)
 
 
+class Conversations(Spreadsheet):
+    name, suffix = "conversations", ".conversations.csv"
+
+    def write(self, results: Sequence[Resolution], style: Style) -> str:
+        from hybridcoref.export.spreadsheets import write_conversations
+
+        return write_conversations(results)
+
+
+class Profiles(Spreadsheet):
+    name, suffix = "profiles", ".profiles.csv"
+    needs_parse = True
+
+    def write(self, results: Sequence[Resolution], style: Style) -> str:
+        from hybridcoref.export.spreadsheets import write_profiles
+
+        return write_profiles(results)
+
+
 class Gexf(OutputFormat):
     name, suffix = "gexf", ".gexf"
 
@@ -416,6 +437,8 @@ _TABLE: tuple[Format, ...] = (
     Csv(),
     Mentions(),
     Quotes(),
+    Conversations(),
+    Profiles(),
     Gexf(),
     Graphml(),
     Resolved(),

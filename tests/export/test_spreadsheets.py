@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
+from hybridcoref.formats.by_offsets import moved_to
 from hybridcoref.german.naming import named_entities
 from hybridcoref.io.format_table import OUTPUT_FORMATS
 from hybridcoref.io.loading import read_file
@@ -24,10 +25,11 @@ def rows(results, format):
 
 
 @pytest.fixture
-def story():
+def story(parser):
     result = labelled(
         "[Jörg]1 lebte wie ein [König]2 . „ Kommt ; esst “ , rief der [Müller]1 den [Mägden]3 zu ."
     )
+    result = moved_to(parser.parse(result.document), result)
     first, second = result.entities[0].mentions
     return replace(result, quotes=[Quote(6, 10, 1, 3)], links=[Link(second, first, "role", 0.9)])
 
@@ -37,9 +39,9 @@ def test_the_characters_as_german_excel_reads_them(story):
         render_bytes(story, "csv")
         == codecs.BOM_UTF8
         + (
-            "document;entity;name;aliases;kind;gender;mentions;speeches;rank\r\n"
-            "test;1;Jörg;Müller;individual;male;2;1;main\r\n"
-            "test;3;Mägde;;group;female;1;0;passing\r\n"
+            "document;entity;name;aliases;kind;gender;mentions;speeches;rank;words\r\n"
+            "test;1;Jörg;Müller;individual;male;2;1;main;2\r\n"
+            "test;3;Mägde;;group;female;1;0;passing;0\r\n"
         ).encode()
     )
 
@@ -51,6 +53,21 @@ def test_every_mention_has_a_row_with_its_place_and_reason(story):
     expected = {"name": "Jörg", "before": "; esst “ , rief der", "after": "den Mägden zu ."}
     expected |= {"sentence": "2", "rule": "role", "score": "0,900"}
     assert expected.items() <= table[2].items()
+
+
+def test_words_are_counted_by_speaker_and_by_pair(story):
+    quotes = [Quote(0, 4, 1, 3), Quote(6, 10, 1, 3), Quote(12, 14, 1), Quote(15, 16, 3, 1)]
+    story = replace(story, quotes=quotes)
+    assert [(row["name"], row["words"]) for row in rows(story, "characters")] == [
+        ("Jörg", "10"),
+        ("Mägde", "2"),
+    ]
+    columns = ("speaker_name", "addressee_name", "speeches", "words")
+    assert [tuple(map(row.get, columns)) for row in rows(story, "conversations")] == [
+        ("Jörg", "Mägde", "2", "7"),
+        ("Jörg", "", "1", "3"),
+        ("Mägde", "Jörg", "1", "2"),
+    ]
 
 
 def test_a_quote_has_its_parties_or_empty_cells(story):
@@ -97,8 +114,10 @@ def test_a_speech_too_long_for_a_cell_is_shortened_with_a_warning(caplog):
 
 
 @pytest.mark.parametrize("format", [*TABLES, "gexf", "graphml", "resolved"])
-def test_saved_json_gives_the_same(format, write):
+def test_saved_json_gives_the_same(format, write, parser):
     results = read_file(SAMPLE_LABELS / "der-faehrmann-und-die-nixe.conllu")
+    if OUTPUT_FORMATS[format].needs_parse:
+        results = [moved_to(parser.parse(each.document), each) for each in results]
     saved = read_file(write("saved.json", render(results, "json")))
     assert render(saved, format) == render(results, format)
 

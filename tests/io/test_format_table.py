@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from lxml import etree, html
 
 from hybridcoref.core.resolution import Mention, Quote, Resolution
+from hybridcoref.formats.by_offsets import moved_to
 from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.german.naming import named_entities
 from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
@@ -133,8 +134,9 @@ def test_a_users_tei_as_a_string_is_declared_as_utf_8(write, encoding):
 
 
 @pytest.fixture(scope="module")
-def result():
+def result(parser):
     labels = labelled(f"[Anna]1 rief [Karl]2 {SCRIPT} . {FORMULA} sagte [er]2 zu [ihr]1 .")
+    labels = moved_to(parser.parse(labels.document), labels)
     anna, karl = labels.entities
     return replace(
         labels,
