@@ -188,7 +188,9 @@ class Casting:
             return isinstance(each, Role) or _fits(each, gender_of[id], each.first in spoken)
 
         wanted = dict.fromkeys(unnamed) | {each: ids[entry] for each, entry in placed.items()}
-        moves = dict.fromkeys(gone) | with_dependants(wanted, hangs_on(result), fits)
+        exact = {each for each, entry in placed.items() if entry.is_exact}
+        parents = dict(pair for pair in hangs_on(result).items() if exact.isdisjoint(pair))
+        moves = dict.fromkeys(gone) | with_dependants(wanted, parents, fits)
         marked = {id for each, id in moves.items() if isinstance(each, Mention)}
         for entry in dict.fromkeys(placed.values()):
             if entry not in homes and ids[entry] not in marked and entry.is_character:
@@ -293,7 +295,9 @@ def obey(
     links = [link for link in links if removed.isdisjoint((link.mention, link.antecedent))]
     spoken = _spoken(result.document)
     # Pronouns that do not fit are set aside, but stay with each other.
-    misfits = {m for m in who if not _fits(m, who[m].gender, m.first in spoken)}
+    misfits = {
+        m for m, c in who.items() if not (c.is_exact or _fits(m, c.gender, m.first in spoken))
+    }
     side = {mention: (who.get(mention), mention in misfits) for mention in mentions}
     sets, kept = DisjointSet(mentions), []
     members = defaultdict(list)

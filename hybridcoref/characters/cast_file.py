@@ -23,7 +23,7 @@ from hybridcoref.german.spelling import normalise_word, respelt
 FORMAT_VERSION = 2
 # The keys of an entry that list places.
 CHAINS, MENTIONS, SPEECHES, SPOKEN_TO = PLACE_KEYS = ("chains", "mentions", "speeches", "spoken-to")
-_KEYS = ("name", "label", "aliases", "gender", *PLACE_KEYS, "character")
+_KEYS = ("name", "label", "aliases", "gender", *PLACE_KEYS, "character", "exact")
 _TRUTH = dict.fromkeys(("true", "yes", "ja"), True) | dict.fromkeys(("false", "no", "nein"), False)
 _PLACE = re.compile(r"([^\[\]]*)\[([^\[\]]*)\]([^\[\]]*)")
 _GENDERS = dict.fromkeys(("female", FEMININE, "f", "weiblich", "w"), FEMININE)
@@ -149,6 +149,7 @@ def _entry(item: Value, number: int) -> Entry:
         tuple(_place(key, each) for key in PLACE_KEYS if key in keys for each in keys[key].items()),
         is_label=bool(label) or not name,
         is_character=is_character,
+        is_exact="exact" in keys and _TRUTH[keys["exact"].choice(_TRUTH, "value")],
         number=number,
     )
 

@@ -31,12 +31,16 @@ class Traits(Protocol):
 
 @dataclass(frozen=True)
 class Character:
-    """An entry of a user's cast. Its name is an alias too."""
+    """An entry of a user's cast. Its name is an alias too.
+
+    One that `is_exact` lists all that it is given: no pronoun follows a place or is set aside.
+    """
 
     name: str
     aliases: tuple[str, ...] = ()
     gender: str | None = None
     line: int | None = None
+    is_exact: bool = field(default=False, kw_only=True)
 
     @property
     def all_aliases(self) -> tuple[str, ...]:

@@ -147,19 +147,21 @@ def _read_result(saved: Value, name: str, unusable: list[str] | None) -> Resolut
         for mention in [_read_mention(each, document)]
     }
     links = [_read_link(link, document) for link in saved.get("links", []).items()]
-    named = {each["id"].of(int) for each in entities if each.get("named", False).of(bool)}
+    named = {each["id"].of(int): each["named"].of(bool) for each in entities if "named" in each}
     labels = _with_given_names(replace(labels, links=links), named)
     return replace(source.remember(labels), provenance=saved.get("provenance", {}).of(dict))
 
 
-def _with_given_names(labels: Resolution, named: set[int]) -> Resolution:
+def _with_given_names(labels: Resolution, named: Mapping[int, bool]) -> Resolution:
     """Tells given names from default ones. Release 0.1.0 did not save `named`."""
     by_cast = {link.mention for link in labels.links if link.source == CAST}
     # A default name was chosen with the parse, and without that it may be any mention's text.
     lost_its_parse = labels.links and not labels.document.parse
     entities = []
     for entity in labels.entities:
-        if entity.id in named or not by_cast.isdisjoint(entity.mentions):
+        if entity.id in named:
+            entity = replace(entity, default_name=None if named[entity.id] else entity.name)
+        elif not by_cast.isdisjoint(entity.mentions):
             entity = replace(entity, default_name=None)
         elif lost_its_parse and entity.name in (legible(each.text) for each in entity.mentions):
             entity = replace(entity, default_name=entity.name)

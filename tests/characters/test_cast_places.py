@@ -52,6 +52,17 @@ def test_a_mention_takes_its_own_pronouns_along(corrected):
     assert (found["Eva"], found["Anna"]) == ("Mädchen seinen sie Eva", "Anna Anna sie")
 
 
+def test_an_exact_entry_takes_nothing_along_and_sets_nothing_aside(corrected):
+    cast = '- {label: Eva, gender: f, exact: true, chains: "[Wind]", mentions: "[Mädchen]"}'
+    result = corrected(cast)
+    assert result.entity_of[result.mentions[1]].name == "Eva"
+    assert [m.text for m in result.entity_of[result.mentions[1]].mentions] == [
+        "Mädchen",
+        "Wind",
+        "er",
+    ]
+
+
 def test_links_say_what_hangs_on_it(corrected):
     story = labelled(STORY)
     anna, girl, his, she, *_ = story.mentions
