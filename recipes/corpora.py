@@ -16,7 +16,14 @@ from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.corpora import catalogue
-from hybridcoref.corpora.catalogue import Corpus, LabelledText, Offsets, Source, characters_of
+from hybridcoref.corpora.catalogue import (
+    Corpus,
+    LabelledText,
+    Offsets,
+    Source,
+    characters_of,
+    sentence_checksum,
+)
 from hybridcoref.corpora.fetching import INDEX_FILE, OWN_INDEX_FILE, checksum, read_copy
 from hybridcoref.io.loading import read_labelled
 
@@ -76,6 +83,23 @@ _CORPORA = [
         has_index=True,
     ),
     Corpus(
+        "modern",
+        "reports from the German Wikinews, as collected by Petersen-Frey and Biemann (2024), and "
+        "openings of articles from Wikipedia and Klexikon, as collected by Aumiller and Gertz "
+        "(2022); model-labelled",
+        "Wikinews's texts are under CC BY 2.5 (https://creativecommons.org/licenses/by/2.5/), the "
+        "others under CC BY-SA (https://creativecommons.org/licenses/), and our labels under the "
+        "MIT licence. The JSON files in sources/modern also hold labels that are not used, and "
+        "are under CC BY-NC-SA 4.0",
+        "uhh-lt/german-news-quotation-attribution-2024",
+        "74e7bd6d1b57b662865f570c4d1de26ff15d2689",
+        [],
+        plain_splits=(),
+        is_packed=True,
+        has_index=True,
+        marks_phrases=True,
+    ),
+    Corpus(
         "gerdracor",
         "GerDraCor-Coref 1.5 (Pagel and Reiter 2020); a subset, with splits of our own",
         "CC0 (https://creativecommons.org/publicdomain/zero/1.0/)",
@@ -100,6 +124,8 @@ _PUBLISHED = {
     "gerdracor/whole/*": "conll",
     "pcc/*/*": "coreference-conll",
 }
+# We hold no copy of their sources, and so know checksums only for the labelled sentences.
+_WITHOUT_COPIES = ("modern",)
 
 Row = dict[str, str]
 
@@ -128,7 +154,9 @@ def _rows(data: Path, corpus: Corpus) -> Iterator[Row]:
     for row in rows:
         path = row.get("path") or row["path_in_source_repository"]
         document = f"{corpus.name}/{row['split']}/{row['document']}.*"
-        if corpus.has_index:
+        if corpus.name in _WITHOUT_COPIES:
+            yield {**row, "copy": f"sources/{corpus.name}/{row['document']}{Path(path).suffix}.gz"}
+        elif corpus.has_index:
             (copy,) = data.glob(f"sources/*/{Path(path).name}.gz" if "title" in row else document)
             yield {**row, "path": path, "copy": copy.relative_to(data).as_posix()}
         elif any(data.glob(document)):
@@ -136,7 +164,9 @@ def _rows(data: Path, corpus: Corpus) -> Iterator[Row]:
 
 
 def _source(data: Path, corpus: Corpus, row: Row) -> Source:
-    source = Source(row["path"], row["copy"], checksum(read_copy(data / row["copy"])))
+    source = Source(row["path"], row["copy"])
+    if corpus.name not in _WITHOUT_COPIES:
+        source = replace(source, sha256=checksum(read_copy(data / source.copy)))
     home = row.get("repository", corpus.repository), row.get("commit", corpus.commit)
     if home == corpus.home_of(source):
         return source
@@ -156,12 +186,19 @@ def _labelled_text(data: Path, corpus: Corpus, row: Row) -> LabelledText:
     (file,) = data.glob(f"{corpus.name}/{row['split']}/{row['document']}.conllu*")
     (labels,) = read_labelled(file)
     copy, lines = row["copy"], row.get("lines", "")
-    source = read_copy(data / copy)
-    characters, start = characters_of(source, copy), 0
-    if lines:
-        before = source.split(b"\n")[: int(lines.partition("-")[0]) - 1]
-        start = len(characters_of(b"".join(before), copy))
-    offsets = _offsets(labels, characters, start)
+    if corpus.name in _WITHOUT_COPIES:
+        tokens = labels.document.tokens
+        sentences = ["".join(tokens[at].text for at in each) for each in labels.document.sentences]
+        characters, checksums = "".join(sentences), list(map(sentence_checksum, sentences))
+        offsets = _offsets(labels, characters, 0)
+        offsets = offsets and replace(offsets, checksums=checksums)
+    else:
+        source = read_copy(data / copy)
+        characters, start = characters_of(source, copy), 0
+        if lines:
+            before = source.split(b"\n")[: int(lines.partition("-")[0]) - 1]
+            start = len(characters_of(b"".join(before), copy))
+        offsets = _offsets(labels, characters, start)
     if offsets is None or content_of(offsets.applied_to(characters)) != content_of(labels):
         raise InputError(file, f"cannot be rebuilt from {copy}")
     return LabelledText(corpus.name, row["split"], row["title"], copy, offsets, lines)

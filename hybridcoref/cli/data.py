@@ -54,7 +54,7 @@ def stats(corpora: tuple[Path, ...], as_json: bool, options: Options) -> None:
     help="A server that has the files under OWNER/REPOSITORY/COMMIT/PATH.",
 )
 def fetch(names: tuple[str, ...], output: Path, base_url: str) -> None:
-    """Build droc, grimm, tales, novels, books, gerdracor or pcc from their public homes.
+    """Build droc, grimm, tales, novels, books, modern, gerdracor or pcc from their public homes.
 
     Every download is checked against its checksum, and a busy server is waited for. Run it again
     to go on after an interruption.

@@ -4,9 +4,11 @@
 white space, since the sources wrap and indent their lines, and break pages within a sentence.
 """
 
+import hashlib
 import json
 import lzma
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -24,14 +26,22 @@ _TEI_TEXT = "{http://www.tei-c.org/ns/1.0}text"
 
 
 def characters_of(source: bytes, file: str) -> str:
-    """What the offsets count: the text of a plain or TEI file, without white space."""
+    """What the offsets count: the text of a plain, JSON or TEI file, without white space."""
     if (name := file.removesuffix(".gz")).endswith(".txt"):
         # Project Gutenberg names a file in Latin-1 so.
         text = source.decode("latin-1" if name.endswith("-8.txt") else "utf-8")
+    elif name.endswith(".json"):
+        # The file's own labels are not for commercial use, and are never read.
+        text = json.loads(source)["originalText"]
     else:
         parts = ElementTree.fromstring(source).iterfind(_TEI_TEXT)
         text = "".join(piece for part in parts for piece in part.itertext())
     return "".join(text.split())
+
+
+def sentence_checksum(characters: str) -> int:
+    """The first 64 bits of the SHA-256."""
+    return int.from_bytes(hashlib.sha256(characters.encode()).digest()[:8])
 
 
 @dataclass(frozen=True)
@@ -48,11 +58,30 @@ class Offsets:
     quotes: list[tuple[int, int, int | None, int | None]]
     # Start and end of what a paragraph leaves out of its source, such as marks for emphasis.
     omitted: list[tuple[int, int]] = field(default_factory=list)
+    # If there are any, each sentence is found by its checksum, and offsets count only these.
+    checksums: list[int] = field(default_factory=list)
 
     def applied_to(self, characters: str) -> Resolution:
+        """Raises a `LookupError` if the source lacks a sentence that has a checksum."""
+        if self.checksums:
+            characters = "".join(self._sentences_in(characters))
         document = self._document(characters)
         groups = ([Mention(document, *span) for span in spans] for spans in self.entities)
         return Resolution(document, named_entities(groups), [Quote(*row) for row in self.quotes])
+
+    def _sentences_in(self, characters: str) -> Iterator[str]:
+        # Our tokenizer composed the accents, and dropped soft hyphens and the like.
+        composed = unicodedata.normalize("NFC", characters)
+        text = "".join(each for each in composed if unicodedata.category(each) not in ("Cc", "Cf"))
+        lengths = (sum(tokens) for _, sentences in self.paragraphs for tokens in sentences)
+        start = 0
+        for number, (length, wanted) in enumerate(zip(lengths, self.checksums, strict=True), 1):
+            while sentence_checksum(sentence := text[start : start + length]) != wanted:
+                start += 1
+                if start + length > len(text):
+                    raise LookupError(f"sentence {number} of {self.name} is not in it")
+            yield sentence
+            start += length
 
     def _document(self, characters: str) -> Document:
         text, clinging = DocumentAssembler(), set(self.clinging)
@@ -75,12 +104,13 @@ CATALOGUE_FILE, LABELS_FILE = "catalogue.json", "labels.json.xz"
 class Source:
     """The file at `path` in its repository. We keep it as `copy`, gzipped if that ends in `.gz`.
 
-    It has a `repository` and a `commit` only if they are not those of its corpus.
+    It has a `repository` and a `commit` only if they are not those of its corpus. Without a
+    `sha256`, it is checked by the checksums of the sentences that we take from it.
     """
 
     path: str
     copy: str
-    sha256: str
+    sha256: str = ""
     repository: str = ""
     commit: str = ""
 
@@ -90,6 +120,7 @@ class Corpus:
     """`plain_splits` are also built as plain text, and `is_packed` says that all are gzipped.
 
     One that `has_index` lists its documents in its own folder, and not among the sources.
+    Our labels on one that `marks_phrases` have neither a type nor a head.
     """
 
     name: str
@@ -101,6 +132,7 @@ class Corpus:
     plain_splits: Sequence[str] = ("test", "long")
     is_packed: bool = False
     has_index: bool = False
+    marks_phrases: bool = False
 
     def home_of(self, source: Source) -> tuple[str, str]:
         """Its repository and commit."""

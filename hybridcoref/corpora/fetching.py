@@ -84,16 +84,18 @@ class Server:
         for scheme in ("http://", "https://"):
             session.mount(scheme, HTTPAdapter(max_retries=retry))
 
-    def provide(self, corpus: Corpus, source: Source, file: Path) -> None:
+    def provide(
+        self, corpus: Corpus, source: Source, file: Path, texts: Sequence[LabelledText]
+    ) -> None:
         """Download the source into the file, unless it is there already."""
         if file.exists():
-            if checksum(read_copy(file)) != source.sha256:
+            if _mismatch(read_copy(file), source, texts):
                 raise InputError(file, "is not the published file; move it away to fetch it again")
             return
         url = "/".join([self._base_url, *corpus.home_of(source), quote(source.path)])
         content = self._get(url)
-        if (found := checksum(content)) != source.sha256:
-            raise InputError(url, f"wrong checksum: SHA-256 {found}, expected {source.sha256}")
+        if cause := _mismatch(content, source, texts):
+            raise InputError(url, f"wrong checksum: {cause}")
         write_copy(file, content)
 
     def _get(self, url: str) -> bytes:
@@ -110,6 +112,24 @@ class Server:
                 cause += f", {_RETRIES + 1} times; run the command again later to go on"
             raise InputError(url, cause)
         return response.content
+
+
+def _mismatch(content: bytes, source: Source, texts: Sequence[LabelledText]) -> str | None:
+    """Why this is not the published file; None if it is."""
+    if source.sha256:
+        found = checksum(content)
+        return None if found == source.sha256 else f"SHA-256 {found}, expected {source.sha256}"
+    try:
+        characters = characters_of(content, source.copy)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return "it holds no article"
+    try:
+        for text in texts:
+            if text.copy == source.copy:
+                text.offsets.applied_to(characters)
+    except LookupError as error:
+        return str(error)
+    return None
 
 
 def _first_cause(error: BaseException) -> str:
@@ -138,7 +158,8 @@ def fetch(names: Sequence[str], folder: Path, base_url: str, show: Callable[[str
             _build(corpus, texts, folder, server)
             if not corpus.has_index and texts:
                 write_whole(folder / INDEX_FILE, _index(corpora, labelled, folder))
-            show(f"  Checksums  all {len(corpus.sources)} files match their SHA-256")
+            checked = "files" if corpus.sources[0].sha256 else "files' sentences"
+            show(f"  Checksums  all {len(corpus.sources)} {checked} match their SHA-256")
             show(f"  Folder     {folder / corpus.name}")
 
 
@@ -156,7 +177,8 @@ def _build(corpus: Corpus, texts: Sequence[LabelledText], folder: Path, server: 
     home = finished if finished.exists() else folder / f"{corpus.name}.unfinished"
     for source in with_progress(corpus.sources, "Downloading"):
         top, _, rest = source.copy.partition("/")
-        server.provide(corpus, source, home / rest if top == corpus.name else folder / source.copy)
+        file = home / rest if top == corpus.name else folder / source.copy
+        server.provide(corpus, source, file, texts)
     for text in with_progress(texts, "Labelling"):
         for name, content in _files(corpus, text, folder):
             _write_new(home / (f"{name}.gz" if corpus.is_packed else name), content.encode())
@@ -171,8 +193,12 @@ def _files(corpus: Corpus, text: LabelledText, folder: Path) -> Iterator[tuple[s
     labels, name = text.offsets.applied_to(source), text.offsets.name
     conllu = write_conllu([labels], lambda _: [entity.id for entity in labels.entities])
     conllu = conllu.replace("# newpar", f"# title = {text.title}\n# newpar", 1)
-    # Head matching reads this field, and in these corpora it is always the first word.
-    yield f"{text.split}/{name}.conllu", re.sub(r"-person-\d+", "-person-1", conllu)
+    if corpus.marks_phrases:
+        conllu = re.sub(r"-person-\d+|-etype-head(?:-other)?", "", conllu)
+    else:
+        # Head matching reads this field, and in these corpora it is always the first word.
+        conllu = re.sub(r"-person-\d+", "-person-1", conllu)
+    yield f"{text.split}/{name}.conllu", conllu
     if text.split in corpus.plain_splits:
         yield f"{text.split}-text/{name}.txt", f"{labels.document.text}\n"
 

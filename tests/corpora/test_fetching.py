@@ -21,7 +21,7 @@ from hybridcoref.corpora.fetching import read_copy
 from hybridcoref.io.loading import read_file
 from recipes.corpora import content_of, write_resources
 
-NAMES = ("droc", "grimm", "tales", "novels", "books", "gerdracor", "pcc")
+NAMES = ("droc", "grimm", "tales", "novels", "books", "modern", "gerdracor", "pcc")
 
 
 class Mirror(BaseHTTPRequestHandler):
@@ -76,6 +76,10 @@ def publish(server, folder):
         for source in corpus.sources:
             path = "/".join(["", *corpus.home_of(source), source.path])
             server.files[path] = folder / source.copy
+
+
+def article(text):
+    return json.dumps({"annotations": [{"text": "Die Bahn"}], "originalText": text}).encode()
 
 
 def document(name, *paragraphs):
@@ -136,6 +140,14 @@ def originals(write, tmp_path, monkeypatch, server):
     write("data/sources/gutenberg/7-8.txt.gz", gzip.compress(collection.encode("latin-1")))
     bear = document("baer", "Bären lief er/Entity=(e1-person-1)", "Ende")
     write("data/tales/train/baer.conllu.gz", gzip.compress(bear.encode()))
+    rows = "bahn\ttest\tStreik?\tg/h\ti3\t1 - Streik?.json\t\nzug\tdev\tZug\tj/k\tl4\tZug.txt\t\n"
+    write("data/modern/index.tsv", header + rows)
+    for split, name in (("test", "bahn"), ("dev", "zug")):
+        report = document(name, "Die/Entity=(e1 Bahn/Entity=e1) fährt", "Sie/Entity=(e1) hält")
+        write(f"data/modern/{split}/{name}.conllu.gz", gzip.compress(report.encode()))
+    text = "Berlin – Die Bahn fa\u0308hrt\n\n== Halt\n\nSie hä\u00adlt\nQuellen"
+    write("data/sources/modern/bahn.json.gz", gzip.compress(article(text)))
+    write("data/sources/modern/zug.txt.gz", gzip.compress(text.encode()))
     write_resources(tmp_path / "data", tmp_path / "resources")
     monkeypatch.setattr(catalogue, "BUNDLED", tmp_path / "resources")
     publish(server, tmp_path / "data")
@@ -165,13 +177,20 @@ def test_the_corpora_are_built_as_they_were_catalogued(fetch, originals, output)
     assert "all 3 files match their SHA-256" in out
 
 
-def test_the_real_corpora_come_back_the_same(fetch, server, data, output, monkeypatch):
+def test_the_real_corpora_come_back_the_same(fetch, server, data, output, monkeypatch, write):
     """Of each corpus a sample. With HYBRIDCOREF_EVERY_FILE=1 all of it, which takes minutes."""
     publish(server, data)
     if not (is_whole := bool(os.environ.get("HYBRIDCOREF_EVERY_FILE"))):
         keep_a_sample(monkeypatch)
+    # The sources of `modern` are not at hand, so its own texts stand in for them.
+    modern = catalogue.read_catalogue(catalogue.BUNDLED)["modern"]
+    for source in modern.sources:
+        copy = Path(source.copy).with_suffix("")
+        text = read_file(*data.glob(f"modern/*/{copy.stem}.*"))[0].document.text
+        stand_in = write(copy.name, article(text) if copy.suffix == ".json" else text)
+        server.files["/".join(["", *modern.home_of(source), source.path])] = stand_in
     assert fetch(*NAMES)[0] == 0
-    files = files_in(output, ".")
+    files = [file for file in files_in(output, ".") if not file.is_relative_to("sources/modern")]
     assert {file.parts[0] for file in files} == {*NAMES, "sources"}
     if is_whole:
         assert {*files} == {*files_in(data, *NAMES, "sources")} - {Path("books/casts.tsv")}
@@ -228,7 +247,7 @@ def test_a_server_that_stays_busy_is_given_up(fetch, originals, server, waits):
 
 
 def test_a_catalogue_and_offsets_without_the_newer_keys_are_read(fetch, originals, output):
-    newer = ("plain_splits", "is_packed", "has_index", "omitted")
+    newer = ("plain_splits", "is_packed", "has_index", "omitted", "checksums", "marks_phrases")
 
     def without_them(data):
         content = json.loads(data, object_hook=lambda d: {k: d[k] for k in d if k not in newer})
@@ -246,6 +265,21 @@ def test_a_file_with_the_wrong_checksum_is_not_kept(fetch, originals, output):
     code, _, error = fetch("grimm")
     assert (code, files_in(output, ".")) == (2, [])
     assert "(1).txt: wrong checksum" in unquote(error)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (article("Die Bahn fährt\n\nSie steht"), "sentence 2 of bahn is not in it"),
+        (b"<html>Please log in</html>", "it holds no article"),
+        (b'{"originalText": null}', "it holds no article"),
+    ],
+)
+def test_a_source_is_checked_by_its_sentences(fetch, originals, output, content, cause):
+    (originals / "sources/modern/bahn.json.gz").write_bytes(gzip.compress(content))
+    code, _, error = fetch("modern")
+    assert (code, files_in(output, ".")) == (2, [])
+    assert f"Streik?.json: wrong checksum: {cause}" in unquote(error)
 
 
 def test_an_unreachable_server_is_named(fetch, originals):
