@@ -1,1 +1,1 @@
-"""The recipe for the model behind --fast. See docs/training.md."""
+"""The recipe for the model behind --fast. See recipes/README.md."""

@@ -1,1 +1,1 @@
-"""The recipe for the bundled Stanza models. See docs/training.md."""
+"""The recipe for the bundled Stanza models. See recipes/README.md."""

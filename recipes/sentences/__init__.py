@@ -1,1 +1,1 @@
-"""Generated short texts for training. See docs/training.md."""
+"""Generated short texts for training. See recipes/README.md."""
