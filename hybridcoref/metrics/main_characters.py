@@ -37,12 +37,12 @@ def main_characters(alignment: Alignment) -> MainCharacters:
     return MainCharacters(
         len(main),
         Counter(kind_of(mention) for entity in main for mention in entity.mentions),
-        Counter(kind_of(mention) for part in _paired(alignment, main) for mention in part.mentions),
+        Counter(kind_of(mention) for part in paired(alignment, main) for mention in part.mentions),
         _repeats(alignment.swapped),
     )
 
 
-def _paired(alignment: Alignment, main: list[Entity]) -> list[Part]:
+def paired(alignment: Alignment, main: list[Entity]) -> list[Part]:
     """What each character shares with its partner, paired one to one so that most is shared."""
     from scipy.optimize import linear_sum_assignment
 
