@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from hybridcoref.core.resolution import Entity, Link, Mention, Quote, Resolution
     from hybridcoref.evaluation.evaluating import evaluate
     from hybridcoref.evaluation.scoring import score
-    from hybridcoref.io.rendering import render
+    from hybridcoref.io.rendering import render, render_bytes
     from hybridcoref.metrics.scores import Scores
     from hybridcoref.pipeline.api import Pipeline, read_results, register_stanza_processor
     from hybridcoref.sieves.rules import register_condition
@@ -36,6 +36,7 @@ __all__ = [
     "register_condition",
     "register_stanza_processor",
     "render",
+    "render_bytes",
     "roster_of",
     "score",
 ]
@@ -49,7 +50,7 @@ _MODULES = {
     "core.resolution": ["Entity", "Link", "Mention", "Quote", "Resolution"],
     "metrics.scores": ["Scores"],
     "pipeline.api": ["Pipeline", "read_results", "register_stanza_processor"],
-    "io.rendering": ["render"],
+    "io.rendering": ["render", "render_bytes"],
     "sieves.rules": ["register_condition"],
     "evaluation.evaluating": ["evaluate"],
     "evaluation.scoring": ["score"],

@@ -310,7 +310,8 @@ class OutputTable(OutputFolder):
         return f"{self._rows}{stem_of(file)}.rows"
 
     def _settings(self) -> object:
-        return self._task.format, self._task.has_several_files
+        style = self._task.style if OUTPUT_FORMATS[self._task.format].is_network else None
+        return self._task.format, self._task.has_several_files, style
 
     def _shown(self, name: str) -> str:
         return f"the document {Path(name).stem} in {self._place / self._table}"

@@ -56,6 +56,8 @@ def write_outputs(
             raise HybridcorefError(_needs_a_folder(format))
         if len(files) > 1 and format == "tei" and (edition := next(filter(is_tei, files), None)):
             raise InputError(edition, NEEDS_ITS_OWN_OUTPUT)
+        if format and OUTPUT_FORMATS[format].is_binary and sys.stdout.isatty():
+            raise HybridcorefError(f"a terminal cannot show {format}; name a file with -o")
         task = Task(results_of, format or "text", style, several)
         _report(_print_results(task, files), len(files))
         return

@@ -18,6 +18,7 @@ from hybridcoref.core.choices import (
     NETWORKS,
     PARAGRAPH,
     PRECISIONS,
+    checked_keep,
     checked_unit,
 )
 from hybridcoref.export.escaping import printable
@@ -137,7 +138,7 @@ _network = click.option(
     type=click.Choice(NETWORKS),
     default=COOCCURRENCE,
     show_default=True,
-    help="What ties two characters in gexf and graphml: occurring together, or speaking.",
+    help="What ties two characters in a network: occurring together, or speaking.",
 )
 _unit = click.option(
     "--unit",
@@ -155,11 +156,28 @@ _threshold = click.option(
     metavar="N",
     help="The least weight of a tie in the network.",
 )
+_keep = click.option(
+    "--keep",
+    callback=lambda _context, _option, value: checked_keep(value),
+    metavar="NAME|N",
+    help="Whom the network keeps: main, minor (with the main characters), connected, all, or the "
+    "N most mentioned.  [default: all, and main in a figure]",
+)
+_min_mentions = click.option(
+    "--min-mentions",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Keep only characters with N mentions or more in the network.",
+)
+_by_chapter = click.option("--by-chapter", is_flag=True, help="Make a network for each chapter.")
 
 
 def format_options(command: Command) -> Command:
-    """Adds `format`, `network`, `unit` and `threshold`, named as `render` names them."""
-    return _format(_network(_unit(_threshold(command))))
+    """Adds `format` and the options of a network, named as `render` names them."""
+    for option in (_by_chapter, _min_mentions, _keep, _threshold, _unit, _network, _format):
+        command = option(command)
+    return command
 
 
 match = click.option(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from hybridcoref.core.errors import HybridcorefError
@@ -17,6 +18,21 @@ CAST_SUFFIX = ".cast.yaml"
 COOCCURRENCE, SPEECH = NETWORKS = ("cooccurrence", "speech")
 # Where two characters occur together. A number of tokens is a unit too.
 SENTENCE, PARAGRAPH, CHAPTER = UNITS = ("sentence", "paragraph", "chapter")
+# Whom a network keeps: a rank with those above it, whoever has a tie, or everyone.
+CONNECTED, ALL = "connected", "all"
+KEPT = ("main", "minor", CONNECTED, ALL)
+
+
+@dataclass(frozen=True)
+class NetworkOptions:
+    """The arguments of `render` that shape a character network. `ties` is its `network`."""
+
+    ties: str = COOCCURRENCE
+    unit: str | int = PARAGRAPH
+    threshold: int = 1
+    keep: str | int | None = None
+    min_mentions: int = 1
+    by_chapter: bool = False
 
 
 def cast_stem(path: PurePath) -> str | None:
@@ -34,6 +50,15 @@ def checked_unit(unit: str | int) -> str | int:
         choices = f"{', '.join(UNITS)} or a number of tokens"
         raise HybridcorefError(f"unknown unit {unit!r}; choose {choices}")
     return unit
+
+
+def checked_keep(keep: str | int | None) -> str | int | None:
+    """One of `KEPT`, or how many of the most mentioned characters."""
+    if str(keep).isdecimal() and int(str(keep)) > 0:
+        return int(str(keep))
+    if keep is not None and keep not in KEPT:
+        raise HybridcorefError(f"cannot keep {keep!r}; choose {', '.join(KEPT)} or a number from 1")
+    return keep
 
 
 def check_choice(what: str, value: str, allowed: Sequence[str]) -> None:

@@ -5,10 +5,12 @@ import io
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 from hybridcoref.characters.profiles import ROLES, predications_of
 from hybridcoref.characters.roster import labels_of, numbered, roster_of
+from hybridcoref.characters.social_network import Centralities, centralities_of, networks_of
 from hybridcoref.characters.speeches import (
     chapter_of,
     directions_in,
@@ -17,6 +19,7 @@ from hybridcoref.characters.speeches import (
     words_by_pair,
     words_in,
 )
+from hybridcoref.core.choices import NetworkOptions
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Resolution
 from hybridcoref.export.escaping import escape_formula
@@ -56,6 +59,11 @@ def write_conversations(resolutions: Sequence[Resolution]) -> str:
 def write_profiles(resolutions: Sequence[Resolution]) -> str:
     columns = f"entity name role lemma negated word mention passage speaker_name {_PLACE}"
     return _table(columns, _profiles, resolutions)
+
+
+def write_centralities(resolutions: Sequence[Resolution], options: NetworkOptions) -> str:
+    columns = f"chapter heading entity name rank mentions speeches {' '.join(Centralities._fields)}"
+    return _table(columns, partial(_centralities, options), resolutions)
 
 
 def _characters(resolution: Resolution) -> Iterator[Row]:
@@ -104,6 +112,18 @@ def _conversations(resolution: Resolution) -> Iterator[Row]:
         yield *_party(speaker, labels), *_party(addressee, labels), len(lengths), sum(lengths)
 
 
+def _centralities(options: NetworkOptions, resolution: Resolution) -> Iterator[Row]:
+    for network in networks_of(resolution, options):
+        centralities = centralities_of(network)
+        for figure in network.figures:
+            degree, weighted_degree, *shares = centralities[figure.entity.id]
+            yield (
+                *(network.chapter, network.heading, figure.entity.id, figure.label, figure.rank),
+                *(len(figure.entity.mentions), figure.speeches, degree, weighted_degree),
+                *(_decimal(share, places=4) for share in shares),
+            )
+
+
 def _party(entity: int | None, labels: Mapping[int, str]) -> Row:
     return (None, None) if entity is None else (entity, labels.get(entity))
 
@@ -149,8 +169,12 @@ def _place(document: Document, first: int, last: int) -> Row:
 
 
 def _reason(link: Link | None) -> Row:
+    return (link.source, _decimal(link.score, places=3)) if link else (None, None)
+
+
+def _decimal(value: float, places: int) -> str:
     """German Excel would take 1.05 for the first of May."""
-    return (link.source, f"{link.score:.3f}".replace(".", ",")) if link else (None, None)
+    return f"{value:.{places}f}".replace(".", ",")
 
 
 def _table(

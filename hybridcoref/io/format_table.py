@@ -15,8 +15,8 @@ from enum import Flag, auto
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from hybridcoref.core.choices import CAST_SUFFIX
-from hybridcoref.core.errors import InputError
+from hybridcoref.core.choices import CAST_SUFFIX, NetworkOptions
+from hybridcoref.core.errors import HybridcorefError, InputError
 
 if TYPE_CHECKING:
     from hybridcoref.core.resolution import Resolution
@@ -63,9 +63,7 @@ class Style:
     """The options of `render`. Each format takes those that concern it."""
 
     colour: bool
-    network: str
-    unit: str | int
-    threshold: int
+    network: NetworkOptions
 
 
 class Format:
@@ -100,6 +98,9 @@ class OutputFormat(Format, ABC):
     # Several outputs, printed one after another, are still one valid file.
     is_appendable = False
     holds_one_document = False
+    is_binary = False
+    # The options of a network concern it.
+    is_network = False
     # Later steps take its tokens as given, so makeshift ones must not get into it.
     needs_tokens = False
     # `convert` parses a document that has no trees.
@@ -382,22 +383,53 @@ class Profiles(Spreadsheet):
         return write_profiles(results)
 
 
+class Centralities(Spreadsheet):
+    name, suffix = "centralities", ".centralities.csv"
+    is_network = True
+
+    def write(self, results: Sequence[Resolution], style: Style) -> str:
+        from hybridcoref.export.spreadsheets import write_centralities
+
+        return write_centralities(results, style.network)
+
+
 class Gexf(OutputFormat):
     name, suffix = "gexf", ".gexf"
+    is_network = True
 
     def write(self, results: Sequence[Resolution], style: Style) -> str:
         from hybridcoref.export.graphs import write_gexf
 
-        return write_gexf(results, style.network, style.unit, style.threshold)
+        return write_gexf(results, style.network)
 
 
 class Graphml(OutputFormat):
     name, suffix = "graphml", ".graphml"
+    is_network = True
 
     def write(self, results: Sequence[Resolution], style: Style) -> str:
         from hybridcoref.export.graphs import write_graphml
 
-        return write_graphml(results, style.network, style.unit, style.threshold)
+        return write_graphml(results, style.network)
+
+
+class NetworkFigure(OutputFormat):
+    holds_one_document = is_network = True
+
+    def __init__(self, name: str, is_binary: bool) -> None:
+        self.name, self.suffix, self.is_binary = name, f".{name}", is_binary
+
+    def write(self, results: Sequence[Resolution], style: Style) -> str:
+        if self.is_binary:
+            raise HybridcorefError(f"{self.name} is no text; call render_bytes")
+        return self.write_bytes(results, style).decode()
+
+    def write_bytes(self, results: Sequence[Resolution], style: Style) -> bytes:
+        from hybridcoref.export.network_figure import draw_network
+
+        if not results:
+            raise HybridcorefError("a figure needs a result, and there is none")
+        return draw_network(results[0], style.network, self.name)
 
 
 class Resolved(OutputFormat):
@@ -439,8 +471,12 @@ _TABLE: tuple[Format, ...] = (
     Quotes(),
     Conversations(),
     Profiles(),
+    Centralities(),
     Gexf(),
     Graphml(),
+    NetworkFigure("svg", is_binary=False),
+    NetworkFigure("pdf", is_binary=True),
+    NetworkFigure("png", is_binary=True),
     Resolved(),
     Cast(),
 )

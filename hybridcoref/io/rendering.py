@@ -1,8 +1,17 @@
 """Results in any output format."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from hybridcoref.core.choices import COOCCURRENCE, NETWORKS, PARAGRAPH, check_choice, checked_unit
+from hybridcoref.core.choices import (
+    COOCCURRENCE,
+    NETWORKS,
+    PARAGRAPH,
+    NetworkOptions,
+    check_choice,
+    checked_keep,
+    checked_unit,
+)
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.io.format_table import OUTPUT_FORMATS, Style
@@ -16,19 +25,27 @@ def render(
     network: str = COOCCURRENCE,
     unit: str | int = PARAGRAPH,
     threshold: int = 1,
+    keep: str | int | None = None,
+    min_mentions: int = 1,
+    by_chapter: bool = False,
 ) -> str:
     """Write results in any format of `hybridcoref resolve --format`, and return the output.
 
     Args:
-        resolutions: One result, or several. `xmi` takes only one.
+        resolutions: One result, or several. `xmi` and a figure take only one.
         format: The name of the format, such as `text`, `json`, `html`, `conllu` or `characters`.
         colour: For `text`: whether to colour the mentions with a terminal's escape codes.
-        network: For `gexf` and `graphml`: what ties two characters, `cooccurrence` or `speech`.
+        network: What ties two characters in a network, `cooccurrence` or `speech`.
         unit: Where characters co-occur: `sentence`, `paragraph`, `chapter`, or a number of tokens.
         threshold: The least weight of a tie in the network.
+        keep: Whom the network keeps: `main`, `minor` (with the main characters), `connected`,
+            `all`, or a number of the most mentioned. By default all, and in a figure `main`.
+        min_mentions: The fewest mentions of a character that the network keeps.
+        by_chapter: Whether each chapter gets a network of its own.
     """
     results = _checked_results(resolutions, format)
-    return OUTPUT_FORMATS[format].write(results, _checked_style(colour, network, unit, threshold))
+    options = NetworkOptions(network, unit, threshold, keep, min_mentions, by_chapter)
+    return OUTPUT_FORMATS[format].write(results, _checked_style(colour, options))
 
 
 def render_bytes(
@@ -39,11 +56,17 @@ def render_bytes(
     network: str = COOCCURRENCE,
     unit: str | int = PARAGRAPH,
     threshold: int = 1,
+    keep: str | int | None = None,
+    min_mentions: int = 1,
+    by_chapter: bool = False,
 ) -> bytes:
-    """As `render`, for a file: UTF-8, but a user's TEI keeps its encoding."""
+    """As `render`, with the same arguments, for a file and for `pdf` and `png`.
+
+    Text is in UTF-8, but a user's TEI keeps its encoding.
+    """
     results = _checked_results(resolutions, format)
-    style = _checked_style(colour, network, unit, threshold)
-    return OUTPUT_FORMATS[format].write_bytes(results, style)
+    options = NetworkOptions(network, unit, threshold, keep, min_mentions, by_chapter)
+    return OUTPUT_FORMATS[format].write_bytes(results, _checked_style(colour, options))
 
 
 def _checked_results(
@@ -57,6 +80,7 @@ def _checked_results(
     return results
 
 
-def _checked_style(colour: bool, network: str, unit: str | int, threshold: int) -> Style:
-    check_choice("network", network, NETWORKS)
-    return Style(colour, network, checked_unit(unit), threshold)
+def _checked_style(colour: bool, network: NetworkOptions) -> Style:
+    check_choice("network", network.ties, NETWORKS)
+    unit, keep = checked_unit(network.unit), checked_keep(network.keep)
+    return Style(colour, replace(network, unit=unit, keep=keep))

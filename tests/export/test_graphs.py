@@ -1,8 +1,10 @@
+import csv
 import io
 from dataclasses import replace
 
 import networkx as nx
 import pytest
+from lxml import etree
 
 from hybridcoref.core.document import Passage
 from hybridcoref.core.errors import HybridcorefError
@@ -100,3 +102,116 @@ def test_too_many_ties_are_refused_unless_the_threshold_thins_them(monkeypatch):
     with pytest.raises(HybridcorefError, match="or a higher --threshold"):
         render(three, "graphml")
     assert render(three, "graphml", threshold=2).count("<node ") == 3
+
+
+@pytest.fixture
+def village():
+    """Anna meets everyone, Karl most of all, and the Bote meets no one."""
+    sentences = ["[Anna]1 rief [Karl]2 ."] * 12 + ["[Anna]1 half [Eva]3 ."] * 3
+    return labelled(" ".join([*sentences, "[Anna]1 sah [Otto]4 .", "Ein [Bote]5 ging ."]))
+
+
+@pytest.mark.parametrize(
+    ("style", "expected"),
+    [
+        ({}, "Anna Karl Eva Otto Bote"),
+        ({"keep": "main"}, "Anna Karl"),
+        ({"keep": "minor"}, "Anna Karl Eva"),
+        ({"keep": "connected"}, "Anna Karl Eva Otto"),
+        ({"keep": "connected", "threshold": 4}, "Anna Karl"),
+        ({"keep": 4}, "Anna Karl Eva Otto"),
+        ({"keep": "1"}, "Anna"),
+        ({"min_mentions": 3}, "Anna Karl Eva"),
+    ],
+)
+def test_whom_a_network_keeps(graph, village, style, expected):
+    found = graph(village, unit="sentence", **style)
+    assert [label for _, label in found.nodes(data="label")] == expected.split()
+
+
+@pytest.mark.parametrize("keep", ["heroes", 0, -1])
+def test_an_unknown_choice_of_characters_is_refused(village, keep):
+    with pytest.raises(HybridcorefError, match="choose main, minor, connected, all or a number"):
+        render(village, "gexf", keep=keep)
+
+
+def test_a_threshold_that_leaves_many_alone_names_the_option_that_helps(caplog):
+    crowd = labelled(" ".join(f"Da kam [Anna]{number} ." for number in range(12)))
+    render(crowd, "gexf", unit="sentence", threshold=2)
+    assert "12 characters have no tie; --keep connected" in caplog.text
+
+
+def centralities(result, **style):
+    return list(csv.DictReader(io.StringIO(render(result, "centralities", **style)), delimiter=";"))
+
+
+def test_centralities_of_a_star(graph, village):
+    anna, karl, _, otto, bote = centralities(village, unit="sentence")
+    assert (anna["degree"], anna["weighted_degree"], karl["weighted_degree"]) == ("3", "16", "12")
+    # She lies between three of the six pairs of the others.
+    assert (anna["betweenness"], karl["betweenness"]) == ("0,5000", "0,0000")
+    # Her ways are 1, 4 and 12 long, and she reaches three of four.
+    assert anna["closeness"] == f"{3 / 17 * 3 / 4:.4f}".replace(".", ",")
+    assert anna["eigenvector"] == "0,7071" > karl["eigenvector"] > otto["eigenvector"]
+    assert {bote[name] for name in ("betweenness", "closeness", "eigenvector")} == {"0,0000"}
+    assert graph(village, unit="sentence").nodes["d1e1"]["betweenness"] == 0.5
+
+
+def test_both_ways_of_speech_are_one_tie_for_centralities(story):
+    rows = centralities(story, network="speech")
+    assert [(row["degree"], row["weighted_degree"]) for row in rows[:2]] == [("1", "3")] * 2
+
+
+def test_by_chapter_each_has_its_own_nodes_and_counts(graph, story):
+    found = graph(story, unit="sentence", by_chapter=True)
+    assert sorted(found.edges(data="weight")) == [("d1c1e1", "d1c1e2", 2), ("d1c2e1", "d1c2e3", 1)]
+    assert (found.nodes["d1c2e1"]["heading"], found.nodes["d1c2e1"]["mentions"]) == ("II", 1)
+    rows = centralities(story, network="speech", by_chapter=True, keep=1)
+    assert [(row["chapter"], row["speeches"]) for row in rows] == [("1", "2"), ("2", "0")]
+
+
+def test_a_folders_table_of_centralities_follows_the_options(run, write, village, tmp_path):
+    saved = write("village.json", render(village, "json"))
+    for keep in (1, 3):
+        run("convert", saved, "--format", "centralities", "--keep", keep, "-o", f"{tmp_path}/out/")
+        assert len((tmp_path / "out/centralities.csv").read_bytes().splitlines()) == 1 + keep
+
+
+def texts(svg):
+    return etree.fromstring(svg.encode()).xpath("//*[local-name() = 'text']/text()")
+
+
+def test_a_figure_shows_the_main_characters_unless_told_otherwise(village):
+    assert {"Anna", "Karl", "Eva"} & {*texts(render(village, "svg"))} == {"Anna", "Karl"}
+    assert {"Anna", "Bote", "female"} <= {*texts(render(village, "svg", keep="all"))}
+
+
+def test_a_figure_by_chapter_has_a_panel_for_each(story):
+    found = texts(render(story, "svg", network="speech", keep="all", by_chapter=True))
+    assert [found.count(text) for text in ("I", "II", "Anna", "Jörg")] == [1, 1, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("format", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
+)
+def test_a_figure_is_chosen_by_its_suffix_and_is_always_the_same(
+    run, write, village, format, start
+):
+    saved = write("village.json", render(village, "json"))
+    run("convert", saved, "-o", figure := saved.with_suffix(f".{format}"))
+    run("convert", saved, "-o", again := figure.with_stem("again"))
+    assert figure.read_bytes().startswith(start)
+    assert figure.read_bytes() == again.read_bytes()
+
+
+def test_a_figure_of_no_one_is_empty_and_one_of_a_crowd_is_refused(caplog):
+    assert texts(render(labelled("Es regnet ."), "svg")) == []
+    assert "the figure is empty" in caplog.text
+    crowd = labelled(" ".join(f"Da kam [Anna]{number} ." for number in range(101)))
+    with pytest.raises(HybridcorefError, match="try --keep 30"):
+        render(crowd, "svg", keep="all", unit="sentence")
+
+
+def test_a_binary_figure_is_no_string(story):
+    with pytest.raises(HybridcorefError, match="call render_bytes"):
+        render(story, "png")
