@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from hybridcoref.core.choices import SIEVES
+from hybridcoref.core.choices import HYBRID, SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
-from hybridcoref.export.marked_text import chain_of_links, located
+from hybridcoref.export.marked_text import address, chain_of_links, located
+from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
+from hybridcoref.mentions.profile import Profile
 from hybridcoref.pipeline.driver import Analysis, Driver
 from hybridcoref.pipeline.options import FileOptions, Options
 from hybridcoref.pipeline.parts import Parts
@@ -22,6 +24,7 @@ from hybridcoref.sieves.diagnostics import why_apart
 logger = logging.getLogger(__name__)
 
 _OF_THE_HYBRID = ("fast", "model", "merger")
+_PERSONS = {1: "first-person ", 2: "second-person "}
 
 
 def explain(
@@ -61,7 +64,20 @@ def explain(
             # The cast may have added mentions that the sieves would not find.
             lines = _on_two(result, mentions, system, parts, result.mentions if cast else given)
             lines += [f"The cast {cast} stands above all of this."] if cast else []
+        if system in (SIEVES, HYBRID):  # the networks assume nothing of the kind
+            profiles = parts.sieves.rules.profiles(document, result.mentions)
+            lines += [_assumed(profile) for profile in profiles if profile.mention in mentions]
     return "\n".join(lines)
+
+
+def _assumed(profile: Profile) -> str:
+    """As in *Assumed for sie#1: pronoun, feminine singular, or plural*."""
+    genders = [gender for gender in (MASCULINE, FEMININE, NEUTER) if gender in profile.agreement]
+    singular = "singular of any gender" if genders[2:] else f"{' or '.join(genders)} singular"
+    readings = [singular] if genders else []
+    readings += [PLURAL] if PLURAL in profile.agreement else []
+    kind = _PERSONS.get(profile.person, "") + profile.kind
+    return f"Assumed for {address(profile.mention)}: {kind}, {', or '.join(readings)}."
 
 
 def _why_not_chosen(parts: Parts, analysis: Analysis, token: int) -> str:

@@ -58,6 +58,11 @@ def key_of(word: str) -> str:
     return stem(normalise_word(word))
 
 
+def endings_of(key: str) -> list[str]:
+    """What may be the last part of a compound."""
+    return [key[start:] for start in range(_SHORTEST_FIRST_PART, len(key) - _SHORTEST_HEAD + 1)]
+
+
 class WordList:
     """An entry may be a set of words that belong together, such as `Pferd/Ross/Gaul`."""
 
@@ -83,11 +88,7 @@ class WordList:
 
     def compound_head(self, keys: Iterable[str]) -> str | None:
         """The longest listed word that a noun is or ends in: *Tochter* for *Müllerstochter*."""
-        endings = [
-            key[start:]
-            for key in keys
-            for start in (0, *range(_SHORTEST_FIRST_PART, len(key) - _SHORTEST_HEAD + 1))
-        ]
+        endings = [ending for key in keys for ending in (key, *endings_of(key))]
         return max((ending for ending in endings if ending in self._sets), key=len, default=None)
 
 

@@ -1,4 +1,4 @@
-"""One rule's pass over a document, with the values of `same` and `relation` that it can use."""
+"""One rule's pass over a document, with the keys that it can compare and its relations."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -7,13 +7,14 @@ from functools import cached_property
 from heapq import merge
 from itertools import groupby, islice, takewhile
 
+from hybridcoref.german.lexicon import endings_of
 from hybridcoref.mentions.profile import PREDICATE, PRONOUN, Profile
 from hybridcoref.mentions.profiling import relative_head
 from hybridcoref.parsing.clauses import is_coordinated, predicate_above, subject_of
 from hybridcoref.sieves.attribution import Attribution, attribute_speech
 from hybridcoref.sieves.rules import SALIENT, Rule
 from hybridcoref.sieves.salience import Salience
-from hybridcoref.sieves.state import State
+from hybridcoref.sieves.state import State, noun_of
 from hybridcoref.sieves.vetoes import describe_veto
 
 # Made once for each pass, so that it can work out what it needs from the entities so far.
@@ -35,13 +36,20 @@ def _synonyms(state: State, profile: Profile) -> list[str]:
     return [entry for entry, _ in state.lexicon["synonyms"].sets_of(profile.keys)]
 
 
-# The keys of `same`. Two mentions are the same in one if they share any of its values.
+def _compound_heads(state: State, profile: Profile) -> list[str]:
+    """Its noun, and then the shorter ones of this text that it ends in."""
+    noun = noun_of(profile)
+    endings = endings_of(noun) if profile.animate is not False else ()
+    return [noun, *(ending for ending in endings if ending in state.specific_nouns)]
+
+
+# The keys of `same` and `different`. Two mentions are the same in one if they share any value.
 SHARED: dict[str, Callable[[State, Profile], Collection[Hashable]]] = {
     "full-name": lambda _, profile: [profile.names] if profile.names else [],
     "name": lambda _, profile: profile.names,
     "nickname": lambda _, profile: profile.plain_names,
     "head": lambda _, profile: profile.keys,
-    "compound-head": lambda _, profile: [profile.compound_head or profile.keys[1]],
+    "compound-head": _compound_heads,
     "synonym": _synonyms,
     "modifier": lambda _, profile: profile.contrasts,
     "conjuncts": lambda _, profile: [profile.conjuncts] if profile.conjuncts else [],
@@ -157,8 +165,8 @@ class Pass:
             return f"for {other.mention.text!r}, {failed}"
         if self._related is not None and other not in self._related(profile):
             return f"the relation {rule.relation} does not lead to it"
-        if differing := self._differing(profile, other):
-            return f"they do not have the same {differing}"
+        if mismatch := self._mismatch(profile, other):
+            return mismatch
         if not self._in_reach(profile, other):
             distance = abs(profile.sentence - other.sentence)
             return f"they are {distance} sentences apart, more than {rule.within_sentences}"
@@ -172,7 +180,7 @@ class Pass:
     def allowed(self, profile: Profile) -> Iterator[Profile]:
         """The antecedents that meet all conditions and no veto."""
         for other in self._candidates(profile):
-            if not self._differing(profile, other) and not self.state.veto(profile, other):
+            if not self._mismatch(profile, other) and not self.state.veto(profile, other):
                 yield other
 
     def _choose(self, profile: Profile) -> Profile | None:
@@ -211,14 +219,23 @@ class Pass:
         reach = self.rule.within_sentences
         return reach is None or abs(profile.sentence - other.sentence) <= reach
 
-    def _differing(self, profile: Profile, other: Profile) -> str | None:
+    def _mismatch(self, profile: Profile, other: Profile) -> str | None:
         for key in self.rule.same:
-            # A synonym is another word. What repeats a word is for the rules on heads to judge.
-            if key == "synonym" and not set(profile.keys).isdisjoint(other.keys):
-                return key
-            if set(SHARED[key](self.state, profile)).isdisjoint(SHARED[key](self.state, other)):
-                return key
+            if not self._share(key, profile, other):
+                return f"they do not have the same {key}"
+        for key in self.rule.different:
+            if self._share(key, profile, other):
+                return f"they have the same {key}"
         return None
+
+    def _share(self, key: str, profile: Profile, other: Profile) -> bool:
+        # A synonym is another word. What repeats a word is for the rules on heads to judge.
+        if key == "synonym" and not set(profile.keys).isdisjoint(other.keys):
+            return False
+        ours, theirs = SHARED[key](self.state, profile), SHARED[key](self.state, other)
+        if key == "compound-head":  # a *Leinweber* is a *Weber*, but need be no *Tuchweber*
+            return noun_of(profile) in theirs or noun_of(other) in ours
+        return not set(ours).isdisjoint(theirs)
 
 
 def _before(profiles: list[Profile], profile: Profile) -> Iterator[Profile]:

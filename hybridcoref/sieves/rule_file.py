@@ -34,7 +34,8 @@ _LAST_PRONOUN_PASS = "pronoun"
 _RESERVED = (*VETOES, "c2f", "merger")
 _PLACE_KEYS = ("name", "after", "before")
 _BAN_KEYS = (*_PLACE_KEYS, "description", "forbid", "mention", "antecedent", "examples")
-RULE_KEYS = (*_BAN_KEYS, "relation", "same", "within", "prefer", "relink", "confidence")
+_COMPARISONS = ("same", "different")
+RULE_KEYS = (*_BAN_KEYS, "relation", *_COMPARISONS, "within", "prefer", "relink", "confidence")
 
 Schema = dict[str, Any]
 _TEXT, _BOOLEAN = {"type": "string"}, {"type": "boolean"}
@@ -167,7 +168,7 @@ def _rule(value: Value, entries: dict[str, Value], lists: Collection[str]) -> Ru
             fields[key] = _truth(entry)
         elif key in ("relation", "prefer"):
             fields[key] = entry.choice(RELATIONS if key == "relation" else PREFERENCES, "value")
-        elif key == "same":
+        elif key in _COMPARISONS:
             fields[key] = [item.choice(SHARED, "value") for item in entry.items()]
         elif key == "within":
             reach = entry.mapping(["sentences"]).get("sentences")
@@ -178,6 +179,9 @@ def _rule(value: Value, entries: dict[str, Value], lists: Collection[str]) -> Ru
                 entry.fail("confidence must be a number above 0, and 1 at most")
         elif key == "examples":
             fields[key] = [item.text() for item in entry.items()]
+    for key in fields.get("different", []):
+        if key in fields.get("same", []):
+            entries["different"].fail(f"{key} cannot be both the same and different")
     for key in entries if fields.get("forbid") else []:
         if key not in _BAN_KEYS:
             entries[key].fail(f"a ban holds everywhere, so it takes no {key}")
@@ -235,6 +239,7 @@ def rule_file_schema() -> Schema:
         antecedent=_PATTERN_REFERENCE,
         relation=_about("Follow syntax or speech instead of searching.", _choice(RELATIONS)),
         same=_about("What the two must share.", _some(_choice(SHARED))),
+        different=_about("What the two must not share.", _some(_choice(SHARED))),
         within=_keys(sentences={"type": "integer", "minimum": 0}),
         prefer=_choice(PREFERENCES),
         relink=_about("Also apply to mentions that are linked already.", _BOOLEAN),

@@ -129,6 +129,7 @@ class Rule:
     description: str = ""
     relation: str | None = None
     same: Sequence[str] = ()
+    different: Sequence[str] = ()
     within_sentences: int | None = None
     prefer: str = NEAREST
     relink: bool = False

@@ -2,14 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention
-from hybridcoref.mentions.profile import Profile
+from hybridcoref.mentions.profile import NOUN, Profile
 from hybridcoref.sieves.firm import firm_pairs, voice_of
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.vetoes import EntityTraits, disjoint_pairs
 from hybridcoref.speech.quotes import find_speech
+
+
+def noun_of(profile: Profile) -> str:
+    """The listed word that a mention's noun is or ends in, or else the noun's own stem."""
+    return profile.compound_head or profile.keys[1]
 
 
 class State:
@@ -34,6 +40,16 @@ class State:
             self._firmly_disjoint[other].add(one)
         self._bans = [rule for rule in rules.rules if rule.forbid]
         self._entity_of = {profile: self.lone_traits(profile.mention) for profile in self.profiles}
+
+    @cached_property
+    def specific_nouns(self) -> set[str]:
+        """This text's nouns for characters, less those whose compounds are someone else.
+
+        A *Hauptmann* is not *der Mann*, a *Großvater* no *Vater*, and a *Gastgeber* no *Eber*.
+        """
+        lists = [self.lexicon[name] for name in ("general", "family", "animals")]
+        nouns = {noun_of(p) for p in self.profiles if p.kind == NOUN and p.animate is not False}
+        return {noun for noun in nouns if not any(words.has([noun]) for words in lists)}
 
     def lone_traits(self, mention: Mention) -> EntityTraits:
         profile = self.profile_of[mention]

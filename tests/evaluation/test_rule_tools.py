@@ -54,7 +54,7 @@ def test_check_refuses_an_example_that_tests_nothing(run, write):
 
 
 def test_explain_follows_the_links_to_the_first_mention(run, tale, witch):
-    lines = run("explain", tale, "sie", "--rules", witch, *SIEVES)[1].splitlines()
+    lines = run("explain", tale, "sie", "--rules", witch, *SIEVES)[1].splitlines()[:-1]
     assert [line.split()[0] for line in lines[1::2]] == ["sie#1", "Alte#1", "Hexe#1"]
     assert [line.split()[1] for line in lines[2::2]] == ["pronoun", "the-witch"]
 
@@ -72,6 +72,16 @@ def test_explain_follows_the_links_to_the_first_mention(run, tale, witch):
 )
 def test_explain_gives_the_reason(run, tale, words, answer):
     assert answer in run("explain", tale, *words, *SIEVES)[1]
+
+
+@pytest.mark.parametrize("system", ["sieves", "hybrid"])
+def test_explain_gives_the_gender_and_number_that_it_assumed(run, tale, write, system):
+    assert run("explain", tale, "sie", "Jäger", "--system", system)[1].splitlines()[-2:] == [
+        "Assumed for sie#1: pronoun, feminine singular.",
+        "Assumed for Jäger#1: noun, masculine singular.",
+    ]
+    rules = write("a.yaml", "words: {Jäger: {number: plural}}")
+    assert "noun, plural." in run("explain", tale, "Jäger", "--system", system, "--rules", rules)[1]
 
 
 @pytest.mark.parametrize(

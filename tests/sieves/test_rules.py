@@ -98,6 +98,37 @@ def test_a_users_file_changes_the_outcome(parser, write, content, example):
     assert holds(parser, load_rules("fairy-tale", write("mine.yaml", content)), example)
 
 
+def test_different_skips_an_antecedent_that_shares_the_value(parser, write):
+    rule = "rules: [{name: a, before: same-voice, mention: {head: Gast}, %s}]"
+    example = "Ein [Koch]1 kam. Eine [Magd]2 und ein [Wirt]3 saßen da. Der [Gast]2 aß."
+    plain = load_rules(
+        write("a.yaml", rule % "antecedent: {kind: noun}" + "\ndisable: [agreement]")
+    )
+    other = load_rules(write("b.yaml", rule % "different: [gender]" + "\ndisable: [agreement]"))
+    assert not holds(parser, plain, example)
+    assert holds(parser, other, example)
+    with pytest.raises(HybridcorefError, match="line 1: head cannot be both"):
+        load_rules(write("c.yaml", rule % "same: head, different: head"))
+
+
+def test_a_compound_finds_its_last_part_though_it_is_listed_itself(parser, write):
+    rules = load_rules(write("a.yaml", "lists: {men: [Leinweber]}"))
+    assert holds(parser, rules, "Ein [Leinweber]1 ging in den Hof. Dort schlief der [Weber]1 ein.")
+    assert holds(parser, rules, "Ein [Weber]1 ging in den Hof. Dort schlief der [Leinweber]1 ein.")
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "Ein [Glockengießer]1 ging in den Hof. Dort schlief der [Gießer]1 ein.",
+        "Ein [Mann]1 ging in den Hof. Dort schlief der [Hauptmann]2 ein.",
+        "Ein [Weber]1 ging in den Hof. Dort schlief der [Eber]2 ein.",
+    ],
+)
+def test_a_last_part_need_not_be_listed_but_must_be_telling(parser, example):
+    assert holds(parser, RULES, example)
+
+
 def test_a_condition_is_registered_from_python(parser, write, monkeypatch):
     monkeypatch.setitem(PROPERTIES, "long", None)  # so that it is gone again afterwards
     register_condition("long", lambda mention: len(mention.text) > 7)
