@@ -48,10 +48,11 @@ _ROLE_OF = {SPEECHES: SPEAKER, SPOKEN_TO: ADDRESSEE}
 
 
 class Cast:
-    """A cast file. The `lexicon` helps to tell its names from ordinary words."""
+    """A cast file, or its `entries`. The `lexicon` helps to tell names from ordinary words."""
 
-    def __init__(self, file: Path, lexicon: Lexicon) -> None:
-        self.file, self.entries, self.lexicon = file, read_cast(file), lexicon
+    def __init__(self, file: Path, lexicon: Lexicon, entries: list[Entry] | None = None) -> None:
+        self.file, self.lexicon = file, lexicon
+        self.entries = read_cast(file) if entries is None else entries
 
     def on(self, document: Document, nested: bool, add: bool = True) -> "Casting":
         """Its mentions are `nested` phrases or not. With `add`, a missed alias becomes one."""

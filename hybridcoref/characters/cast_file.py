@@ -1,5 +1,6 @@
 """The cast as a YAML file: reading it, writing it, and finding the one beside a text."""
 
+import json
 import logging
 import re
 import unicodedata
@@ -8,6 +9,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -15,7 +17,7 @@ from hybridcoref.core.choices import CAST_SUFFIX, cast_stem
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.errors import InputError
 from hybridcoref.formats.text_file import stem_of
-from hybridcoref.formats.yaml_file import Value, read_yaml
+from hybridcoref.formats.yaml_file import Value, parse_yaml, read_yaml
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.pronouns import FEMININE, MASCULINE, SEX_LABELS, pronoun_of
 from hybridcoref.german.spelling import normalise_word, respelt
@@ -33,6 +35,9 @@ _MISNAMED = re.compile(r"(?<![a-z])cast(?![a-z]).*\.ya?ml(?:\.txt)?$", re.IGNORE
 
 logger = logging.getLogger(__name__)
 
+# Names, or entries with the keys of a cast file. Messages call it `LISTED_CAST`.
+CastList = Iterable[str | Mapping[str, Any]]
+LISTED_CAST = Path("the cast list")
 # A folder's casts, and its other files, each under the folded names that they stand for.
 Listing = tuple[Mapping[str, list[Path]], Mapping[str, list[Path]]]
 
@@ -82,7 +87,22 @@ def alias_words(alias: str) -> tuple[str, ...]:
 
 
 def read_cast(path: Path) -> list[Entry]:
-    listed = read_yaml(path)
+    return _entries(read_yaml(path))
+
+
+def cast_in(listed: CastList) -> list[Entry]:
+    """A program's cast. It is checked as a file with one line for each item would be."""
+    lines = []
+    for item in listed:
+        if isinstance(item, Mapping):
+            item = {key: value for key, value in item.items() if value is not None}
+        elif not isinstance(item, str):
+            raise TypeError(f"an item of a cast is a name or a dict, not {type(item).__name__}")
+        lines.append(f"- {json.dumps(item, ensure_ascii=False, default=list)}")
+    return _entries(parse_yaml("\n".join(lines), LISTED_CAST))
+
+
+def _entries(listed: Value) -> list[Entry]:
     if listed.is_mapping:
         entries = listed.mapping(["format_version", "characters"])
         version = entries.get("format_version")

@@ -1,7 +1,7 @@
 """Who is who in a document: mentions, entities, quotes, and the links that made them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -98,12 +98,28 @@ class Quote:
         last: The index of the last token, inclusive.
         speaker: The id of the entity that speaks, if it is known.
         addressee: The id of the entity that is spoken to, if it is known.
+        text: The words as they stand in the text. A `Resolution` fills in this and the offsets.
+        start: The offset of the first character, in code points.
+        end: The offset just past the last character.
     """
 
     first: int
     last: int
     speaker: int | None = None
     addressee: int | None = None
+    text: str = field(default="", compare=False, kw_only=True)
+    start: int = field(default=0, compare=False, repr=False, kw_only=True)
+    end: int = field(default=0, compare=False, repr=False, kw_only=True)
+
+    def placed_in(self, document: Document) -> "Quote":
+        """The same quote with its text and offsets, if the document has its tokens."""
+        if self.last >= len(document.tokens):
+            return self
+        start, end = document.tokens[self.first].start, document.tokens[self.last].end
+        text = document.text[start:end]
+        if (start, end, text) == (self.start, self.end, self.text):
+            return self
+        return replace(self, text=text, start=start, end=end)
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +175,10 @@ class Resolution:
     links: Sequence[Link] = field(default=(), repr=False)
     evidence: Evidence = field(default_factory=Evidence, repr=False)
     provenance: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.quotes:
+            object.__setattr__(self, "quotes", [q.placed_in(self.document) for q in self.quotes])
 
     @cached_property
     def entity_of(self) -> dict[Mention, Entity]:

@@ -12,6 +12,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_model_json, write_whole
 from hybridcoref.core.grouping import best_spans, pooled, successive
+from hybridcoref.core.progress import MERGING, in_stage
 from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
 from hybridcoref.ensemble.cues import (
     ADDRESSEE,
@@ -155,7 +156,7 @@ class Merger:
         made += self._join_unranked(votes, clusters, votes.main_names.of, MAIN_NAME)
         made += self._join_unranked(votes, clusters, clusters.voice_of, ONE_VOICE)
         antecedents: dict[Mention, Candidates] = {}
-        for number, least in enumerate(self.rounds, start=1):
+        for number, least in enumerate(in_stage(MERGING, self.rounds), start=1):
             for mention in votes.mentions:
                 own = clusters.of[mention]
                 if own.mentions[0] != mention:

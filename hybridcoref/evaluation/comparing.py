@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.batch.replacing import ProtectedFiles
-from hybridcoref.batch.resolving import files_named_in
 from hybridcoref.core.choices import SIEVES
 from hybridcoref.core.errors import InputError
 from hybridcoref.evaluation.evaluating import (
@@ -25,7 +24,7 @@ from hybridcoref.export.terminal_tables import passes_table, systems_table
 from hybridcoref.io.loading import expand_folders
 from hybridcoref.metrics.matching import EXACT
 from hybridcoref.metrics.scores import Scores, score_alignments
-from hybridcoref.pipeline.options import FileOptions, Options
+from hybridcoref.pipeline.options import FileOptions, Options, files_named_in
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import logging
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, takewhile
@@ -134,25 +134,59 @@ def _head_of(mention: Mention) -> int:
     return mention.document.source.heads.get(mention, mention.head)
 
 
-def score(
-    key: str | Path, response: str | Path, *, singletons: bool = True, match: str = EXACT
-) -> Scores:
-    """Score two files, or two folders whose files pair by name, in any format with labels.
+# A file or folder with labels, one result, or several.
+Labels = str | Path | Resolution | Iterable[Resolution]
+
+
+def score(key: Labels, response: Labels, *, singletons: bool = True, match: str = EXACT) -> Scores:
+    """Score results or files, in any format with labels. The files of two folders pair by name.
+
+    Documents pair by name where both sides use the same names, and else by position.
 
     Args:
-        key: The right labels.
-        response: The labels to score, on the same text.
+        key: The right labels: a file, a folder, a result, or several results.
+        response: The labels to score, on the same text, in any of these forms.
         singletons: Whether entities of one mention count.
         match: Whether two mentions match by all their words (`exact`) or by their `head`.
     """
-    return score_alignments(align_files(Path(key), Path(response), singletons, match))
+    if isinstance(key, str | Path) and isinstance(response, str | Path):
+        return score_alignments(align_files(Path(key), Path(response), singletons, match))
+    keys, key_name = _read(key, "the key")
+    responses, response_name = _read(response, "the response")
+    pairs = _paired(keys, responses, key_name, response_name)
+    return score_alignments(_aligned(pairs, key_name, response_name, singletons, match))
+
+
+def _read(labels: Labels, name: str) -> tuple[list[Resolution], Path]:
+    """The documents, and what messages call them."""
+    if isinstance(labels, str | Path):
+        return read_labelled(Path(labels)), Path(labels)
+    results = [labels] if isinstance(labels, Resolution) else list(labels)
+    if not all(isinstance(each, Resolution) for each in results):
+        raise TypeError(f"{name} is a file, a folder, a result, or several results")
+    return results, Path(name)
 
 
 def align_files(key: Path, response: Path, singletons: bool, match: str) -> list[Alignment]:
+    pairs = (
+        pair
+        for files in _file_pairs(key, response)
+        for pair in _paired(read_labelled(files[0]), read_labelled(files[1]), *files)
+    )
+    return _aligned(pairs, key, response, singletons, match)
+
+
+def _aligned(
+    documents: Iterable[Sequence[Resolution]],
+    key: Path,
+    response: Path,
+    singletons: bool,
+    match: str,
+) -> list[Alignment]:
     head_of = heads_for(match)
     pairs = [
         (_parsed_like(gold, answer), _parsed_like(answer, gold))
-        for gold, answer in _document_pairs(key, response)
+        for gold, answer in documents
         if gold.document.tokens
     ]
     for side, path in enumerate((key, response)):
@@ -172,14 +206,14 @@ def _parsed_like(labels: Resolution, other: Resolution) -> Resolution:
     return moved(labels, replace(labels.document, parse=other.document.parse))
 
 
-def _document_pairs(key: Path, response: Path) -> Iterator[Sequence[Resolution]]:
-    for key_file, response_file in _file_pairs(key, response):
-        keys, responses = read_labelled(key_file), read_labelled(response_file)
-        if len(keys) != len(responses):
-            cause = f"holds {len(responses)} documents, and its key {key_file} holds {len(keys)}"
-            raise InputError(response_file, cause)
-        for gold, answer in zip(keys, _in_order_of(keys, responses), strict=True):
-            yield _comparable(gold, answer, key_file, response_file)
+def _paired(
+    keys: list[Resolution], responses: list[Resolution], key_file: Path, response_file: Path
+) -> Iterator[Sequence[Resolution]]:
+    if len(keys) != len(responses):
+        cause = f"holds {len(responses)} documents, and its key {key_file} holds {len(keys)}"
+        raise InputError(response_file, cause)
+    for gold, answer in zip(keys, _in_order_of(keys, responses), strict=True):
+        yield _comparable(gold, answer, key_file, response_file)
 
 
 def _file_pairs(key: Path, response: Path) -> list[tuple[Path, Path]]:

@@ -93,7 +93,11 @@ class Value:
 
 
 def read_yaml(path: Path) -> Value:
-    text = read_text(path)
+    return parse_yaml(read_text(path), path)
+
+
+def parse_yaml(text: str, path: Path) -> Value:
+    """The `path` names the text in errors."""
     if len(text) > MOST_YAML_CHARACTERS:
         raise InputError(path, f"longer than {_LIMIT}")
     # A garbled name or word would match nothing, and no one would notice.

@@ -7,6 +7,7 @@ without ever holding all weights in fp32.
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
@@ -73,17 +74,18 @@ class Layer(nn.Module):
             self.norms.append(nn.LayerNorm(len(self.mix.bias), epsilon).requires_grad_(False))
             self.norms[-1].load_state_dict({p: weights[f"{name}.{p}"] for p in ("weight", "bias")})
 
-    def forward(self, states: Tensor, wanted: slice | Tensor = slice(None)) -> Tensor:
-        """[wanted pieces, width]"""
+    def forward(
+        self, states: Tensor, wanted: slice | Tensor = slice(None), mask: Tensor | None = None
+    ) -> Tensor:
+        """[wanted pieces, width]. A `mask` says for each piece which others it attends to."""
         key, value, *queries = self.project(states).split(states.shape[1], 1)
         states = states[wanted]
         query = self.query(states) if self.query else queries[0][wanted]
-        attended = scaled_dot_product_attention(
-            *(
-                part.view(1, len(part), self._heads, -1).transpose(1, 2)
-                for part in (query, key, value)
-            )
+        query, key, value = (
+            part.view(1, len(part), self._heads, -1).transpose(1, 2) for part in (query, key, value)
         )
+        seen = None if mask is None else mask[wanted]
+        attended = scaled_dot_product_attention(query, key, value, seen)
         states = self.norms[0](states + self.mix(attended[0].transpose(0, 1).flatten(1)))
         activated = torch.ops.aten.gelu_(self.widen(states))
         output: Tensor = self.norms[1](states + self.narrow(activated))
@@ -209,25 +211,41 @@ class Bert:
     def encode(self, segment: Segment) -> Tensor:
         return self.word_vectors(segment, self.lower_states(segment))
 
+    def encode_together(self, segments: Sequence[Segment]) -> list[Tensor]:
+        """They are laid end to end, and each piece attends to its own segment."""
+        lengths, device = [len(each.pieces) for each in segments], self.precision.device
+        owner = torch.repeat_interleave(torch.tensor(lengths, device=device))
+        mask = owner[:, None] == owner if len(segments) > 1 else None
+        states = torch.cat([self._embedded(each.pieces) for each in segments]).to(device)
+        starts = zip(segments, accumulate(lengths, initial=0), strict=False)
+        words = [start + first for each, start in starts for first in each.first_pieces]
+        vectors = self._upper(self._lower(states, mask), words, mask)
+        return list(vectors.split([len(each.tokens) for each in segments]))
+
     def lower_states(self, segment: Segment) -> Tensor:
         """[pieces, width]: the output of the frozen layers."""
-        states = self._embedded(segment.pieces).to(self.precision.device)
-        with self.precision.autocast():
-            for layer in self._layers[: self._config.frozen_layers]:
-                states = layer(states)
-        return states
+        return self._lower(self._embedded(segment.pieces).to(self.precision.device))
 
     def word_vectors(self, segment: Segment, lower_states: Tensor) -> Tensor:
         """[tokens, width]: each word as its first piece."""
-        states, upper = lower_states, self._layers[self._config.frozen_layers :]
-        words = torch.tensor(segment.first_pieces, device=states.device)
+        return self._upper(lower_states, segment.first_pieces)
+
+    def _lower(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
+        with self.precision.autocast():
+            for layer in self._layers[: self._config.frozen_layers]:
+                states = layer(states, mask=mask)
+        return states
+
+    def _upper(self, states: Tensor, wanted: Sequence[int], mask: Tensor | None = None) -> Tensor:
+        upper = self._layers[self._config.frozen_layers :]
+        words = torch.tensor(wanted, device=states.device)
         with self.precision.autocast():
             if self._gate:
-                return _gated(states, upper, self._gate)[words].float().cpu()
+                return _gated(states, upper, self._gate, mask)[words].float().cpu()
             for layer in upper[:-1]:
-                states = layer(states)
+                states = layer(states, mask=mask)
             # The last layer can leave out the other pieces.
-            return (upper[-1](states, words) if upper else states[words]).float().cpu()
+            return (upper[-1](states, words, mask) if upper else states[words]).float().cpu()
 
     def _embedded(self, pieces: Sequence[int]) -> Tensor:
         tables = self._embeddings
@@ -247,12 +265,12 @@ class Bert:
             }
 
 
-def _gated(states: Tensor, layers: Sequence[Layer], gate: Gate) -> Tensor:
+def _gated(states: Tensor, layers: Sequence[Layer], gate: Gate, mask: Tensor | None) -> Tensor:
     passing = torch.arange(len(states), device=states.device)
     for layer in layers:
         passing = passing[gate.passes(states[passing])]
         if len(passing):
-            states = states.index_copy(0, passing, layer(states, passing).to(states))
+            states = states.index_copy(0, passing, layer(states, passing, mask).to(states))
     return gate.stopped.to(states).expand_as(states).index_copy(0, passing, states[passing])
 
 

@@ -12,6 +12,7 @@ from torch import Tensor
 from hybridcoref.core.choices import C2F, INCREMENTAL, PHRASES
 from hybridcoref.core.document import ranges_between
 from hybridcoref.core.grouping import best_spans, without_singletons
+from hybridcoref.core.progress import LINKING, in_stage
 from hybridcoref.core.resolution import Evidence, Mention, Resolution
 from hybridcoref.mentions.boundaries import is_bound_pronoun, with_preposition, without_preposition
 from hybridcoref.mentions.main_names import Homes, MainNames
@@ -184,7 +185,8 @@ class EncodedDocument:
         if stretches:
             with workers() as pool:
                 spans = torch.cat(list(pool.map(spans_in, stretches.values())))
-                yield from zip(stretches, pool.map(window_of, stretches.values()), strict=True)
+                windows = pool.map(window_of, stretches.values())
+                yield from zip(in_stage(LINKING, stretches), windows, strict=True)
 
     def _rank(self, window: Window) -> Iterator[_Answer | None]:
         rows = window.table.row[window.antecedents.candidates]

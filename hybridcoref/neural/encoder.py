@@ -123,6 +123,9 @@ class Encoder(nn.Module):
     def encode(self, segment: Segment) -> Tensor:
         return self.padded_word_vectors([segment])[0]
 
+    def encode_together(self, segments: Sequence[Segment]) -> list[Tensor]:
+        return self.padded_word_vectors(segments)
+
     def _gated(self, layer: nn.Module, inputs: tuple[Any, ...], output: Any) -> Any:
         """This saves no time, but gives what `Bert` gives."""
         if isinstance(output, tuple):

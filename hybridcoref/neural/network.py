@@ -1,6 +1,7 @@
 """One encoder with both models on top."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -8,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from hybridcoref.core.document import Document
+from hybridcoref.core.progress import ENCODING, in_stage
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.encoder import Encoder
 from hybridcoref.neural.features import MentionTable, Outline
@@ -34,6 +36,9 @@ class WordEncoder(Protocol):
     def encode(self, segment: Segment) -> Tensor:
         """[tokens, width], on the CPU. Several threads may call it once it is prepared there."""
 
+    def encode_together(self, segments: Sequence[Segment]) -> list[Tensor]:
+        """The same for short segments in one pass. They do not see each other."""
+
 
 class Network(nn.Module):
     def __init__(self, config: NeuralConfig, encoder: WordEncoder) -> None:
@@ -55,9 +60,24 @@ class Network(nn.Module):
         words = torch.empty(segments[-1].tokens.stop, self.encoder.width, dtype=torch.half)
         with workers(self.encoder.precision.most_threads) as pool:
             encoded = pool.map(torch.no_grad()(self.encoder.encode), segments)
-            for segment, vectors in zip(segments, encoded, strict=True):
+            for segment, vectors in zip(in_stage(ENCODING, segments), encoded, strict=True):
                 words[segment.tokens.start : segment.tokens.stop] = vectors
         return words
+
+    def word_vectors_of_many(self, texts: Sequence[Sequence[Segment]]) -> list[Tensor]:
+        """The same for each text. A short one alone would mostly wait for the weights."""
+        packs: list[list[Segment]] = []
+        room = 0
+        for segment in chain.from_iterable(texts):
+            if len(segment.pieces) > room:
+                packs.append([])
+                room = self.config.segment_pieces
+            packs[-1].append(segment)
+            room -= len(segment.pieces)
+        with workers(self.encoder.precision.most_threads) as pool:
+            encoded = pool.map(torch.no_grad()(self.encoder.encode_together), packs)
+            vectors = chain.from_iterable(encoded)
+            return [torch.cat([next(vectors) for _ in segments]).half() for segments in texts]
 
     def decoder(
         self, words: Words, memory: Memory, table: MentionTable, window: Window, predicted: bool

@@ -24,14 +24,18 @@ from hybridcoref.core.document import (
     ranges_between,
     speakers_of,
 )
+from hybridcoref.core.edits import Edited
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import PrivateStore
 from hybridcoref.core.hashes import modules_digest
 from hybridcoref.core.limits import check_length
+from hybridcoref.core.progress import PARSING, TOKENISING
 from hybridcoref.german.determiners import expand_contraction
 from hybridcoref.parsing.segmenting import Segmenter, paragraphs_of
 from hybridcoref.parsing.stanza_models import (
     BUNDLED,
+    Row,
+    Sentences,
     check_models,
     load_analyser,
     load_tokenizer,
@@ -51,6 +55,9 @@ _CHARACTERS_AT_ONCE, _WORDS_AT_ONCE = 12_000, 700
 # The modules whose code, with all that it imports, makes the answers that are cached.
 _CACHED_CODE = load_analyser.__module__, map_in_batches.__module__
 
+# What the parser reads at once: words, each with the index of its token.
+_Clause = list[tuple[int, str]]
+
 
 class Parser:
     """Adds to a document what it lacks. Models are loaded when first needed."""
@@ -66,65 +73,96 @@ class Parser:
         return models_digest(self._models)
 
     def tokenise(self, document: Document) -> Document:
-        if document.tokens:
-            return document
-        check_length(document.text, document.name)
-        paragraphs = paragraphs_of(document)
-        segmenters = [Segmenter(paragraph.text) for paragraph in paragraphs]
-        pieces = [piece for segmenter in segmenters for piece in segmenter.pieces]
-        answers = iter(self._run(self._tokenizer, pieces, _CHARACTERS_AT_ONCE))
-        body = blank_out(document.text, document.headings)
-        tokens: list[Token] = []
-        sentence_starts, paragraph_starts = [], []
-        for paragraph, segmenter in zip(paragraphs, segmenters, strict=True):
-            paragraph_starts.append(len(tokens))
-            sentences = segmenter.sentences(answers)
-            if body[paragraph.start_of(0)] == " ":  # a heading is one sentence
-                sentences = [list(chain.from_iterable(sentences))]
-            for sentence in sentences:
-                sentence_starts.append(len(tokens))
-                tokens += [token_in(paragraph, span, document.text) for span in sentence]
-        return replace(
-            document,
-            tokens=tokens,
-            sentences=ranges_between(sentence_starts, len(tokens)),
-            paragraphs=ranges_between(paragraph_starts, len(tokens)),
-            speakers=speakers_of(tokens, document.turns),
-        )
+        return self._tokenised([document])[0]
 
     def parse(self, document: Document) -> Document:
-        if (damage := find_damage(document.text)) and not damage.is_slight:
-            raise InputError(document.name, damage.cause)
-        document = self.tokenise(document)
-        if document.parse or not document.tokens:
-            return document
-        if is_plainly_foreign(document.tokens):
-            logger.warning("%s does not seem to be German, so expect poor results", document.name)
-        clauses = [
-            [(at, word) for at in part for word in expand_contraction(document.tokens[at].norm)]
-            for sentence in document.sentences
-            for part in _split_long_sentence(document, sentence)
-        ]
-        words = [[word for _, word in clause] for clause in clauses]
-        parse: list[Syntax] = []
-        for clause, rows in zip(
-            clauses, self._run(self._analyser, words, _WORDS_AT_ONCE), strict=True
-        ):
-            parse += collapse_words([_syntax(*row) for row in rows], [at for at, _ in clause])
-        for sentence in document.sentences:
-            root, *other_roots = (index for index in sentence if parse[index].head is None)
-            for index in other_roots:
-                parse[index] = replace(parse[index], head=root, deprel="parataxis")
-        return replace(document, parse=parse)
+        return self.parse_many([document])[0]
 
-    def _run(self, load: Callable[[], Any], items: Sequence[Sized], size: int) -> Any:
+    def parse_many(self, documents: Sequence[Document]) -> list[Document]:
+        """The sentences of all share batches, which is far quicker for short texts."""
+        for document in documents:
+            if (damage := find_damage(document.text)) and not damage.is_slight:
+                raise InputError(document.name, damage.cause)
+        documents = self._tokenised(documents)
+        clauses = [[] if each.parse else _clauses_of(each) for each in documents]
+        words = [[word for _, word in clause] for own in clauses for clause in own]
+        answers = iter(self._run(self._analyser, words, _WORDS_AT_ONCE, PARSING))
+        return [
+            _with_parse(document, own, answers) if own else document
+            for document, own in zip(documents, clauses, strict=True)
+        ]
+
+    def _tokenised(self, documents: Sequence[Document]) -> list[Document]:
+        for document in documents:
+            if not document.tokens:
+                check_length(document.text, document.name)
+        paragraphs = [
+            [] if document.tokens else [(p, Segmenter(p.text)) for p in paragraphs_of(document)]
+            for document in documents
+        ]
+        pieces = [piece for own in paragraphs for _, each in own for piece in each.pieces]
+        answers = iter(self._run(self._tokenizer, pieces, _CHARACTERS_AT_ONCE, TOKENISING))
+        return [
+            document if document.tokens else _with_tokens(document, own, answers)
+            for document, own in zip(documents, paragraphs, strict=True)
+        ]
+
+    def _run(self, load: Callable[[], Any], items: Sequence[Sized], size: int, stage: str) -> Any:
         if not items:
             return []
         if self._cache is None:
-            return map_in_batches(load(), items, size)
+            return map_in_batches(load(), items, size, stage)
         code = modules_digest(*_CACHED_CODE), version("stanza")
         inputs = [code, self.models_digest, size, items]
-        return _cached(self._cache, inputs, lambda: map_in_batches(load(), items, size))
+        return _cached(self._cache, inputs, lambda: map_in_batches(load(), items, size, stage))
+
+
+def _with_tokens(
+    document: Document, paragraphs: Sequence[tuple[Edited, Segmenter]], answers: Iterator[Sentences]
+) -> Document:
+    """Takes one of the tokenizer's answers for each piece."""
+    body = blank_out(document.text, document.headings)
+    tokens: list[Token] = []
+    sentence_starts, paragraph_starts = [], []
+    for paragraph, segmenter in paragraphs:
+        paragraph_starts.append(len(tokens))
+        sentences = segmenter.sentences(answers)
+        if body[paragraph.start_of(0)] == " ":  # a heading is one sentence
+            sentences = [list(chain.from_iterable(sentences))]
+        for sentence in sentences:
+            sentence_starts.append(len(tokens))
+            tokens += [token_in(paragraph, span, document.text) for span in sentence]
+    return replace(
+        document,
+        tokens=tokens,
+        sentences=ranges_between(sentence_starts, len(tokens)),
+        paragraphs=ranges_between(paragraph_starts, len(tokens)),
+        speakers=speakers_of(tokens, document.turns),
+    )
+
+
+def _clauses_of(document: Document) -> list[_Clause]:
+    if document.tokens and is_plainly_foreign(document.tokens):
+        logger.warning("%s does not seem to be German, so expect poor results", document.name)
+    return [
+        [(at, word) for at in part for word in expand_contraction(document.tokens[at].norm)]
+        for sentence in document.sentences
+        for part in _split_long_sentence(document, sentence)
+    ]
+
+
+def _with_parse(
+    document: Document, clauses: Sequence[_Clause], answers: Iterator[list[Row]]
+) -> Document:
+    """Takes one of the parser's answers for each clause."""
+    parse: list[Syntax] = []
+    for clause in clauses:
+        parse += collapse_words([_syntax(*row) for row in next(answers)], [at for at, _ in clause])
+    for sentence in document.sentences:
+        root, *other_roots = (index for index in sentence if parse[index].head is None)
+        for index in other_roots:
+            parse[index] = replace(parse[index], head=root, deprel="parataxis")
+    return replace(document, parse=parse)
 
 
 def _syntax(

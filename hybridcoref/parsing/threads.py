@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
+from hybridcoref.core.progress import PARSING, in_stage
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -49,7 +51,7 @@ def workers(most: int | None = None) -> Iterator[Workers]:
 
 
 def map_in_batches(
-    work: Callable[[list[Any]], list[Any]], items: Sequence[Sized], size: int
+    work: Callable[[list[Any]], list[Any]], items: Sequence[Sized], size: int, stage: str = PARSING
 ) -> list[Any]:
     """One result for each item. A batch of about `size` holds like items, the longest first.
 
@@ -67,6 +69,7 @@ def map_in_batches(
         batches[-1].append(items[index])
         filled += len(items[index])
     with workers(2) as pool:
-        results = [result for batch in pool.map(work, batches) for result in batch]
+        answers = in_stage(stage, pool.map(work, batches), len(batches))
+        results = [result for batch in answers for result in batch]
     by_index = dict(zip(order, results, strict=True))
     return [by_index[index] for index in range(len(items))]

@@ -1,16 +1,20 @@
 """The Python API: `Pipeline`, saved results, and the processor for Stanza."""
 
+import os
 import sys
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
-from dataclasses import fields
-from functools import cache
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property, lru_cache
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from hybridcoref.characters.cast import Cast
+from hybridcoref.characters.cast_file import LISTED_CAST, CastList, Entry, cast_in, read_cast
+from hybridcoref.core import progress
 from hybridcoref.core.choices import (
     AUTO,
     END_TO_END,
@@ -19,23 +23,34 @@ from hybridcoref.core.choices import (
     SIEVES,
 )
 from hybridcoref.core.document import Document
-from hybridcoref.core.hashes import files_digest
+from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
+from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.plain import read_plain
 from hybridcoref.formats.stanza_document import StanzaDocument, from_stanza
 from hybridcoref.io.loading import read_labelled
-from hybridcoref.pipeline.driver import Driver, Input
-from hybridcoref.pipeline.options import FileOptions, Options
+from hybridcoref.pipeline.driver import Analysis, Driver, Input
+from hybridcoref.pipeline.options import FileOptions, Options, with_absolute_paths
 from hybridcoref.pipeline.parts import Parts
 
 Text = str | Document | StanzaDocument
+CastSource = str | Path | CastList | None
+
+# In characters. A text of this length fills the batches by itself, and takes some seconds.
+_LONG_TEXT = 30_000
+_PARSER_STAGES = progress.TOKENISING, progress.PARSING
+_NETWORK_STAGES = *_PARSER_STAGES, progress.ENCODING, progress.LINKING
+_STAGES = {
+    SIEVES: (*_PARSER_STAGES, progress.RULES),
+    HYBRID: (*_NETWORK_STAGES, progress.RULES, progress.MERGING),
+}
 
 
 class Pipeline:
     """One system with its rules and models.
 
     Models load on first use and stay loaded, so make one pipeline for many texts. Threads may
-    share it, and take turns.
+    share it, and take turns. It is pickled without its models, which each process loads once.
 
     Args:
         domain: `novel`, `fairy-tale`, `drama`, `news`, or a rule file. By default it is chosen
@@ -71,46 +86,68 @@ class Pipeline:
             domain, rules, model, encoder, merger, parser, cache, fast, precision, device
         )
         self._system = system or HYBRID
-        self._provenances: dict[Parts, dict[str, Any]] = {}
-        with _exclusive():
-            self._driver = Driver(options)
-            self._driver.parts.models.checked_systems([self._system])
+        self._options = with_absolute_paths(options)
+        self._loaded = _Loaded(self._system, options)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_system": self._system, "_options": self._options, "_digest": self._digest}
+
+    @cached_property
+    def _digest(self) -> str:
+        return digest(self.provenance)
+
+    @cached_property
+    def _loaded(self) -> "_Loaded":
+        """For an unpickled pipeline. An error while unpickling would hang a pool of workers."""
+        with _LOCK:
+            return _loaded_once(self._system, self._options, self._digest)
 
     @property
     def provenance(self) -> dict[str, Any]:
         """The version, the options, and hashes of rules and models. No model is loaded for it."""
-        return self._provenance_of(self._driver.parts)
+        return self._loaded.provenance(self._loaded.driver.parts)
 
     def resolve(
         self,
         text: Text,
         mentions: Iterable[Mention] | None = None,
         *,
-        cast: str | Path | None = None,
+        cast: CastSource = None,
     ) -> Resolution:
         """Resolve one text.
 
         Args:
             text: A string, a `Document`, or a Stanza document with its tokens and parse.
             mentions: Mentions of the `Document`. If they are given, exactly those are grouped.
-            cast: A YAML file of characters, which the result obeys.
+            cast: The characters that the result obeys: a YAML file, or a list of names and of
+                dicts with the keys of that file.
         """
-        return self._resolve_document(_document_of(text, "text"), mentions, cast)
+        each = self._input(_document_of(text, "text"))
+        if mentions is not None:
+            each = replace(each, mentions=list(mentions))
+        return self._resolve(each, FileOptions(), _ReadCast.of(cast))
 
     def resolve_many(
-        self, texts: Iterable[Text], *, cast: str | Path | None = None
+        self, texts: Iterable[Text], *, cast: CastSource = None, batch_size: int = 128
     ) -> Iterator[Resolution]:
-        """A result for each text, made when it is asked for.
+        """A result for each text, in their order. Short texts are parsed and encoded together.
 
         Args:
             texts: Each is as for `resolve`. Those without a name are `text-1`, `text-2` and so on.
-            cast: A YAML file of characters, which every result obeys.
+            cast: As for `resolve`. Every result obeys it.
+            batch_size: The most texts that are read ahead. With 1, each is read only when its
+                result is asked for.
         """
         if isinstance(texts, Text):
             raise TypeError("resolve_many takes several texts; for one, use resolve")
+        if batch_size < 1:
+            raise HybridcorefError(f"batch_size must be 1 or more, not {batch_size}")
+        read = _ReadCast.of(cast)
+        documents = (_document_of(text, f"text-{n}") for n, text in enumerate(texts, start=1))
         return (
-            self._resolve_document(_document_of(text, f"text-{number}"), None, cast)
-            for number, text in enumerate(texts, start=1)
+            self._resolve(each, FileOptions(), read, analysis)
+            for batch in _batches(documents, batch_size)
+            for each, analysis in self._analysed(batch)
         )
 
     def resolve_file(
@@ -118,7 +155,7 @@ class Pipeline:
         path: str | Path,
         mode: str = END_TO_END,
         *,
-        cast: str | Path | None = None,
+        cast: CastSource = None,
         split: bool = False,
         gold_speakers: bool = False,
     ) -> list[Resolution]:
@@ -127,38 +164,52 @@ class Pipeline:
         Args:
             path: A file in any of the input formats.
             mode: `end-to-end`, or `gold-mentions`, which takes the mentions from the file.
-            cast: A YAML file of characters. By default, `novel.txt` takes the `novel.cast.yaml`
-                beside it, if there is one.
+            cast: As for `resolve`. By default, `novel.txt` takes the `novel.cast.yaml` beside it,
+                if there is one.
             split: Resolve each tale of a collection by itself.
             gold_speakers: Tell the system which of the file's quotes have the same speaker.
         """
-        how = FileOptions(mode, cast, split, gold_speakers)
+        # An empty name keeps the driver from looking for a cast beside the file.
+        how = FileOptions(mode, None if cast is None else "", split, gold_speakers)
         with _exclusive():
-            inputs = self._driver.read(Path(path), how)
-        return [self._resolve(each, how) for each in inputs]
+            inputs = self._loaded.driver.read(Path(path), how)
+        read = _ReadCast.of(cast or next((each.cast_file for each in inputs), None))
+        return [self._resolve(each, how, read) for each in inputs]
 
-    def _resolve_document(
-        self, document: Document, mentions: Iterable[Mention] | None, cast: str | Path | None
+    def _input(self, document: Document) -> Input:
+        with _LOCK:
+            (parts,) = self._loaded.driver.parts_for([Resolution(document)], document.name)
+        return Input(parts, Resolution(document), document)
+
+    def _analysed(self, batch: Sequence[Document]) -> list[tuple[Input, Analysis | None]]:
+        """A text without an analysis is analysed alone."""
+        inputs = list(map(self._input, batch))
+        if len(batch) > 1:
+            # Alone, a bad text raises its error again, but after the results before it.
+            with _exclusive(), suppress(InputError):
+                analyses = Analysis.of_many(inputs, encoded=self._system != SIEVES)
+                return list(zip(inputs, analyses, strict=True))
+        return [(each, None) for each in inputs]
+
+    def _resolve(
+        self,
+        each: Input,
+        how: FileOptions,
+        read: "_ReadCast | None",
+        analysis: Analysis | None = None,
     ) -> Resolution:
-        with _exclusive():
-            (parts,) = self._driver.parts_for([Resolution(document)], document.name)
-        given = None if mentions is None else list(mentions)
-        cast_file = Path(cast) if cast else None
-        return self._resolve(
-            Input(parts, Resolution(document), document, given, cast_file), FileOptions()
-        )
-
-    def _resolve(self, each: Input, how: FileOptions) -> Resolution:
-        cast, models = each.cast, each.parts.models
-        with _exclusive():
-            provenance = self._provenance_of(each.parts)
-            result = each.analyse().resolve(self._system, each.mentions, cast)
+        models, document = each.parts.models, each.document
+        cast = Cast(read.file, each.parts.sieves.rules.lexicon, read.entries) if read else None
+        bar = progress.showing_stages(document.name, _STAGES.get(self._system, _NETWORK_STAGES))
+        with _exclusive(), bar if len(document.text) >= _LONG_TEXT else nullcontext():
+            provenance = self._loaded.provenance(each.parts)
+            result = (analysis or each.analyse()).resolve(self._system, each.mentions, cast)
             if self._system != SIEVES and result.document.tokens:
                 provenance["arithmetic"] = dict(models.arithmetic)
             if self._system == HYBRID and result.document.tokens:
                 provenance["calibrated"] = models.is_calibrated
-        if each.cast_file:
-            provenance["hashes"]["cast"] = files_digest(each.cast_file)
+        if read:
+            provenance["hashes"]["cast"] = read.digest
         provenance["options"]["mode"] = END_TO_END if each.mentions is None else GOLD_MENTIONS
         if how.split:
             provenance["options"]["split"] = True
@@ -166,10 +217,74 @@ class Pipeline:
             provenance["options"]["gold_speakers"] = True
         return _as_result(result, provenance=provenance)
 
-    def _provenance_of(self, parts: Parts) -> dict[str, Any]:
+
+class _Loaded:
+    """A pipeline's rules and models, which stay in their process."""
+
+    def __init__(self, system: str, options: Options) -> None:
+        self._system = system
+        self._provenances: dict[Parts, dict[str, Any]] = {}
+        with _exclusive():
+            self.driver = Driver(options)
+            self.driver.parts.models.checked_systems([system])
+
+    def provenance(self, parts: Parts) -> dict[str, Any]:
         if parts not in self._provenances:
             self._provenances[parts] = parts.provenance(self._system)
         return deepcopy(self._provenances[parts])
+
+
+@lru_cache(maxsize=2)
+def _loaded_once(system: str, options: Options, expected: str) -> _Loaded:
+    """A pool sends the pipeline with every task, and all those copies share this."""
+    try:
+        loaded = _Loaded(system, options)
+    except HybridcorefError as error:
+        raise ModelError(f"on a worker: {error}") from error
+    if digest(loaded.provenance(loaded.driver.parts)) != expected:
+        raise ModelError("a worker has another version of hybridcoref, or other rules or models")
+    return loaded
+
+
+@dataclass(frozen=True)
+class _ReadCast:
+    """A cast that is read once for all texts."""
+
+    file: Path
+    entries: list[Entry]
+    digest: str
+
+    @classmethod
+    def of(cls, cast: CastSource) -> Self | None:
+        if isinstance(cast, str | os.PathLike):
+            return (
+                cls(Path(cast), read_cast(Path(cast)), files_digest(Path(cast))) if cast else None
+            )
+        if isinstance(cast, Mapping):
+            raise TypeError("a cast is a file, or a list of names and dicts; put this into a list")
+        entries = [] if cast is None else cast_in(cast)
+        hashed = [(entry, entry.places, entry.is_exact) for entry in entries]
+        return cls(LISTED_CAST, entries, digest(hashed)) if entries else None
+
+
+def _batches(documents: Iterable[Document], most: int) -> Iterator[list[Document]]:
+    """A long text goes alone. If one cannot be read, those before it still come."""
+    batch: list[Document] = []
+    characters = 0
+    try:
+        for document in documents:
+            if batch and characters + len(document.text) > _LONG_TEXT:
+                yield batch
+                batch, characters = [], 0
+            batch.append(document)
+            characters += len(document.text)
+            if len(batch) == most or characters >= _LONG_TEXT:
+                yield batch
+                batch, characters = [], 0
+    except Exception:
+        yield batch
+        raise
+    yield batch
 
 
 def _document_of(text: Text, name: str) -> Document:
@@ -242,6 +357,7 @@ def register_stanza_processor() -> None:
 
 # One for all pipelines: loading and running a model borrows settings of the whole process.
 _LOCK = threading.RLock()
+_IMPORTING_PROCESS = os.getpid()
 
 
 @contextmanager
@@ -253,6 +369,9 @@ def _exclusive() -> Iterator[None]:
             return
         import torch
 
+        # A forked process lacks its parent's OpenMP threads, and would wait for them for ever.
+        if os.getpid() != _IMPORTING_PROCESS:
+            torch.set_num_threads(1)
         state = torch.get_rng_state()
         try:
             yield

@@ -205,6 +205,21 @@ class Analysis:
         self._encodings: dict[Models, tuple[Any, Any]] = {}
         self.document = parts.parser.parse(document)
 
+    @classmethod
+    def of_many(cls, inputs: Sequence[Input], encoded: bool) -> list["Analysis"]:
+        """Short documents of one driver, parsed together and, if `encoded`, encoded together."""
+        documents = inputs[0].parts.parser.parse_many([each.document for each in inputs])
+        analyses = [cls(each.parts, own) for each, own in zip(inputs, documents, strict=True)]
+        for models in {each.parts.models for each in inputs} if encoded else ():
+            own = [
+                each for each in analyses if each.parts.models is models and each.document.tokens
+            ]
+            outlines = [models.network.outline(each.document) for each in own]
+            vectors = models.network.word_vectors_of_many([each.segments for each in outlines])
+            for analysis, outline, words in zip(own, outlines, vectors, strict=True):
+                analysis._encodings[models] = outline, words
+        return analyses
+
     @cached_property
     def encoded(self) -> "EncodedDocument":
         from hybridcoref.neural.encoded_document import Conventions, EncodedDocument

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from hybridcoref.core.constraints import Demands
 from hybridcoref.core.document import Document
 from hybridcoref.core.files import is_bundled
+from hybridcoref.core.progress import RULES, in_stage
 from hybridcoref.core.resolution import Evidence, Mention, Quote, Resolution
 from hybridcoref.german.naming import named_entities
 from hybridcoref.mentions.profile import Constraints
@@ -47,7 +48,7 @@ class Sieves:
     ) -> State:
         found = self.find_mentions(document) if mentions is None else sorted(set(mentions))
         state = State(document, found, self.rules)
-        for rule in self.rules.rules:
+        for rule in in_stage(RULES, self.rules.rules):
             if not rule.forbid:
                 Pass(rule, state).run(watch)
         return state

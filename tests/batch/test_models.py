@@ -2,18 +2,20 @@
 
 import gzip
 import os
+import pickle
 import shutil
 import stat
 
 import pytest
 
-from hybridcoref.batch import resolving
 from hybridcoref.batch.workers import outcomes_of, run_task
 from hybridcoref.core.files import BUNDLED_MODELS, RESOURCES
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.plain import read_plain
 from hybridcoref.parsing import parser as parsing
+from hybridcoref.pipeline import api
 from hybridcoref.pipeline.api import Pipeline
+from hybridcoref.pipeline.driver import Driver
 from tests.helpers import TALE
 
 SIEVES = ("--system", "sieves", "--format", "json")
@@ -53,19 +55,23 @@ def test_a_changed_model_redoes_all(run, corpus, write, tmp_path, monkeypatch, f
     assert resolve() == "abcdef"
 
 
+def sent(task):
+    return pickle.loads(pickle.dumps(task))
+
+
 def test_a_worker_makes_one_pipeline_for_all_its_files(run, corpus, tmp_path, monkeypatch):
     made = []
 
-    def counting(**choices):
-        made.append(choices)
-        return Pipeline(**choices)
+    def counting(options):
+        made.append(options)
+        return Driver(options)
 
     def one_worker(jobs, task, files):
         made.clear()
-        return outcomes_of(run_task(task, file) for file in files)
+        return outcomes_of(run_task(sent(task), file) for file in files)
 
-    resolving._workers_pipeline.cache_clear()
-    monkeypatch.setattr(resolving, "Pipeline", counting)
+    api._loaded_once.cache_clear()
+    monkeypatch.setattr(api, "Driver", counting)
     monkeypatch.setattr("hybridcoref.batch.resolving.in_processes", one_worker)
     assert run("resolve", corpus, *SIEVES, "--jobs", 2, "-o", tmp_path / "out")[0] == 0
     assert (len(made), len(list(tmp_path.glob("out/*.json")))) == (1, 6)
@@ -74,7 +80,7 @@ def test_a_worker_makes_one_pipeline_for_all_its_files(run, corpus, tmp_path, mo
 def test_a_worker_with_other_rules_stops_the_run(run, corpus, write, tmp_path, monkeypatch):
     def one_worker(jobs, task, files):
         write("mine.yaml", "lists: {witches: [Alte]}")
-        return outcomes_of(run_task(task, file) for file in files)
+        return outcomes_of(run_task(sent(task), file) for file in files)
 
     monkeypatch.setattr("hybridcoref.batch.resolving.in_processes", one_worker)
     options = ("--rules", write("mine.yaml", "lists: {witches: [Hexe]}"), "--jobs", 2)
