@@ -1,33 +1,34 @@
 """The text with names in place of *er*, *sie*, *es* and their possessives.
 
 Only single tokens are reworded, so that nested mentions cannot get in each other's way. A pronoun
-stays wherever a name would break the sentence or say nothing.
+stays wherever a name would break the sentence or say nothing, and where its link is doubtful.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import heapify, heappop, heappush
 from itertools import takewhile
 
-from hybridcoref.characters.appellations import Appellation
+from hybridcoref.characters.designations import Candidate, candidates_of
 from hybridcoref.characters.noun_phrases import pronoun_in
-from hybridcoref.characters.roster import Figure, lexicon_of, roster_of
+from hybridcoref.characters.roster import lexicon_of, marks_phrases
 from hybridcoref.characters.speeches import directions_in, is_address, speeches_of
+from hybridcoref.core.choices import CHARACTERS, MIN_CONFIDENCE, PHRASES
 from hybridcoref.core.document import Document
-from hybridcoref.core.resolution import Resolution
+from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.declension import (
     ACCUSATIVE,
     DATIVE,
     NOMINATIVE,
     Designation,
-    without_adjective_ending,
 )
 from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.lexicon import Lexicon, Noun
 from hybridcoref.german.possessives import Possessives
 from hybridcoref.german.pronouns import (
+    ANY,
     FEMININE,
-    MASCULINE,
-    NEUTER,
     PLURAL,
     SINGULAR,
     is_capital_midway,
@@ -52,51 +53,130 @@ _EQUATES = re.compile(
     "|ist|sind|sei(?:en)?|w[aä]r(?:e|en)?|wurden?|ward|geworden"
 )
 _ENDS_CLAUSE = re.compile(r"\W+|und|oder|aber|denn|sondern")
-
-_GENDER_OF_ARTICLE = {"der": MASCULINE, "die": FEMININE, "das": NEUTER}
-# *Es* and *sein* take up *das Mädchen* and *Grethel*, whatever else she is called.
-_PRONOUNS_OF_SEX = {MASCULINE: {MASCULINE, NEUTER}, FEMININE: {FEMININE, NEUTER}, None: SINGULAR}
-_MOST_APPELLATIONS = 3
+# In tokens. A page later, *der Onkel* and *das Mädchen* may well be someone else.
+_REACH_OF_A_NOUN, _TRUST_IN_A_STALE_NOUN = 100, 0.75
 
 
-def write_resolved(resolutions: Sequence[Resolution]) -> str:
-    texts = (_spliced(each.document, dict(_rewordings(each))) for each in resolutions)
+@dataclass(frozen=True)
+class Replacement:
+    """New `words` for a pronoun and the tokens around it, by their indices.
+
+    `confidence` is the score of the weakest link between it and the `candidate`'s bearers.
+    """
+
+    mention: Mention
+    words: Mapping[int, str]
+    candidate: Candidate
+    confidence: float
+
+
+def write_resolved(resolutions: Sequence[Resolution], min_confidence: float | None = None) -> str:
+    texts = (_spliced(each.document, replacements_in(each, min_confidence)) for each in resolutions)
     return "".join(text if text.endswith(("\n", "\r")) else text + "\n" for text in texts)
 
 
-def _rewordings(resolution: Resolution) -> Iterator[tuple[int, str]]:
-    document = resolution.document
-    lexicon = lexicon_of(resolution)
-    designations = {
-        figure.entity.id: _designations(figure, lexicon) for figure in roster_of(resolution)
-    }
-    possessives = Possessives(document, lexicon)
-    for at, entity in _third_persons(resolution):
-        word = document.tokens[at].norm.lower()
-        agreement = pronoun.agreement if (pronoun := pronoun_of(word)) else frozenset()
-        fitting = [each for each in designations.get(entity, ()) if each.fits & agreement]
-        if fitting and (phrase := possessives.at(at)):
-            if not _is_fixed(document, at, phrase.noun):
-                yield from possessives.reworded(phrase, fitting[0]).items()
-        elif word == "ihr" and possessives.may_be_at(at):
-            continue
-        elif word in _CASES and (name := _personal(word, fitting)):
-            if not _is_called(document, at, name):
-                yield at, name
+def replacements_in(
+    resolution: Resolution, min_confidence: float | None = None
+) -> Iterator[Replacement]:
+    """Each pronoun takes the best designation that fits it and is sure enough."""
+    if min_confidence is None:
+        min_confidence = MIN_CONFIDENCE[PHRASES if marks_phrases(resolution) else CHARACTERS]
+    document, candidates = resolution.document, candidates_of(resolution)
+    possessives = Possessives(document, lexicon_of(resolution))
+    links = _Links(resolution)
+    for at, mention in _third_persons(resolution):
+        for candidate in candidates.get(resolution.entity_of[mention].id, ()):
+            if words := _reworded(document, at, candidate.designation, possessives):
+                if (confidence := links.confidence(mention, candidate)) >= min_confidence:
+                    yield Replacement(mention, words, candidate, confidence)
+                    break
+            elif words is None:
+                break
 
 
-def _personal(pronoun: str, designations: Sequence[Designation]) -> str | None:
-    """*Es* does not show its case, so it becomes *das Schneiderlein* but never *der Schneider*."""
-    for designation in designations:
-        forms = {designation.declined(case) for case in _CASES[pronoun]}
-        # Said of several people, a lone *ihr* is the second person.
-        if len(forms) == 1 and (pronoun != "ihr" or FEMININE in designation.fits):
-            return forms.pop()
-    return None
+class _Links:
+    """How sure the way is from a pronoun to a name: as sure as its weakest link.
+
+    The product of the scores ranks worse, since the links of a run of *er* stand and fall together.
+    """
+
+    def __init__(self, resolution: Resolution) -> None:
+        self._neighbours: dict[Mention, list[tuple[Mention, float]]] = defaultdict(list)
+        self._reached: dict[int, dict[Mention, float]] = {}
+        entity_of = resolution.entity_of
+        for link in resolution.links:
+            if entity_of.get(link.mention) is entity_of.get(link.antecedent):
+                self._neighbours[link.mention].append((link.antecedent, link.score))
+                self._neighbours[link.antecedent].append((link.mention, link.score))
+
+    def confidence(self, pronoun: Mention, candidate: Candidate) -> float:
+        """Where no links lead there, a person has joined the two: in a corpus, or by a cast."""
+        if id(candidate) not in self._reached:
+            self._reached[id(candidate)] = self._from(candidate.bearers)
+        if (weakest := self._reached[id(candidate)].get(pronoun)) is None:
+            return 1.0
+        is_fresh = candidate.is_name or any(
+            0 < pronoun.first - bearer.last < _REACH_OF_A_NOUN for bearer in candidate.bearers
+        )
+        return weakest if is_fresh else weakest * _TRUST_IN_A_STALE_NOUN
+
+    def _from(self, bearers: Sequence[Mention]) -> dict[Mention, float]:
+        """Dijkstra's search, the surest way first."""
+        reached: dict[Mention, float] = {}
+        heapify(waiting := [(-1.0, mention) for mention in bearers])
+        while waiting:
+            negative, mention = heappop(waiting)
+            if mention not in reached:
+                reached[mention] = -negative
+                for other, score in self._neighbours[mention]:
+                    heappush(waiting, (max(negative, -score), other))
+        return reached
 
 
-def _third_persons(resolution: Resolution) -> Iterator[tuple[int, int]]:
-    """The token and entity of each pronoun that stands free and is no form of address."""
+def _reworded(
+    document: Document, at: int, designation: Designation, possessives: Possessives
+) -> Mapping[int, str] | None:
+    """Empty if this designation does not fit, and None if the pronoun must stay anyway."""
+    word = document.tokens[at].norm.lower()
+    if not (pronoun := pronoun_of(word)) or not designation.fits & pronoun.agreement:
+        return {}
+    if word == "sie" and not designation.fits & _number_of_its_verb(document, at):
+        return {}
+    if phrase := possessives.at(at):
+        is_fixed = _is_fixed(document, at, phrase.noun)
+        return None if is_fixed else possessives.reworded(phrase, designation)
+    if word not in _CASES or (word == "ihr" and possessives.may_be_at(at)):
+        return None
+    # *Es* does not show its case, so it becomes *das Schneiderlein* but never *der Schneider*.
+    name, *other_forms = {designation.declined(case) for case in _CASES[word]}
+    # Said of several people, a lone *ihr* is the second person.
+    if other_forms or (word == "ihr" and FEMININE not in designation.fits):
+        return {}
+    return None if _is_called(document, at, name) else {at: name}
+
+
+def _number_of_its_verb(document: Document, pronoun: int) -> frozenset[str]:
+    """*Die Schnecke* cannot stand in *sie haben*. An object may be anything."""
+    if (
+        not document.parse
+        or (word := document.parse[pronoun]).relation != "nsubj"
+        or word.head is None
+    ):
+        return ANY
+    for at in (*document.children(word.head, "aux", "cop"), word.head):
+        if document.parse[at].xpos.endswith("FIN"):
+            # The parser takes many an object for a subject, so two signs must agree.
+            is_plural = document.tokens[at].norm.endswith(("n", "sind"))
+            is_tagged_plural = document.parse[at].feats.get("Number") == "Plur"
+            if is_plural and is_tagged_plural and word.feats.get("Number") == "Plur":
+                return frozenset({PLURAL})
+            if not is_plural and word.feats.get("Case") == "Nom" and abs(at - pronoun) == 1:
+                return SINGULAR
+    return ANY
+
+
+def _third_persons(resolution: Resolution) -> Iterator[tuple[int, Mention]]:
+    """The token and mention of each pronoun that stands free and is no form of address."""
     document, speeches = resolution.document, speeches_of(resolution)
     speech_of = innermost_quotes(document, speeches)
     for index in directions_in(document):
@@ -115,7 +195,7 @@ def _third_persons(resolution: Resolution) -> Iterator[tuple[int, int]]:
         if may_address and (speech_of[at], entity) in addressed:
             continue
         if speech_of[at] is None or not _is_second_person(document, at):
-            yield at, entity
+            yield at, mention
 
 
 def _is_polite(document: Document, index: int) -> bool:
@@ -160,80 +240,14 @@ def _is_fixed(document: Document, possessive: int, noun: int) -> bool:
     return is_doubled or bool(_STYLES.fullmatch(document.tokens[noun].norm))
 
 
-def _spliced(document: Document, words: Mapping[int, str]) -> str:
+def _spliced(document: Document, replacements: Iterable[Replacement]) -> str:
+    words = {at: word for each in replacements for at, word in each.words.items()}
     pieces, done = [], 0
     for at, word in sorted(words.items()):
         token = document.tokens[at]
         first = word[:1].upper() if token.norm[0].isupper() else word[:1]
+        if re.match(r"\.(?!\.)", document.text[token.end : token.end + 2]):
+            word = word.removesuffix(".")  # *Josef K.* ends a sentence with one stop
         pieces += [document.text[done : token.start], first, word[1:]]
         done = token.end
     return "".join([*pieces, document.text[done:]])
-
-
-def _designations(figure: Figure, lexicon: Lexicon) -> list[Designation]:
-    """What running text can call a character, its label first. A mere *sie* or *ich* has none."""
-    own = [each for each in figure.appellations if each.text == figure.name]
-    found: list[Designation | None] = []
-    if figure.is_named and not own:
-        found.append(_by_given_name(figure, lexicon))
-    if figure.members and all(member.appellations[0].is_name for member in figure.members):
-        found.append(_name(figure, figure.name))
-    for each in own:
-        found.append(_by_appellation(figure, each, figure.epithet, lexicon))
-    for each in figure.appellations[:_MOST_APPELLATIONS]:
-        found.append(_by_appellation(figure, each, None, lexicon))
-    return [each for each in found if each]
-
-
-def _by_appellation(
-    figure: Figure, called: Appellation, epithet: str | None, lexicon: Lexicon
-) -> Designation | None:
-    words = called.text.split()
-    if noun := _office(words, lexicon):
-        return _noun(figure, noun.gender, [], words)
-    if called.is_name or "und" in words or words == ["Gott"]:
-        return _name(figure, called.text)
-    if not called.agreement or called.is_indefinite:
-        return None
-    if called.is_adjectival:
-        return _noun(figure, called.agreement, [without_adjective_ending(words[-1])], [])
-    return _noun(figure, called.agreement, [epithet] if epithet else [], words)
-
-
-def _by_given_name(figure: Figure, lexicon: Lexicon) -> Designation:
-    """A cast may say *Hänsel*, *Hexe* or *die alte Hexe*."""
-    first, *rest = figure.name.split() or [""]
-    if rest and (gender := _GENDER_OF_ARTICLE.get(first.lower())):
-        is_collective = bool((noun := lexicon.noun(rest[-1])) and noun.is_collective)
-        agreement = PLURAL if figure.is_group and not is_collective else gender
-        count = next(
-            (at for at, word in enumerate(rest) if not lexicon.is_adjectival(word)), len(rest)
-        )
-        return _noun(
-            figure,
-            agreement,
-            [without_adjective_ending(word) for word in rest[:count]],
-            rest[count:],
-        )
-    if not rest and first != "Gott" and (noun := lexicon.noun(first)) and not noun.is_compound:
-        is_plural = figure.is_group and noun.may_be_plural
-        return _noun(figure, PLURAL if is_plural else noun.gender, [], [first])
-    return _name(figure, figure.name)
-
-
-def _office(words: list[str], lexicon: Lexicon) -> Noun | None:
-    """*Der Herzog von Sagan* has an article, and *Herr von Walde* has none."""
-    is_office = words[1:2] == ["von"] and words[0] not in ("Herr", "Frau", "Fräulein")
-    return lexicon.noun(words[0]) if is_office else None
-
-
-def _name(figure: Figure, name: str) -> Designation:
-    fits = {PLURAL} if figure.is_group else _PRONOUNS_OF_SEX[figure.sex]
-    return Designation(tuple(name.split()), frozenset(fits))
-
-
-def _noun(figure: Figure, agreement: str, adjectives: list[str], nouns: list[str]) -> Designation:
-    """*Das Volk* cannot stand for *sie*, whose verb is in the plural."""
-    is_one = not figure.is_group and agreement != PLURAL
-    fits = {agreement, *(_PRONOUNS_OF_SEX[figure.sex] if is_one and figure.sex else ())}
-    return Designation(tuple(nouns), frozenset(fits), agreement, tuple(adjectives))

@@ -87,16 +87,17 @@ class Figure:
         return "group" if self.is_group else "individual"
 
 
-def roster_of(resolution: Resolution) -> list[Figure]:
+def roster_of(resolution: Resolution, *, things: bool = False) -> list[Figure]:
     """The characters, the most mentioned first, without things, comparisons and generalities.
 
     Args:
         resolution: A result, fresh or saved, or a corpus's labels. It needs no parse. The word
             lists that it was resolved with apply.
+        things: Whether to list things too, which only plays and news mark.
     """
     lexicon = lexicon_of(resolution)
     phrases = phrases_of(resolution, lexicon)
-    figures = list(_figures(resolution, phrases, lexicon))
+    figures = list(_figures(resolution, phrases, lexicon, things))
     figures = _with_members(figures, couples_of(resolution, phrases))
     figures.sort(key=lambda figure: -len(figure.entity.mentions))
     return _with_ranks(_with_numbers(_with_epithets(figures)))
@@ -159,7 +160,7 @@ def _with_number(name: str, number: int) -> str:
 
 
 def _figures(
-    resolution: Resolution, all_phrases: Mapping[Mention, Phrase], lexicon: Lexicon
+    resolution: Resolution, all_phrases: Mapping[Mention, Phrase], lexicon: Lexicon, things: bool
 ) -> Iterator[Figure]:
     usage = WordUsage(resolution.document, all_phrases.values(), lexicon)
     speeches = speeches_of(resolution)
@@ -181,7 +182,7 @@ def _figures(
         if not (speech_counts[entity.id] or entity.gender or entity.is_named):
             if not any(each.is_name for each in called) and traits.is_no_one(entity, phrases):
                 continue
-            if has_things and not traits.is_someone(called, pronouns, lexicon):
+            if has_things and not things and not traits.is_someone(called, pronouns, lexicon):
                 continue
         given = entity.name if entity.is_named else None
         if not given and (speaker := speaker_names.get(entity.id)):

@@ -171,11 +171,27 @@ _min_mentions = click.option(
     help="Keep only characters with N mentions or more in the network.",
 )
 _by_chapter = click.option("--by-chapter", is_flag=True, help="Make a network for each chapter.")
+_min_confidence = click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Resolved text keeps a pronoun if a link on the way to its name scores less.  "
+    "[default: 0.8, and 0.6 in plays and news]",
+)
 
 
 def format_options(command: Command) -> Command:
-    """Adds `format` and the options of a network, named as `render` names them."""
-    for option in (_by_chapter, _min_mentions, _keep, _threshold, _unit, _network, _format):
+    """Adds `format` and the options of the formats, named as `render` names them."""
+    for option in (
+        _min_confidence,
+        _by_chapter,
+        _min_mentions,
+        _keep,
+        _threshold,
+        _unit,
+        _network,
+        _format,
+    ):
         command = option(command)
     return command
 

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import click
 
-from hybridcoref.characters.roster import Figure, others_of, roster_of
+from hybridcoref.characters.roster import Figure, marks_phrases, others_of, roster_of
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention, Resolution
 from hybridcoref.export.escaping import printable
@@ -16,6 +16,7 @@ from hybridcoref.export.escaping import printable
 # From the 256-colour palette: of middling brightness, so that they show on light and on dark.
 _COLOURS = (33, 166, 35, 170, 136, 37, 203, 99, 70, 131, 67, 205)
 _MOST_ALIASES, _LONGEST_NAME = 4, 40
+_CHARACTERS_ONLY = "Only characters are marked. --domain news marks things too."
 
 _CONTEXT = 5  # tokens on either side
 _LONGEST_RUN = 8  # links by one rule that are shown one by one
@@ -43,6 +44,9 @@ def _view(resolution: Resolution, colour: bool) -> str:
     if once := [each for each in (*characters, *others) if len(each.entity.mentions) == 1]:
         listed = ", ".join(f"{_name(figure)} ({figure.entity.id})" for figure in once)
         lines += [printable(f"Mentioned once: {listed}"), ""]
+    domain = resolution.provenance.get("options", {}).get("domain")
+    if domain in ("novel", "fairy-tale") and not marks_phrases(resolution):
+        lines += [_CHARACTERS_ONLY, ""]
     return "\n".join([*lines, _marked_text(resolution, palette).strip(), ""])
 
 

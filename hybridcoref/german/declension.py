@@ -22,6 +22,9 @@ _WEAK = re.compile(
     r"|narr|hirt|bauer|nachbar|bub|bursch|kamerad|husar|lakai|poet|prophet|tyrann|ochs|spatz|mohr"
     r"|oberst|pfaff|bandit|pilot|patriot|gesell|vagabund|fink|zar|^tor)$"
 )
+_ONLY_LOOKS_WEAK = re.compile(
+    "(?:ee|käse|staat|senat|monat|salat|kontinent|moment|zement|akzent|mist)$"
+)
 
 PARTICLES = ("von", "v.", "van", "de", "zu")
 # What a case adds to a name, in the order in which to try taking it off.
@@ -34,13 +37,15 @@ _ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$")
 class Designation:
     """A name, or nouns that take the article of their `agreement`, after the stems of `adjectives`.
 
-    `fits` is the agreement of the pronouns that it can stand for.
+    `fits` is the agreement of the pronouns that it can stand for. `undeclined` words follow
+    the nouns, as in *des Senders Arte*.
     """
 
     words: tuple[str, ...]
     fits: frozenset[str]
     agreement: str | None = None
     adjectives: tuple[str, ...] = ()
+    undeclined: tuple[str, ...] = ()
 
     @property
     def has_article(self) -> bool:
@@ -53,12 +58,13 @@ class Designation:
         # *des Herrn Pastors*, but *des Königs von Thule*
         count = next((at for at, word in enumerate(self.words) if word.islower()), len(self.words))
         nouns = [declined_noun(word, agreement, case) for word in self.words[:count]]
-        return " ".join([article(agreement, case), *adjectives, *nouns, *self.words[count:]])
+        rest = *self.words[count:], *self.undeclined
+        return " ".join([article(agreement, case), *adjectives, *nouns, *rest])
 
 
 def is_weak(masculine: str) -> bool:
     """Whether a masculine noun takes -(e)n in every case but the nominative."""
-    return bool(_WEAK.search(masculine.lower()))
+    return bool(_WEAK.search(masculine.lower())) and not _ONLY_LOOKS_WEAK.search(masculine.lower())
 
 
 def article(agreement: str, case: str) -> str:

@@ -28,6 +28,7 @@ _DATIVE_PREPOSITIONS = frozenset("aus außer bei mit nach samt seit von zu".spli
 _GENDER_AFTER = dict.fromkeys(("die", "eine", "einer", "keine", "seine", "ihre", "meine"), FEMININE)
 _GENDER_AFTER |= dict.fromkeys(("das", "ins", "ans", "aufs"), NEUTER) | {"einen": MASCULINE}
 _MOST_ATTRIBUTES = 6
+_GOES_ON = re.compile(r"[*:_·/(]-?\w|-(?!-)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +121,10 @@ class Possessives:
         return phrase.ending == "es" or (phrase.ending == "er" and is_governed)
 
     def _goes_on(self, noun: int) -> bool:
-        """Nothing can be put into *sein Bruder Hans* or *sein Hab und Gut*."""
+        """Nothing can be put into *sein Bruder Hans*, *sein Hab und Gut* or *seine Ärzt/innen*."""
+        end = self._document.tokens[noun].end
+        if self._text(noun).endswith("-") or _GOES_ON.match(self._document.text, end):
+            return True
         following = noun + 1 + (self._word(noun + 1) in ("und", "oder"))
         word = self._word(following)
         return word[:1].isupper() and not pronoun_of(word)

@@ -64,6 +64,7 @@ class Style:
 
     colour: bool
     network: NetworkOptions
+    min_confidence: float | None = None
 
 
 class Format:
@@ -439,7 +440,7 @@ class Resolved(OutputFormat):
     def write(self, results: Sequence[Resolution], style: Style) -> str:
         from hybridcoref.characters.resolved_text import write_resolved
 
-        return write_resolved(results)
+        return write_resolved(results, style.min_confidence)
 
 
 class Cast(OutputFormat):

@@ -28,6 +28,7 @@ def render(
     keep: str | int | None = None,
     min_mentions: int = 1,
     by_chapter: bool = False,
+    min_confidence: float | None = None,
 ) -> str:
     """Write results in any format of `hybridcoref resolve --format`, and return the output.
 
@@ -42,10 +43,12 @@ def render(
             `all`, or a number of the most mentioned. By default all, and in a figure `main`.
         min_mentions: The fewest mentions of a character that the network keeps.
         by_chapter: Whether each chapter gets a network of its own.
+        min_confidence: For `resolved`: a pronoun stays if a link on the way to its name scores
+            less. By default 0.8 for characters, and 0.6 in plays and news.
     """
     results = _checked_results(resolutions, format)
     options = NetworkOptions(network, unit, threshold, keep, min_mentions, by_chapter)
-    return OUTPUT_FORMATS[format].write(results, _checked_style(colour, options))
+    return OUTPUT_FORMATS[format].write(results, _checked_style(colour, options, min_confidence))
 
 
 def render_bytes(
@@ -59,6 +62,7 @@ def render_bytes(
     keep: str | int | None = None,
     min_mentions: int = 1,
     by_chapter: bool = False,
+    min_confidence: float | None = None,
 ) -> bytes:
     """As `render`, with the same arguments, for a file and for `pdf` and `png`.
 
@@ -66,7 +70,9 @@ def render_bytes(
     """
     results = _checked_results(resolutions, format)
     options = NetworkOptions(network, unit, threshold, keep, min_mentions, by_chapter)
-    return OUTPUT_FORMATS[format].write_bytes(results, _checked_style(colour, options))
+    return OUTPUT_FORMATS[format].write_bytes(
+        results, _checked_style(colour, options, min_confidence)
+    )
 
 
 def _checked_results(
@@ -80,7 +86,9 @@ def _checked_results(
     return results
 
 
-def _checked_style(colour: bool, network: NetworkOptions) -> Style:
+def _checked_style(colour: bool, network: NetworkOptions, min_confidence: float | None) -> Style:
+    if min_confidence is not None and not 0 <= min_confidence <= 1:
+        raise HybridcorefError(f"min_confidence must be from 0 to 1, not {min_confidence}")
     check_choice("network", network.ties, NETWORKS)
     unit, keep = checked_unit(network.unit), checked_keep(network.keep)
-    return Style(colour, replace(network, unit=unit, keep=keep))
+    return Style(colour, replace(network, unit=unit, keep=keep), min_confidence)

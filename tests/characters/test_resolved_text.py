@@ -1,10 +1,13 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridcoref.core.resolution import Mention, Quote, Resolution
+from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
+from hybridcoref.formats.by_offsets import moved_to
+from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.german.naming import named_entities
 from hybridcoref.io.rendering import render
 from tests.helpers import labelled
@@ -196,3 +199,85 @@ def test_any_mentions_leave_the_other_words_in_their_order(data):
     resolved = iter(render(Resolution(document, named_entities(groups)), "resolved").split())
     fixed = [word for word in words if not word.startswith(("er", "s", "ih", "alt"))]
     assert all(word in resolved for word in fixed)
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[Die Lindner GmbH]1 wächst . [Sie]1 baut", "Die Lindner GmbH baut"),
+        ("[Der Staat]1 spart . Man half [ihm]1", "Man half dem Staat"),
+        ("[Der BND]1 schweigt . [Sein]1 Präsident ging", "Der Präsident des BND ging"),
+        ("Man traut [der Brücke]1 . [Sie]1 hält", "Die Brücke hält"),
+        ("Man dankt [den Ländern]1 . [Sie]1 zahlen", "Die Länder zahlen"),
+        (
+            "[Die alte Schule]1 weicht [der neuen Schule]2 . [Sie]2 ist groß",
+            "Die neue Schule ist groß",
+        ),
+        ("[Die Ministerin Julia Neumann]1 kam . [Sie]1 sprach", "Julia Neumann sprach"),
+    ],
+)
+def test_where_mentions_are_phrases_things_are_named_too(marked, expected):
+    assert second_sentence(marked) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[Marie Curie]1 kam , [Curie]1 las . [Sie]1 ging", "Curie ging"),
+        ("[Marie Curie]1 sah [Pierre Curie]2 , [Curie]1 las . [Sie]1 ging", "Marie Curie ging"),
+        ("[Marie Curie]1 sah [Pierre Curie]2 , [Curie]3 las . [Er]3 ging", "Er ging"),
+        ("Da kam [Noémie]1 . [Sie]1 sang", "Noémie sang"),
+        ("Da kam [Josef K.]1 an . [Seine]1 Tür stand offen", "Josef K.s Tür stand offen"),
+    ],
+)
+def test_the_name_is_the_shortest_that_is_unique(marked, expected):
+    assert second_sentence(marked) == expected
+
+
+def test_nothing_is_put_into_a_word_that_the_tokeniser_has_parted():
+    text = DocumentAssembler()
+    for word in ("Der", "Chef", "lobt", "seine", "Mitarbeiter", "*", "innen"):
+        text.add(word, space_after=word not in ("Mitarbeiter", "*"))
+    document = text.document("test")
+    chief = [Mention(document, 1, 1), Mention(document, 3, 3)]
+    resolved = render(Resolution(document, named_entities([chief])), "resolved")
+    assert resolved == "Der Chef lobt des Chefs Mitarbeiter*innen\n"
+
+
+def linked(marked, *scores):
+    result = labelled(marked)
+    pairs = zip(pairwise(result.mentions), scores, strict=True)
+    return replace(result, links=[Link(b, a, "test", score) for (a, b), score in pairs])
+
+
+@pytest.mark.parametrize(
+    ("limit", "expected"),
+    [
+        (None, "Hans kam , Hans aß , er trank , er ging"),
+        (0.5, "Hans kam , Hans aß , Hans trank , Hans ging"),
+        (1, "Hans kam , er aß , er trank , er ging"),
+    ],
+)
+def test_a_pronoun_stays_behind_a_doubtful_link(limit, expected):
+    result = linked("[Hans]1 kam , [er]1 aß , [er]1 trank , [er]1 ging", 0.9, 0.55, 0.99)
+    assert render(result, "resolved", min_confidence=limit) == expected + "\n"
+
+
+def test_a_sure_noun_stands_in_for_a_doubtful_name_while_it_is_fresh():
+    story = "[Lene]1 kam . Das [Mädchen]1 aß {}, [es]1 ging"
+    assert render(linked(story.format(""), 0.4, 0.9), "resolved").endswith("das Mädchen ging\n")
+    assert render(linked(story.format("und aß " * 60), 0.4, 0.9), "resolved").endswith("es ging\n")
+
+
+def test_the_limit_is_an_option_of_the_command(run, write):
+    saved = write("a.json", render(linked("[Hans]1 kam , [er]1 aß", 0.3), "json"))
+    convert = ("convert", saved, "--format", "resolved")
+    assert run(*convert)[1] == "Hans kam , er aß\n"
+    assert run(*convert, "--min-confidence", 0.2)[1] == "Hans kam , Hans aß\n"
+    assert run(*convert, "--min-confidence", 70)[0] == 2
+
+
+def test_a_singular_noun_does_not_replace_the_subject_of_a_plural_verb(parser):
+    labels = labelled("Die [Magd]1 kam . Dann haben [sie]1 gegessen . Dann hat [sie]1 getanzt .")
+    resolved = render(moved_to(parser.parse(labels.document), labels), "resolved")
+    assert resolved == "Die Magd kam . Dann haben sie gegessen . Dann hat die Magd getanzt .\n"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import click
 
 from hybridcoref.export.marked_text import write_text
@@ -29,3 +31,12 @@ def test_things_stand_apart_and_a_long_name_is_cut():
     lines = write_text([labelled(marked)]).splitlines()
     assert [line.split()[1] for line in lines[2:6] if line] == ["Character", "Jäger", "Other"]
     assert f"  {thing[:39]}…  " in lines[6]
+
+
+def test_a_view_of_characters_says_what_marks_things_too():
+    result = labelled("[Anna]1 sah die Brücke .")
+    novel, news = (
+        replace(result, provenance={"options": {"domain": d}}) for d in ("novel", "news")
+    )
+    assert "Only characters are marked. --domain news" in write_text([novel])
+    assert "Only characters" not in write_text([news, result])
