@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from hybridcoref.core.resolution import Entity, Link, Mention, Quote, Resolution
     from hybridcoref.evaluation.evaluating import evaluate
     from hybridcoref.evaluation.scoring import score
-    from hybridcoref.io.rendering import render, render_bytes
+    from hybridcoref.io.rendering import data_frame, render, render_bytes
     from hybridcoref.metrics.scores import Scores
     from hybridcoref.pipeline.api import Pipeline, read_results, register_stanza_processor
     from hybridcoref.sieves.rules import register_condition
@@ -30,6 +30,7 @@ __all__ = [
     "Quote",
     "Resolution",
     "Scores",
+    "data_frame",
     "evaluate",
     "predications_of",
     "read_results",
@@ -50,7 +51,7 @@ _MODULES = {
     "core.resolution": ["Entity", "Link", "Mention", "Quote", "Resolution"],
     "metrics.scores": ["Scores"],
     "pipeline.api": ["Pipeline", "read_results", "register_stanza_processor"],
-    "io.rendering": ["render", "render_bytes"],
+    "io.rendering": ["data_frame", "render", "render_bytes"],
     "sieves.rules": ["register_condition"],
     "evaluation.evaluating": ["evaluate"],
     "evaluation.scoring": ["score"],

@@ -1,9 +1,10 @@
-"""Files from one format into another."""
+"""Files from one format into another, and what the new format cannot hold of them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,17 @@ from hybridcoref.batch.outputs import write_outputs
 from hybridcoref.characters.cast import Cast
 from hybridcoref.characters.cast_file import read_cast
 from hybridcoref.characters.roster import lexicon_of, marks_phrases
-from hybridcoref.core.document import NO_SOURCE, ranges_between
+from hybridcoref.core.document import NO_SOURCE, Document, ranges_between
 from hybridcoref.core.hashes import files_digest
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.by_offsets import as_text, moved_to
-from hybridcoref.io.conversion_losses import losses
-from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
+from hybridcoref.formats.sources import heads_in
+from hybridcoref.io.format_table import OUTPUT_FORMATS, Layer, OutputFormat, format_of
 from hybridcoref.io.loading import read_file
 from hybridcoref.parsing.parser import Parser
 from hybridcoref.pipeline.options import Options
 from hybridcoref.pipeline.parts import parser_for
+from hybridcoref.text.marks import quote_ends
 
 logger = logging.getLogger(__name__)
 
@@ -60,13 +62,12 @@ def _prepared(
     labels: Resolution, format: str, parser: Parser, parse: bool, cast: Path | None
 ) -> tuple[Resolution, list[str]]:
     """The document as the format needs it, and what will be lost of it."""
-    document = labels.document
+    document, chosen = labels.document, OUTPUT_FORMATS[format]
     lacks_parse = parse and not document.parse
-    # A writer hands back the file's own lines, which would lack the new trees.
-    keeps_file = document.source.format == format and not (lacks_parse and format == "conllu")
-    if (parse or cast or OUTPUT_FORMATS[format].needs_tokens) and (
-        document.makeshift or not document.tokens
-    ):
+    keeps_file = document.source.format == format and not (
+        lacks_parse and chosen.drops_unparsed_source
+    )
+    if (parse or cast or chosen.needs_tokens) and (document.makeshift or not document.tokens):
         labels = _in_whole_sentences(moved_to(parser.tokenise(as_text(document)), labels))
     if lacks_parse:
         labels = moved_to(parser.parse(labels.document), labels)
@@ -74,9 +75,8 @@ def _prepared(
         labels = _with_cast(labels, cast)
     if keeps_file:
         return labels, []
-    lost = losses(labels, OUTPUT_FORMATS[format])
-    # Else `conll` would be written in SemEval's columns, and `conllu` without the trees.
-    is_in_the_way = format in ("conll", "conllu") and document.source.format
+    lost = _losses(labels, chosen)
+    is_in_the_way = chosen.drops_other_source and document.source.format
     return _without_source(labels) if is_in_the_way else labels, lost
 
 
@@ -102,3 +102,82 @@ def _in_whole_sentences(labels: Resolution) -> Resolution:
 
 def _without_source(labels: Resolution) -> Resolution:
     return replace(labels, document=replace(labels.document, source=NO_SOURCE))
+
+
+def _losses(labels: Resolution, format: OutputFormat) -> list[str]:
+    """For a file that is written anew, and is not the user's own with labels put into it.
+
+    Where a format changes a mention itself, its writer says so, also for `resolve`.
+    """
+    if format.loses is None:
+        return []
+    document = labels.document
+    lost = [name for layer, (name, has) in _LAYERS.items() if layer in format.loses and has(labels)]
+    return [*lost, *document.source.only_in_file(document)]
+
+
+def _gaps(document: Document) -> set[str]:
+    """What stands between the tokens of a paragraph."""
+    return {
+        document.text[document.tokens[a].end : document.tokens[b].start]
+        for paragraph in document.paragraphs
+        for a, b in pairwise(paragraph)
+    }
+
+
+def _has_line_breaks(labels: Resolution) -> bool:
+    is_broken = any("\n" in token.text for token in labels.document.tokens)
+    return is_broken or bool(_gaps(labels.document) - {"", " "})
+
+
+def _has_paragraphs(labels: Resolution) -> bool:
+    """Those that a new speaker opens come back with the speakers."""
+    speakers = labels.document.speakers
+    starts = [paragraph.start for paragraph in labels.document.paragraphs[1:]]
+    return any(not speakers or speakers[at - 1] == speakers[at] for at in starts)
+
+
+def _has_unmarked_ends(labels: Resolution) -> bool:
+    ends = quote_ends(labels.document)
+    return any(ends.get(quote.first, quote.first) != quote.last for quote in labels.quotes)
+
+
+def _has_names(labels: Resolution) -> bool:
+    return any(entity.is_named for entity in labels.entities)
+
+
+def _has_genders(labels: Resolution) -> bool:
+    return any(entity.gender for entity in labels.entities)
+
+
+def _has_turns(labels: Resolution) -> bool:
+    return bool(labels.document.turns) or any(labels.document.speakers)
+
+
+def _has_tokens(labels: Resolution) -> bool:
+    return bool(labels.document.tokens) and not labels.document.makeshift
+
+
+def _has_heads(labels: Resolution) -> bool:
+    return any(head != mention.head for mention, head in heads_in(labels).items())
+
+
+# What a warning calls each layer, and how to tell that a document has it.
+_LAYERS: dict[Layer, tuple[str, Callable[[Resolution], object]]] = {
+    Layer.QUOTES: ("quotes", lambda labels: labels.quotes),
+    Layer.QUOTE_ENDS: ("the ends of quotes without marks", _has_unmarked_ends),
+    Layer.NAMES: ("names of entities", _has_names),
+    Layer.GENDERS: ("genders", _has_genders),
+    Layer.HEADS: ("heads of mentions", _has_heads),
+    Layer.LINKS: ("links", lambda labels: labels.links),
+    Layer.PROVENANCE: ("provenance", lambda labels: labels.provenance),
+    Layer.PARSE: ("the parse", lambda labels: labels.document.parse),
+    Layer.TURNS: ("the speakers of turns", _has_turns),
+    Layer.DIRECTIONS: ("stage directions within turns", lambda labels: labels.document.directions),
+    Layer.HEADINGS: ("headings", lambda labels: labels.document.headings),
+    Layer.SKIPPED: ("skipped passages", lambda labels: labels.document.skipped),
+    Layer.PARAGRAPHS: ("paragraphs", _has_paragraphs),
+    Layer.TOKENS: ("tokens and sentences", _has_tokens),
+    Layer.SPACING: ("spacing", lambda labels: "" in _gaps(labels.document)),
+    Layer.LINE_BREAKS: ("line breaks", _has_line_breaks),
+}

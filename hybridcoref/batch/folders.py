@@ -16,7 +16,7 @@ from hybridcoref.batch.replacing import (
     portable_path,
     text_hash,
 )
-from hybridcoref.batch.tasks import Outcome, Task
+from hybridcoref.batch.workers import Outcome, Task
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import read_bytes, write_whole
 from hybridcoref.core.hashes import digest, sha256_of
@@ -267,7 +267,7 @@ class OutputTable(OutputFolder):
     ) -> None:
         super().__init__(records, task, inputs, dependencies)
         self._is_named = name is not None
-        self._table = name or f"{task.format.replace('csv', 'characters')}.csv"
+        self._table = name or f"{OUTPUT_FORMATS[task.format].stem}.csv"
         self._rows = f"{HIDDEN}/rows/{self._table}.d/"
 
     def plan(self, files: Sequence[Path]) -> None:

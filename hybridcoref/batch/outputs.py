@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -17,16 +16,14 @@ from hybridcoref.batch.replacing import (
     withdraw_if_stale,
     write_output,
 )
-from hybridcoref.batch.tasks import Runner, Task, run_serially
+from hybridcoref.batch.workers import Runner, Task, run_serially
 from hybridcoref.characters.cast_file import casts_beside
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.export.escaping import printable
-from hybridcoref.formats.tei.tei_writer import NEEDS_ITS_OWN_OUTPUT
-from hybridcoref.formats.text_file import stem_of
-from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
-from hybridcoref.io.loading import expand_folders, is_tei
+from hybridcoref.io.format_table import DEFAULT_FORMAT, OUTPUT_FORMATS, format_of
+from hybridcoref.io.loading import expand_folders
 
 logger = logging.getLogger(__name__)
 
@@ -52,13 +49,12 @@ def write_outputs(
     files = list(dict.fromkeys(expand_folders(inputs)))
     several = len(files) > 1 or inputs[0].is_dir()
     if output is None or output == "-":
-        if len(files) > 1 and format and OUTPUT_FORMATS[format].holds_one_document:
-            raise HybridcorefError(_needs_a_folder(format))
-        if len(files) > 1 and format == "tei" and (edition := next(filter(is_tei, files), None)):
-            raise InputError(edition, NEEDS_ITS_OWN_OUTPUT)
-        if format and OUTPUT_FORMATS[format].is_binary and sys.stdout.isatty():
+        shown = OUTPUT_FORMATS[format or DEFAULT_FORMAT]
+        if len(files) > 1:
+            shown.check_joinable(files)
+        if shown.is_binary and sys.stdout.isatty():
             raise HybridcorefError(f"a terminal cannot show {format}; name a file with -o")
-        task = Task(results_of, format or "text", style, several)
+        task = Task(results_of, shown.name, style, several)
         _report(_print_results(task, files), len(files))
         return
     check_writable(place := Path(output))
@@ -93,7 +89,7 @@ def _write_file(place: Path, task: Task, files: Sequence[Path], runner: Runner) 
         withdraw_if_stale(place, outcome.file)
         raise outcome.error
     if "" not in outcome.parts:
-        raise InputError(outcome.file, _needs_a_folder(task.format))
+        raise InputError(outcome.file, OUTPUT_FORMATS[task.format].needs_a_folder)
     write_output(place, outcome.parts[""], outcome.file)
 
 
@@ -139,21 +135,14 @@ def _report(failures: Sequence[InputError], count: int) -> None:
         raise HybridcorefError(f"{len(failures)} of {count} files failed:{listed}")
 
 
-def _needs_a_folder(format: str) -> str:
-    return f"{format} holds one document, and there are several; give a folder, as in -o out/"
-
-
 def _print_results(task: Task, files: Sequence[Path]) -> list[InputError]:
     """Gives the errors of the files that were passed over."""
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     task = replace(task, style={**task.style, "colour": colour})
-    if OUTPUT_FORMATS[task.format].is_table:
-        _check_keys(files)
     failures: list[InputError] = []
     format = OUTPUT_FORMATS[task.format]
     pieces = _one_by_one if format.is_appendable or format.is_table else _all_at_once
-    # Data in a pipe must stay exact, but prose goes on to a pager. `text` is printable as it is.
-    is_shown = task.format == "resolved" or (sys.stdout.isatty() and task.format != "text")
+    is_shown = format.is_prose or (sys.stdout.isatty() and not format.masks_controls)
     for piece in pieces(task, files, failures):
         if is_shown:
             piece = printable(piece.decode(errors="replace")).encode()
@@ -164,7 +153,7 @@ def _print_results(task: Task, files: Sequence[Path]) -> list[InputError]:
 
 def _one_by_one(task: Task, files: Sequence[Path], failures: list[InputError]) -> Iterator[bytes]:
     header = task.render([]) if OUTPUT_FORMATS[task.format].is_table else b""
-    gap = b"\n" if task.format == "text" else b""
+    gap = OUTPUT_FORMATS[task.format].separator
     is_first = True
     for outcome in map(task, files):
         if outcome.error:
@@ -184,10 +173,3 @@ def _all_at_once(task: Task, files: Sequence[Path], failures: list[InputError]) 
             failures.append(task.failure(file, error))
     if len(failures) < len(files):
         yield task.render(results)
-
-
-def _check_keys(files: Sequence[Path]) -> None:
-    counts = Counter(map(stem_of, files))
-    for file in files:
-        if counts[stem := stem_of(file)] > 1:
-            raise InputError(file, f"several inputs would be the document {stem} in the table")

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.batch.outputs import write_outputs
-from hybridcoref.batch.tasks import Runner, run_serially
-from hybridcoref.batch.workers import captured_log, in_processes, on_cluster
+from hybridcoref.batch.workers import Runner, captured_log, in_processes, on_cluster, run_serially
 from hybridcoref.characters.cast_file import casts_beside, warn_of_stray_casts
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.hashes import files_digest

@@ -1,12 +1,16 @@
-"""The tables of a result, as CSV for German Excel: semicolons, and decimal commas."""
+"""The tables of a result, as data frames and as CSV for German Excel."""
 
 import csv
 import io
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 from itertools import pairwise
+from types import NoneType
+from typing import TYPE_CHECKING
 
 from hybridcoref.characters.profiles import ROLES, predications_of
 from hybridcoref.characters.roster import labels_of, numbered, roster_of
@@ -21,10 +25,14 @@ from hybridcoref.characters.speeches import (
 )
 from hybridcoref.core.choices import NetworkOptions
 from hybridcoref.core.document import Document
+from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Link, Resolution
 from hybridcoref.export.escaping import escape_formula
 from hybridcoref.german.spelling import on_one_line
 from hybridcoref.speech.quotes import innermost_quotes
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 logger = logging.getLogger(__name__)
 
@@ -37,33 +45,73 @@ _LONGEST_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units, and the rest spi
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f]+")
 
 
-def write_characters(resolutions: Sequence[Resolution]) -> str:
+@dataclass(frozen=True)
+class Table:
+    """`columns` are parted by spaces. A first one, `document`, is added to them."""
+
+    columns: str
+    rows_of: Callable[[Resolution], Iterable[Row]]
+    resolutions: Sequence[Resolution]
+
+    def as_csv(self) -> str:
+        """With semicolons and decimal commas."""
+        output = io.StringIO()
+        writer = csv.writer(output, delimiter=";")
+        writer.writerow(self._header)
+        writer.writerows([_cell(value, str(row[0])) for value in row] for row in self._rows())
+        return output.getvalue()
+
+    def as_data_frame(self) -> "DataFrame":
+        """Texts are whole and unescaped. An id stays an integer in a column that has gaps."""
+        try:
+            from pandas import DataFrame
+        except ImportError as error:
+            cause = "a data frame needs pandas; install hybridcoref with its extra `pandas`"
+            raise HybridcorefError(cause) from error
+        rows = [[float(v) if isinstance(v, Decimal) else v for v in row] for row in self._rows()]
+        frame = DataFrame(rows, columns=self._header)
+        for name, values in zip(self._header, zip(*rows, strict=True), strict=False):
+            if {*map(type, values)} == {int, NoneType}:
+                frame[name] = frame[name].astype("Int64")
+        return frame
+
+    @property
+    def _header(self) -> list[str]:
+        return ["document", *self.columns.split()]
+
+    def _rows(self) -> Iterator[Row]:
+        keys = numbered([resolution.document.name for resolution in self.resolutions])
+        for key, resolution in zip(keys, self.resolutions, strict=True):
+            yield from ((key, *row) for row in self.rows_of(resolution))
+
+
+def characters_table(resolutions: Sequence[Resolution]) -> Table:
     columns = "entity name aliases kind gender mentions speeches rank words"
-    return _table(columns, _characters, resolutions)
+    return Table(columns, _characters, resolutions)
 
 
-def write_mentions(resolutions: Sequence[Resolution]) -> str:
-    return _table(f"entity name kind before text after {_PLACE} rule score", _mentions, resolutions)
+def mentions_table(resolutions: Sequence[Resolution]) -> Table:
+    return Table(f"entity name kind before text after {_PLACE} rule score", _mentions, resolutions)
 
 
-def write_quotes(resolutions: Sequence[Resolution]) -> str:
+def quotes_table(resolutions: Sequence[Resolution]) -> Table:
     columns = f"speaker speaker_name addressee addressee_name text words {_PLACE}"
-    return _table(columns, _quotes, resolutions)
+    return Table(columns, _quotes, resolutions)
 
 
-def write_conversations(resolutions: Sequence[Resolution]) -> str:
+def conversations_table(resolutions: Sequence[Resolution]) -> Table:
     columns = "speaker speaker_name addressee addressee_name speeches words"
-    return _table(columns, _conversations, resolutions)
+    return Table(columns, _conversations, resolutions)
 
 
-def write_profiles(resolutions: Sequence[Resolution]) -> str:
+def profiles_table(resolutions: Sequence[Resolution]) -> Table:
     columns = f"entity name role lemma negated word mention passage speaker_name {_PLACE}"
-    return _table(columns, _profiles, resolutions)
+    return Table(columns, _profiles, resolutions)
 
 
-def write_centralities(resolutions: Sequence[Resolution], options: NetworkOptions) -> str:
+def centralities_table(resolutions: Sequence[Resolution], options: NetworkOptions) -> Table:
     columns = f"chapter heading entity name rank mentions speeches {' '.join(Centralities._fields)}"
-    return _table(columns, partial(_centralities, options), resolutions)
+    return Table(columns, partial(_centralities, options), resolutions)
 
 
 def _characters(resolution: Resolution) -> Iterator[Row]:
@@ -172,26 +220,13 @@ def _reason(link: Link | None) -> Row:
     return (link.source, _decimal(link.score, places=3)) if link else (None, None)
 
 
-def _decimal(value: float, places: int) -> str:
-    """German Excel would take 1.05 for the first of May."""
-    return f"{value:.{places}f}".replace(".", ",")
-
-
-def _table(
-    columns: str, rows_of: Callable[[Resolution], Iterable[Row]], resolutions: Sequence[Resolution]
-) -> str:
-    output = io.StringIO()
-    writer = csv.writer(output, delimiter=";")
-    writer.writerow(["document", *columns.split()])
-    keys = numbered([resolution.document.name for resolution in resolutions])
-    for key, resolution in zip(keys, resolutions, strict=True):
-        writer.writerows(
-            [_cell(value, key) for value in (key, *row)] for row in rows_of(resolution)
-        )
-    return output.getvalue()
+def _decimal(value: float, places: int) -> Decimal:
+    return Decimal(f"{value:.{places}f}")
 
 
 def _cell(value: object, document: str) -> object:
+    if isinstance(value, Decimal):  # German Excel would take 1.05 for the first of May
+        return f"{value:f}".replace(".", ",")
     if not isinstance(value, str):
         return value
     text = _BLANKS.sub(" ", value).strip()

@@ -9,10 +9,12 @@ from __future__ import annotations
 import codecs
 import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Flag, auto
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from hybridcoref.core.choices import CAST_SUFFIX, NetworkOptions
@@ -20,6 +22,7 @@ from hybridcoref.core.errors import HybridcorefError, InputError
 
 if TYPE_CHECKING:
     from hybridcoref.core.resolution import Resolution
+    from hybridcoref.export.spreadsheets import Table
     from hybridcoref.formats.text_file import InputFile
 
 _COMMENT_LINE = r"(?:\s*+#[^\r\n]*+[\r\n])"
@@ -98,7 +101,12 @@ class OutputFormat(Format, ABC):
     is_table = False
     # Several outputs, printed one after another, are still one valid file.
     is_appendable = False
+    # What stands between them.
+    separator = b""
     holds_one_document = False
+    # Control characters of the user's text: the writer masks them itself, or they are masked in a
+    # pipe too, since it goes on to a pager. Else a pipe gets the exact data.
+    masks_controls = is_prose = False
     is_binary = False
     # The options of a network concern it.
     is_network = False
@@ -106,6 +114,9 @@ class OutputFormat(Format, ABC):
     needs_tokens = False
     # `convert` parses a document that has no trees.
     needs_parse = False
+    # `convert` takes a file's own lines away, so that the writer does not hand them back: those of
+    # another format, and those that lack the new trees.
+    drops_other_source = drops_unparsed_source = False
     # What `convert` warns of. None for a view on a result, which nobody expects to hold all of it.
     loses: Layer | None = None
 
@@ -116,12 +127,29 @@ class OutputFormat(Format, ABC):
     def write_bytes(self, results: Sequence[Resolution], style: Style) -> bytes:
         return self.write(results, style).encode(errors="replace")
 
+    def check_joinable(self, files: Sequence[Path]) -> None:
+        """Refuse, before the work, several inputs whose results cannot be printed as one."""
+        if self.holds_one_document:
+            raise HybridcorefError(self.needs_a_folder)
+
+    @property
+    def stem(self) -> str:
+        """What an output for all inputs is called, if the user names only its folder."""
+        return self.name
+
+    @property
+    def needs_a_folder(self) -> str:
+        return (
+            f"{self.name} holds one document, and there are several; give a folder, as in -o out/"
+        )
+
 
 class Text(InputFormat, OutputFormat):
     """Plain text is what no other format recognises. It is written with its chains marked."""
 
     name, suffix = "text", ".txt"
-    is_appendable = True
+    is_appendable = masks_controls = True
+    separator = b"\n"
 
     def read(self, file: InputFile) -> list[Resolution]:
         from hybridcoref.core.resolution import Resolution
@@ -190,7 +218,7 @@ class Html(InputFormat, OutputFormat):
 class Conllu(InputFormat, OutputFormat):
     name, suffix = "conllu", ".conllu"
     input_suffixes = (".conllu",)
-    needs_tokens = True
+    needs_tokens = drops_other_source = drops_unparsed_source = True
     loses = _LOST_IN_TOKEN_FILES | Layer.QUOTE_ENDS
 
     def recognises_text(self, text: str) -> bool:
@@ -214,6 +242,7 @@ class Conll(InputFormat, OutputFormat):
     name, suffix = "conll", ".conll"
     input_suffixes = ("conll", ".semeval")  # without its dot, for `.gold_conll` and the like
     is_appendable = needs_tokens = True
+    drops_other_source = True  # or it would be written in SemEval's columns
     loses = _LOST_IN_BARE_CHAINS | Layer.PARSE
 
     def recognises_text(self, text: str) -> bool:
@@ -240,6 +269,7 @@ class Conll(InputFormat, OutputFormat):
 
 class Semeval(Conll):
     name, suffix = "semeval", ".semeval"
+    drops_other_source = False
     loses = _LOST_IN_BARE_CHAINS | Layer.TURNS
 
     def write(self, results: Sequence[Resolution], style: Style) -> str:
@@ -278,6 +308,20 @@ class Tei(InputFormat, OutputFormat):
 
         output = write_tei([with_labels(result) for result in results])
         return output if isinstance(output, bytes) else output.encode(errors="replace")
+
+    def check_joinable(self, files: Sequence[Path]) -> None:
+        from hybridcoref.formats.tei.tei_writer import NEEDS_ITS_OWN_OUTPUT
+
+        if edition := next(filter(self._is_edition, files), None):
+            raise InputError(edition, NEEDS_ITS_OWN_OUTPUT)
+
+    def _is_edition(self, path: Path) -> bool:
+        """A pipe is not looked into, and a file that cannot be read is named when it is read."""
+        from hybridcoref.formats.text_file import InputFile, read_data
+
+        with suppress(InputError):
+            return path.is_file() and self.recognises_bytes(InputFile(path, read_data(path)))
+        return False
 
 
 class Xmi(InputFormat, OutputFormat):
@@ -327,7 +371,24 @@ class Redewiedergabe(InputFormat):
 
 
 class Spreadsheet(OutputFormat):
+    """A table, which is written as CSV, and is a data frame in Python."""
+
     is_table = True
+
+    @abstractmethod
+    def table(self, results: Sequence[Resolution], style: Style) -> Table:
+        """The rows of all the results."""
+
+    def write(self, results: Sequence[Resolution], style: Style) -> str:
+        return self.table(results, style).as_csv()
+
+    def check_joinable(self, files: Sequence[Path]) -> None:
+        from hybridcoref.formats.text_file import stem_of
+
+        counts = Counter(map(stem_of, files))
+        for file in files:
+            if counts[stem := stem_of(file)] > 1:
+                raise InputError(file, f"several inputs would be the document {stem} in the table")
 
     def write_bytes(self, results: Sequence[Resolution], style: Style) -> bytes:
         """Excel reads a table as UTF-8 only if it has a byte order mark."""
@@ -337,61 +398,65 @@ class Spreadsheet(OutputFormat):
 class Characters(Spreadsheet):
     name, suffix = "characters", ".csv"
 
-    def write(self, results: Sequence[Resolution], style: Style) -> str:
-        from hybridcoref.export.spreadsheets import write_characters
+    def table(self, results: Sequence[Resolution], style: Style) -> Table:
+        from hybridcoref.export.spreadsheets import characters_table
 
-        return write_characters(results)
+        return characters_table(results)
 
 
 class Csv(Characters):
     name = "csv"
 
+    @property
+    def stem(self) -> str:
+        return Characters.name
+
 
 class Mentions(Spreadsheet):
     name, suffix = "mentions", ".mentions.csv"
 
-    def write(self, results: Sequence[Resolution], style: Style) -> str:
-        from hybridcoref.export.spreadsheets import write_mentions
+    def table(self, results: Sequence[Resolution], style: Style) -> Table:
+        from hybridcoref.export.spreadsheets import mentions_table
 
-        return write_mentions(results)
+        return mentions_table(results)
 
 
 class Quotes(Spreadsheet):
     name, suffix = "quotes", ".quotes.csv"
 
-    def write(self, results: Sequence[Resolution], style: Style) -> str:
-        from hybridcoref.export.spreadsheets import write_quotes
+    def table(self, results: Sequence[Resolution], style: Style) -> Table:
+        from hybridcoref.export.spreadsheets import quotes_table
 
-        return write_quotes(results)
+        return quotes_table(results)
 
 
 class Conversations(Spreadsheet):
     name, suffix = "conversations", ".conversations.csv"
 
-    def write(self, results: Sequence[Resolution], style: Style) -> str:
-        from hybridcoref.export.spreadsheets import write_conversations
+    def table(self, results: Sequence[Resolution], style: Style) -> Table:
+        from hybridcoref.export.spreadsheets import conversations_table
 
-        return write_conversations(results)
+        return conversations_table(results)
 
 
 class Profiles(Spreadsheet):
     name, suffix = "profiles", ".profiles.csv"
     needs_parse = True
 
-    def write(self, results: Sequence[Resolution], style: Style) -> str:
-        from hybridcoref.export.spreadsheets import write_profiles
+    def table(self, results: Sequence[Resolution], style: Style) -> Table:
+        from hybridcoref.export.spreadsheets import profiles_table
 
-        return write_profiles(results)
+        return profiles_table(results)
 
 
 class Centralities(Spreadsheet):
     name, suffix = "centralities", ".centralities.csv"
     is_network = True
 
-    def write(self, results: Sequence[Resolution], style: Style) -> str:
-        from hybridcoref.export.spreadsheets import write_centralities
+    def table(self, results: Sequence[Resolution], style: Style) -> Table:
+        from hybridcoref.export.spreadsheets import centralities_table
 
-        return write_centralities(results, style.network)
+        return centralities_table(results, style.network)
 
 
 class Gexf(OutputFormat):
@@ -435,7 +500,7 @@ class NetworkFigure(OutputFormat):
 
 class Resolved(OutputFormat):
     name, suffix = "resolved", ".resolved.txt"
-    is_appendable = True
+    is_appendable = is_prose = True
 
     def write(self, results: Sequence[Resolution], style: Style) -> str:
         from hybridcoref.characters.resolved_text import write_resolved
@@ -481,6 +546,7 @@ _TABLE: tuple[Format, ...] = (
     Resolved(),
     Cast(),
 )
+DEFAULT_FORMAT = Text.name
 INPUT_FORMATS = {format.name: format for format in _TABLE if isinstance(format, InputFormat)}
 OUTPUT_FORMATS = {format.name: format for format in _TABLE if isinstance(format, OutputFormat)}
 
@@ -492,6 +558,6 @@ def format_of(path: PurePath, is_folder: bool = False) -> str:
             if suffix in (format.suffix, *format.other_suffixes):
                 return format.name
     if is_folder or not path.suffix:
-        return "text"
+        return DEFAULT_FORMAT
     suffixes = ", ".join(dict.fromkeys(format.suffix for format in OUTPUT_FORMATS.values()))
     raise InputError(path, f"the suffix names no format; give --format, or use {suffixes}")

@@ -85,15 +85,6 @@ def _is_written_only(file: Path) -> bool:
     return file.name.lower().endswith(_WRITTEN_ONLY)
 
 
-def is_tei(path: Path) -> bool:
-    """A pipe is not looked into, and a file that cannot be read is named when it is read."""
-    with suppress(InputError):
-        return path.is_file() and INPUT_FORMATS["tei"].recognises_bytes(
-            InputFile(path, read_data(path))
-        )
-    return False
-
-
 def read_file(
     path: Path, unusable: list[str] | None = None, *, strict: bool = False
 ) -> list[Resolution]:

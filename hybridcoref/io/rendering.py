@@ -1,7 +1,8 @@
-"""Results in any output format."""
+"""Results in any output format, and their tables as data frames."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from hybridcoref.core.choices import (
     COOCCURRENCE,
@@ -14,7 +15,10 @@ from hybridcoref.core.choices import (
 )
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.io.format_table import OUTPUT_FORMATS, Style
+from hybridcoref.io.format_table import OUTPUT_FORMATS, Spreadsheet, Style
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def render(
@@ -73,6 +77,31 @@ def render_bytes(
     return OUTPUT_FORMATS[format].write_bytes(
         results, _checked_style(colour, options, min_confidence)
     )
+
+
+def data_frame(
+    resolutions: Resolution | Iterable[Resolution],
+    table: str = "characters",
+    *,
+    network: str = COOCCURRENCE,
+    unit: str | int = PARAGRAPH,
+    threshold: int = 1,
+    keep: str | int | None = None,
+    min_mentions: int = 1,
+    by_chapter: bool = False,
+) -> "DataFrame":
+    """A table as a pandas data frame, with the columns of its CSV. It needs the extra `pandas`.
+
+    Args:
+        resolutions: One result, or several. The column `document` tells them apart.
+        table: Any format that is a table, such as `characters`, `mentions`, `quotes` or `profiles`.
+        network, unit, threshold, keep, min_mentions, by_chapter: As in `render`.
+    """
+    tables = {name: each for name, each in OUTPUT_FORMATS.items() if isinstance(each, Spreadsheet)}
+    check_choice("table", table, list(tables))
+    options = NetworkOptions(network, unit, threshold, keep, min_mentions, by_chapter)
+    style = _checked_style(False, options, None)
+    return tables[table].table(_checked_results(resolutions, table), style).as_data_frame()
 
 
 def _checked_results(

@@ -111,14 +111,14 @@ def test_a_bad_file_does_not_stop_the_others(resolve, write, out, contents):
 
 
 def test_nor_does_a_file_that_trips_us_up(resolve, out, contents, monkeypatch):
-    from hybridcoref.batch import tasks
+    from hybridcoref.batch import workers
 
-    render = tasks.render_bytes
+    render = workers.render_bytes
 
     def tripping(results, *arguments, **style):
         return render(results, *arguments, **style) if results[0].document.name != "b" else [][0]
 
-    monkeypatch.setattr(tasks, "render_bytes", tripping)
+    monkeypatch.setattr(workers, "render_bytes", tripping)
     resolve(code=2)
     assert len(contents(out)) == 5
     assert "b.conllu: IndexError" in resolve.error

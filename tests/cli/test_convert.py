@@ -17,6 +17,8 @@ CORPUS = conllu(
     "1-2 Zum", "1 Zu", "2 dem", "3 Tor Entity=(e1-place-1)|Gloss=gate", "3.1 _", "4 hinaus"
 )
 
+PRINTABLE = [name for name, format in OUTPUT_FORMATS.items() if not format.is_binary]
+
 
 @pytest.fixture(scope="module")
 def result():
@@ -29,7 +31,7 @@ def saved(write, result):
     return write("tale.json", render(result, "json"))
 
 
-@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+@pytest.mark.parametrize("format", PRINTABLE)
 def test_saved_json_gives_what_the_result_gave(run, saved, result, format):
     code, output, _ = run("convert", saved, "--format", format)
     assert code == 0
@@ -129,7 +131,7 @@ def test_corefud_gets_one_sentence_where_a_mention_spans_two(run, write):
     assert "Ach\tach\tINTJ\t_\t_\t0\troot\t_\tEntity=(e1-person-1\n" in output
 
 
-@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+@pytest.mark.parametrize("format", PRINTABLE)
 def test_a_text_without_labels_is_converted_with_a_hint(run, write, format):
     code, _, messages = run("convert", write("a.txt", "Anna kam."), "--format", format)
     assert code == 0

@@ -1,5 +1,6 @@
 """Every format that we write and read keeps its chains."""
 
+import ast
 import csv
 import io
 import subprocess
@@ -14,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree, html
 
+from hybridcoref import HybridcorefError, Link, batch, data_frame
 from hybridcoref.core.resolution import Mention, Quote, Resolution
 from hybridcoref.formats.by_offsets import moved_to
 from hybridcoref.formats.token_files import DocumentAssembler
@@ -199,3 +201,41 @@ def test_the_table_imports_no_reader_or_writer():
     modules = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=root).split()
     packages = {name.split(".")[1] for name in modules if name.startswith("hybridcoref.")}
     assert packages == {"core", "io"}
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_data_frame_has_the_rows_and_columns_of_the_csv(result, table):
+    pytest.importorskip("pandas", reason="needs the extra `pandas`")
+    header, *rows = csv.reader(render([result, result], table).splitlines(), delimiter=";")
+    frame = data_frame([result, result], table)
+    assert (list(frame.columns), len(frame)) == (header, len(rows))
+    assert list(data_frame([], table).columns) == header
+
+
+def test_a_data_frame_holds_numbers_and_the_users_own_text():
+    pytest.importorskip("pandas", reason="needs the extra `pandas`")
+    labels = labelled(f"[{FORMULA}]1 rief : „ [Ich]1 komme “ , „ Gut “ .")
+    links, quotes = [Link(*labels.mentions[::-1], "test", 0.25)], [Quote(3, 6, 1), Quote(8, 10)]
+    labels = replace(labels, links=links, quotes=quotes)
+    mentions, speakers = data_frame(labels, "mentions"), data_frame(labels, "quotes")["speaker"]
+    assert (mentions["text"][0], mentions["score"].sum()) == (FORMULA, 0.25)
+    assert (speakers.dtype, list(speakers.isna())) == ("Int64", [False, True])
+    with pytest.raises(HybridcorefError, match="choose one of characters"):
+        data_frame(labels, "html")
+
+
+def test_without_pandas_the_message_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(HybridcorefError, match="extra `pandas`"):
+        data_frame(labelled("[Anna]1 kam ."))
+
+
+def test_folder_runs_know_no_format_by_its_name():
+    for module in (Path(batch.__file__).parent).glob("*.py"):
+        compared = (
+            n for n in ast.walk(ast.parse(module.read_bytes())) if isinstance(n, ast.Compare)
+        )
+        values = {
+            n.value for each in compared for n in ast.walk(each) if isinstance(n, ast.Constant)
+        }
+        assert not values & {*OUTPUT_FORMATS}, module.name
