@@ -28,7 +28,7 @@ from hybridcoref.metrics.main_characters import LEAST_SHARE, main_characters
 from hybridcoref.metrics.matching import align
 
 STOPS = (0, 10, 25, 50, 100, 200)
-_PENALTY = 10.0
+_PENALTY = 2.0
 
 
 class Reader:
@@ -113,7 +113,7 @@ def examples_of(labels: Resolution, result: Resolution) -> Iterator[Choice]:
         share = max(0, gain_of(doubt, chains, reader)) / size
         for right, weight in enumerate((share, 1 - share)):
             if weight:
-                yield Choice(options, [right], weight * size**0.5)
+                yield Choice(options, [right], weight * size**0.25)
 
 
 def books(labels: Path, results: Path) -> Iterator[tuple[Resolution, Resolution]]:

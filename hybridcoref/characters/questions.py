@@ -39,7 +39,7 @@ _CHOICES, _OFFERED = 5, 60
 _PASSAGE, _SCENE = 200, 1500
 _SURE, _NEARLY_ALL = 0.95, 0.9
 # What a mention still counts once a wider question has covered it.
-_ASKED_BEFORE = 0.4
+_ASKED_BEFORE = 0.2
 _GENDERS = (MASCULINE, FEMININE, PLURAL)
 
 Array = Any  # of NumPy
@@ -153,6 +153,9 @@ class Chains:
             if word
         )
         self.typical = self._typical_uses()
+        self.is_typical = np.zeros(len(self.mentions), bool)
+        for uses in self.typical.values():
+            self.is_typical[uses] = bool(self.word[uses[0]])
         self._hangs_on = hangs_on(resolution)
         self.parent = self._parents()
         self.order, self.descendants = _preorder(self.parent)
@@ -160,7 +163,12 @@ class Chains:
     def doubts(self) -> Iterator[Doubt]:
         """None about what a cast has settled, or about the word that an entity is known by."""
         seen, asked = set(), self._characters
-        for kind, heads, members in (*self._wholes(), *self._words(), *self._passages()):
+        for kind, heads, members in (
+            *self._wholes(),
+            *self._words(),
+            *self._passages(),
+            *self._absences(),
+        ):
             members, id = np.sort(members), self.entity[heads[0]]
             is_settled = all(at in self.links and self.links[at].source == CAST for at in heads)
             if kind == ENTITY:
@@ -272,56 +280,92 @@ class Chains:
                 if len(heads) > 1:
                     yield PASSAGE, heads, np.concatenate([self.descendants[at] for at in heads])
 
+    def _absences(self) -> Iterator[tuple[str, Array, Array]]:
+        """An entity's mentions in a scene that does not have its main word."""
+        for id, members in self.members.items():
+            tokens, typical = self.token[members], self.token[self.typical[id]]
+            for reach in (_PASSAGE // 4, _PASSAGE):
+                far = members[_distances(tokens, typical) > reach]
+                for run in self._runs(far, 3 * reach):
+                    if len(run) > 3:
+                        yield PASSAGE, run[:1], run
+
     def _runs(self, numbers: Array, pause: int) -> list[Array]:
         return np.split(numbers, np.flatnonzero(np.diff(self.token[numbers]) > pause) + 1)
 
     @cached_property
     def _facts(self) -> tuple[list[str], Array]:
         """The names of what is known of each mention, and a table [mentions, facts]."""
-        count = len(self.mentions)
-        pronouns = [pronoun_of(mention.norm) for mention in self.mentions]
-        links = [self.links.get(at) for at in range(count)]
+        facts = self._facts_of_links() | self._facts_of_words() | self._facts_of_scenes()
+        return list(facts), np.array(list(facts.values()), float).T
+
+    def _facts_of_links(self) -> dict[str, Any]:
+        links = [self.links.get(at) for at in range(len(self.mentions))]
         # How likely it is that all links hold, up to a name or a far link.
-        trust, is_grounded = self.score.copy(), self.is_name.copy()
+        trust, is_grounded = self.score.copy(), self.is_typical.copy()
         for at in self.order:
-            if (parent := self.parent[at]) is not None:
+            if (parent := self.parent[at]) is not None and not self.is_typical[at]:
                 trust[at] *= trust[parent]
                 is_grounded[at] = is_grounded[parent]
-        totals = Counter(self.word)
-        facts = {
-            "name": self.is_name,
-            "noun": np.array([bool(word) for word in self.word]) & ~self.is_name,
-            "first person": [bool(each and each.person == 1) for each in pronouns],
-            "second person": [bool(each and each.person == 2) for each in pronouns],
-            "plural": self.agreement[:, _GENDERS.index(PLURAL)] == self.agreement.sum(1),
+        spans = [abs(each.mention.first - each.antecedent.first) if each else 0 for each in links]
+        return {
             "score": self.score,
             "odds": np.log(1.02 - self.score) / 3,
             "trust": trust,
-            "reaches a name": is_grounded,
+            "reaches its main word": is_grounded,
             "hangs on nothing": [parent is None for parent in self.parent],
-            "unlinked": [link is None for link in links],
             "objections": [len(link.objections) / 3 if link else 0 for link in links],
-            "reach": [
-                np.log1p(abs(link.mention.first - link.antecedent.first)) / 5 if link else 0
-                for link in links
-            ],
+            "reach": np.log1p(spans) / 5,
         }
-        by_entity = ("clash", "entity has a name", "far from its name", "others named", "alone")
-        facts |= {name: np.zeros(count) for name in (*by_entity, "rare word", "shared word")}
-        all_names = self.token[self.is_name]
-        for members in self.members.values():
-            tokens, agreement = self.token[members], self.agreement[members]
-            names = tokens[self.is_name[members]]
-            facts["clash"][members] = 1 - agreement[:, agreement.sum(0).argmax()]
-            facts["entity has a name"][members] = len(names) >= max(1, len(members) / 30)
-            facts["far from its name"][members] = np.log1p(_distances(tokens, names)) / 10
-            named, anyone = (_within(tokens, each, _SCENE // 2) for each in (names, all_names))
-            facts["others named"][members] = 1 - named / (anyone + 1)
-            facts["alone"][members] = 1 / np.sqrt(_within(tokens, tokens, _SCENE // 2))
+
+    def _facts_of_words(self) -> dict[str, Any]:
+        pronouns = [pronoun_of(mention.norm) for mention in self.mentions]
+        facts = defaultdict(lambda: np.zeros(len(self.mentions)))
+        facts["name"] += self.is_name
+        facts["noun"] += np.array([bool(word) for word in self.word]) & ~self.is_name
+        facts["first person"] += [bool(each and each.person == 1) for each in pronouns]
+        facts["second person"] += [bool(each and each.person == 2) for each in pronouns]
+        bearers: dict[str, Counter[int]] = defaultdict(Counter)
         for (id, word), uses in self.uses.items():
-            facts["rare word"][uses] = np.log(len(self.members[id]) / len(uses)) / 5
-            facts["shared word"][uses] = 1 - len(uses) / totals[word]
-        return list(facts), np.array(list(facts.values()), float).T
+            bearers[word[-1]][id] += len(uses)
+        sentences = np.array(self.resolution.document.sentence_of)[self.token]
+        for (id, word), uses in self.uses.items():
+            counts, typical = bearers[word[-1]], self.typical[id]
+            larger = [n for other, n in counts.items() if self._size(other) > self._size(id)]
+            facts["rare word"][uses] = np.log(self._size(id) / len(uses)) / 5
+            facts["shared word"][uses] = 1 - counts[id] / counts.total()
+            facts["word of a larger one"][uses] = sum(larger) / counts.total()
+            facts["frequent elsewhere"][uses] = np.log1p(counts.total() - counts[id]) / 3
+            if set(word).isdisjoint(self.word[typical[0]]):
+                facts["another name"][uses] = self.is_name[uses].mean()
+                meets = np.isin(sentences[uses], sentences[typical])
+                meets &= _distances(self.token[uses], self.token[typical]) > 2
+                facts["meets its main word"][uses] = np.log1p(meets.sum())
+        return facts
+
+    def _facts_of_scenes(self) -> dict[str, Any]:
+        facts = defaultdict(lambda: np.zeros(len(self.mentions)))
+        gender = np.zeros(len(self.mentions), int)
+        for members in self.members.values():
+            gender[members] = self.agreement[members].sum(0).argmax()
+        facts["clash"] += 1 - self.agreement[np.arange(len(gender)), gender]
+        facts["group"] += gender == _GENDERS.index(PLURAL)
+        words = [self.token[self.is_typical & (gender == at)] for at in range(len(_GENDERS))]
+        for id, members in self.members.items():
+            tokens, typical = self.token[members], self.token[self.typical[id]]
+            facts["entity has a name"][members] = self.is_name[self.typical[id]].mean()
+            facts["entity has no word"][members] = not self.word[self.typical[id][0]]
+            facts["far from its main word"][members] = np.log1p(_distances(tokens, typical)) / 5
+            facts["alone"][members] = 1 / np.sqrt(_within(tokens, tokens, _SCENE // 2))
+            for reach in (_PASSAGE, _SCENE):
+                own, anyone = (
+                    _within(tokens, each, reach) for each in (typical, words[gender[members[0]]])
+                )
+                facts[f"rivals within {reach}"][members] = (anyone - own).clip(0) / (anyone + 1)
+        return facts
+
+    def _size(self, id: int) -> int:
+        return len(self.members[id])
 
     @cached_property
     def _roles(self) -> dict[int, list[Role]]:
