@@ -17,8 +17,8 @@ from hybridcoref.characters.roster import MAIN, Figure, roster_of
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.scoring import align_files
 from hybridcoref.german.lexicon import bundled_lexicon, key_of
-from hybridcoref.metrics.main_characters import LEAST_SHARE, paired
-from hybridcoref.metrics.matching import EXACT, Alignment
+from hybridcoref.metrics.breakdowns import LEAST_SHARE, paired
+from hybridcoref.metrics.scores import EXACT, Alignment
 
 Cast = dict[int, dict[str, str]]
 

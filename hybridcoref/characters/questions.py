@@ -320,7 +320,7 @@ class Chains:
 
     def _facts_of_words(self) -> dict[str, Any]:
         pronouns = [pronoun_of(mention.norm) for mention in self.mentions]
-        facts = defaultdict(lambda: np.zeros(len(self.mentions)))
+        facts: dict[str, Array] = defaultdict(lambda: np.zeros(len(self.mentions)))
         facts["name"] += self.is_name
         facts["noun"] += np.array([bool(word) for word in self.word]) & ~self.is_name
         facts["first person"] += [bool(each and each.person == 1) for each in pronouns]
@@ -344,7 +344,7 @@ class Chains:
         return facts
 
     def _facts_of_scenes(self) -> dict[str, Any]:
-        facts = defaultdict(lambda: np.zeros(len(self.mentions)))
+        facts: dict[str, Array] = defaultdict(lambda: np.zeros(len(self.mentions)))
         gender = np.zeros(len(self.mentions), int)
         for members in self.members.values():
             gender[members] = self.agreement[members].sum(0).argmax()

@@ -10,12 +10,10 @@ from contextlib import contextmanager
 
 import click
 
-from hybridcoref.cli.data import data
-from hybridcoref.cli.evaluate import evaluate, score
+from hybridcoref.cli.evaluate import evaluate, rules, score
 from hybridcoref.cli.resolve import convert, explain, resolve
-from hybridcoref.cli.rule_commands import rules
 from hybridcoref.cli.shared import PrintableFormatter, echo
-from hybridcoref.cli.train import train, transfer
+from hybridcoref.cli.train import data, train, transfer
 from hybridcoref.core.errors import HybridcorefError
 
 # A novel is millions of small objects that stay, which the collector would search again and again.

@@ -23,7 +23,7 @@ from hybridcoref.core.choices import (
 )
 from hybridcoref.export.escaping import printable
 from hybridcoref.io.format_table import OUTPUT_FORMATS
-from hybridcoref.metrics.matching import EXACT, MATCHES
+from hybridcoref.metrics.scores import EXACT, MATCHES
 from hybridcoref.pipeline.options import Options
 
 

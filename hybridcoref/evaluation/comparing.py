@@ -22,8 +22,7 @@ from hybridcoref.evaluation.scoring import details
 from hybridcoref.export.sections import Answers, Section, lengths_section
 from hybridcoref.export.terminal_tables import passes_table, systems_table
 from hybridcoref.io.loading import expand_folders
-from hybridcoref.metrics.matching import EXACT
-from hybridcoref.metrics.scores import Scores, score_alignments
+from hybridcoref.metrics.scores import EXACT, Scores, score_alignments
 from hybridcoref.pipeline.options import FileOptions, Options, files_named_in
 
 

@@ -14,8 +14,7 @@ from hybridcoref.evaluation.excerpts import excerpt, moved, stretches, within
 from hybridcoref.evaluation.scoring import heads_for
 from hybridcoref.formats.sources import has_speakers
 from hybridcoref.io.loading import read_labelled
-from hybridcoref.metrics.matching import EXACT, Alignment, align
-from hybridcoref.metrics.scores import Scores, score_alignments
+from hybridcoref.metrics.scores import EXACT, Alignment, Scores, align, score_alignments
 from hybridcoref.pipeline.domain import DEFAULT_DOMAIN, includes_prepositions, scheme_of
 from hybridcoref.pipeline.driver import Analysis, Driver, Input
 from hybridcoref.pipeline.options import FileOptions, Options

@@ -28,8 +28,16 @@ from hybridcoref.formats.by_offsets import (
 from hybridcoref.formats.sources import LabelledSource
 from hybridcoref.formats.text_file import stem_of
 from hybridcoref.io.loading import expand_folders, read_labelled
-from hybridcoref.metrics.matching import EXACT, HEAD, MATCHES, Alignment, HeadOf, align
-from hybridcoref.metrics.scores import Scores, score_alignments
+from hybridcoref.metrics.scores import (
+    EXACT,
+    HEAD,
+    MATCHES,
+    Alignment,
+    HeadOf,
+    Scores,
+    align,
+    score_alignments,
+)
 
 logger = logging.getLogger(__name__)
 

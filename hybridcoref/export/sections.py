@@ -10,10 +10,15 @@ from hybridcoref.export.escaping import printable
 from hybridcoref.export.marked_text import located, passage
 from hybridcoref.export.terminal_tables import LABELS, align_columns, metric_cell, metric_headers
 from hybridcoref.metrics import breakdowns
-from hybridcoref.metrics.breakdowns import Mistake, fusions, splits
-from hybridcoref.metrics.main_characters import LARGEST, MainCharacters, main_characters
-from hybridcoref.metrics.matching import Alignment, Part
-from hybridcoref.metrics.scores import Scores, score_alignments
+from hybridcoref.metrics.breakdowns import (
+    LARGEST,
+    MainCharacters,
+    Mistake,
+    fusions,
+    main_characters,
+    splits,
+)
+from hybridcoref.metrics.scores import Alignment, Part, Scores, score_alignments
 from hybridcoref.metrics.significance import CONFIDENCE, intervals, paired_test
 
 _MOST_PARTS = 4  # of one mistake in the text; JSON has them all

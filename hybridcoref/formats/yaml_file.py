@@ -111,7 +111,9 @@ def parse_yaml(text: str, path: Path) -> Value:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         is_tab = "'\\t'" in str(error.problem)
         hint = (
-            "; indent with spaces" if is_tab else "; check the indentation, and quote any sentence"
+            "; indent with spaces"
+            if is_tab
+            else "; check the indentation, and put any sentence into straight quotes"
         )
         raise InputError(path, f"not valid YAML: {error.problem}{hint}", line) from error
     except (yaml.YAMLError, RecursionError) as error:

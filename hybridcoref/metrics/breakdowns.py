@@ -1,25 +1,28 @@
-"""Closer looks at a score: by kind of mention, and the entities that are split or fused.
+"""Closer looks at a score: by kind of mention, split and fused entities, and the main characters.
 
 MUC, B³ and LEA are sums over mentions, so each kind gets its own terms of the sum while the
 entities stay whole: a pronoun earns credit for being with the right name. CEAF-e is a sum over
-entities, and cannot be divided so.
+entities, and cannot be divided so. All of them hide a book's main characters among the singletons.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Entity, Mention
 from hybridcoref.german.pronouns import pronoun_of
-from hybridcoref.metrics.matching import Alignment, Part
-from hybridcoref.metrics.scores import Counts
+from hybridcoref.metrics.scores import Alignment, Counts, Part
 
 NAME, NOUN, NAME_OR_NOUN, PRONOUN = KINDS = ("name", "noun", "name or noun", "pronoun")
 METRICS = ("muc", "b3", "lea", "mentions")
 
 # For each of the metrics, a numerator and a denominator.
 _Terms = tuple[tuple[float, float], ...]
+# A main character has this share of the key's mentions.
+LEAST_SHARE = 0.005
+# Repeats are counted among this many of the response's entities.
+LARGEST = 15
 
 
 def kind_of(mention: Mention) -> str:
@@ -93,3 +96,55 @@ def splits(alignments: Iterable[Alignment]) -> list[Mistake]:
 def fusions(alignments: Iterable[Alignment]) -> list[Mistake]:
     """The entities of the response that hold several of the key, the worst first."""
     return splits(alignment.swapped for alignment in alignments)
+
+
+@dataclass(frozen=True)
+class MainCharacters:
+    """The figures of one document.
+
+    Attributes:
+        count: How many main characters the key has.
+        mentions: Their mentions, by kind.
+        right: Those of them that lie in their character's partner in the response, by kind.
+        repeats: How many of the response's largest entities are mostly someone whom a larger one
+            mostly is.
+    """
+
+    count: int
+    mentions: Counter[str]
+    right: Counter[str]
+    repeats: int
+
+
+def main_characters(alignment: Alignment) -> MainCharacters:
+    total = sum(len(entity.mentions) for entity in alignment.key)
+    main = [entity for entity in alignment.key if len(entity.mentions) >= LEAST_SHARE * total]
+    return MainCharacters(
+        len(main),
+        Counter(kind_of(mention) for entity in main for mention in entity.mentions),
+        Counter(kind_of(mention) for part in paired(alignment, main) for mention in part.mentions),
+        _repeats(alignment.swapped),
+    )
+
+
+def paired(alignment: Alignment, main: list[Entity]) -> list[Part]:
+    """What each character shares with its partner, paired one to one so that most is shared."""
+    from scipy.optimize import linear_sum_assignment
+
+    parts = [{part.other.id: part for part in alignment.parts(entity)} for entity in main]
+    ids = sorted({id for by_id in parts for id in by_id})
+    if not ids:
+        return []
+    shared = [[len(by_id[id].mentions) if id in by_id else 0 for id in ids] for by_id in parts]
+    pairs = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
+    return [parts[row][ids[column]] for row, column in pairs if shared[row][column]]
+
+
+def _repeats(swapped: Alignment) -> int:
+    largest = sorted(swapped.key, key=lambda entity: -len(entity.mentions))[:LARGEST]
+    characters = [
+        max(parts, key=lambda part: len(part.mentions)).other.id
+        for entity in largest
+        if (parts := swapped.parts(entity))
+    ]
+    return len(characters) - len(set(characters))

@@ -1,19 +1,28 @@
-"""An experiment file, read and checked."""
+"""An experiment file, read and checked, and its documents, dealt out to folds."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from math import inf
 from pathlib import Path
 
 from hybridcoref.core.choices import C2F, INCREMENTAL
+from hybridcoref.core.document import NO_SOURCE
 from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.core.files import RESOURCES
+from hybridcoref.core.files import RESOURCES, write_whole
+from hybridcoref.core.hashes import digest
+from hybridcoref.core.resolution import Resolution
+from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.export.escaping import printable
+from hybridcoref.formats.sources import with_gold_speakers
 from hybridcoref.formats.yaml_file import Value, read_yaml
+from hybridcoref.io.rendering import render
 from hybridcoref.neural.config import KINDS, NAMED, NeuralConfig, read_config
-from hybridcoref.pipeline.domain import BUILT_IN, DEFAULT_DOMAIN, load_rules
+from hybridcoref.pipeline.domain import BUILT_IN, DEFAULT_DOMAIN, load_rules, scheme_of
 from hybridcoref.sieves.rules import RuleSet
+from hybridcoref.text.fingerprints import fingerprint
 from hybridcoref.transfer.report.experiment_results import SIDES, SOURCE, TARGET
 
 SHIPPED = {file.stem: file for file in sorted((RESOURCES / "experiments").glob("*.yaml"))}
@@ -31,6 +40,7 @@ _METRICS = ("conll", "lea", "muc", "b3", "ceafe")
 _SETTINGS = [key for key in KINDS if key not in ("scheme", "seed")]
 
 Entries = Mapping[str, Value]
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -245,3 +255,108 @@ def _at_least(least: int, value: Value) -> int:
 
 def _is_true(value: Value) -> bool:
     return value.choice(("true", "false"), "value") == "true"
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledText:
+    """A labelled document, and the file that training reads it from."""
+
+    labels: Resolution
+
+    @property
+    def format(self) -> str:
+        """CoNLL-2012 holds a speaker column, CoNLL-U quotes, and XMI both."""
+        document = self.labels.document
+        if document.speakers and self.labels.quotes:
+            return "xmi"
+        return (
+            "conll"
+            if document.speakers or document.source.format in ("conll", "semeval")
+            else "conllu"
+        )
+
+    @cached_property
+    def content(self) -> str:
+        return render(self.labels, self.format)
+
+    @cached_property
+    def key(self) -> str:
+        document = self.labels.document
+        return digest(
+            self.content, document.text, [(q.first, q.speaker) for q in self.labels.quotes]
+        )
+
+
+Texts = Sequence[LabelledText]
+
+
+@dataclass(frozen=True)
+class Split:
+    train: Texts
+    dev: Texts
+    test: Texts
+
+
+def read_splits(corpus: Corpus) -> list[Split]:
+    """The fixed split, or one for each fold."""
+    train, dev = (read_corpora(paths, []) for paths in (corpus.train, corpus.dev))
+    test = read_corpora(corpus.test)
+    found, marked = scheme_of(train), corpus.rules.mentions.scheme
+    if found != marked:
+        logger.warning("%s seems to mark %s, but its rules mark %s", corpus.name, found, marked)
+    fixed = Split(
+        *([_labelled_text(labels, corpus) for labels in part] for part in (train, dev, test))
+    )
+    pool = [*fixed.train, *fixed.test]
+    if corpus.speakers == GOLD and not any(text.labels.document.speakers for text in pool):
+        raise HybridcorefError(f"{corpus.name}: `speakers: gold`, but no speaker is labelled")
+    return _folds(pool, fixed.dev, corpus.folds, corpus.name) if corpus.folds else [fixed]
+
+
+def check_apart(splits: Sequence[Split]) -> None:
+    """No test document of one fold may be among what any corpus of that fold learns from."""
+    learnt = {
+        fingerprint(text.labels.document): text.labels.document.name
+        for split in splits
+        for text in (*split.train, *split.dev)
+    }
+    for document in (text.labels.document for split in splits for text in split.test):
+        if twin := learnt.get(fingerprint(document)):
+            cause = f"has the same text as the train or dev document {twin}"
+            raise HybridcorefError(f"the test document {document.name} {cause}; remove one")
+
+
+def write_texts(texts: Texts, folder: Path) -> list[Path]:
+    """The texts as a list of corpora, which is empty if they are."""
+    for number, text in enumerate(texts):
+        write_whole(folder / f"{number:06}.{text.format}", text.content)
+    return [folder] if texts else []
+
+
+def count_tokens(texts: Iterable[LabelledText]) -> int:
+    return sum(len(text.labels.document.tokens) for text in texts)
+
+
+def _folds(pool: Texts, dev: Texts, count: int, corpus: str) -> list[Split]:
+    """The parts of one CoNLL-2012 document share a name, and so a fold."""
+    names = dict.fromkeys(text.labels.document.name for text in pool)
+    if len(names) < count:
+        raise HybridcorefError(f"{corpus}: {len(names)} documents are too few for {count} folds")
+    fold_of = {name: number % count for number, name in enumerate(names)}
+    return [
+        Split(
+            [text for text in pool if fold_of[text.labels.document.name] != fold],
+            dev,
+            [text for text in pool if fold_of[text.labels.document.name] == fold],
+        )
+        for fold in range(count)
+    ]
+
+
+def _labelled_text(labels: Resolution, corpus: Corpus) -> LabelledText:
+    document = labels.document
+    if corpus.speakers == AUTOMATIC and document.speakers:
+        document = replace(document, speakers=(), turns=(), source=NO_SOURCE)
+    elif corpus.speakers == GOLD:
+        document = with_gold_speakers(labels)
+    return LabelledText(replace(labels, document=document))

@@ -11,10 +11,19 @@ from hybridcoref.core.choices import C2F, HYBRID, INCREMENTAL, SIEVES
 from hybridcoref.core.errors import InputError
 from hybridcoref.neural.config import FROZEN, NeuralConfig
 from hybridcoref.training.examples import HELD_OUT_EVERY
-from hybridcoref.transfer.experiment import BOTH, SOURCE_THEN_TARGET, Experiment, Variant
+from hybridcoref.transfer.experiment import (
+    BOTH,
+    SOURCE_THEN_TARGET,
+    Experiment,
+    Split,
+    Texts,
+    Variant,
+    check_apart,
+    count_tokens,
+    read_splits,
+)
 from hybridcoref.transfer.report.experiment_results import SIDES, SOURCE, TARGET, count_documents
 from hybridcoref.transfer.runs import Lab, MergerRun, NetworkRun, Run, ScoresRun
-from hybridcoref.transfer.splits import Split, Texts, check_apart, count_tokens, read_splits
 
 AnyRun = TypeVar("AnyRun", bound=Run)
 Fold = Mapping[str, Split]

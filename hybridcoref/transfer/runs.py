@@ -28,8 +28,7 @@ from hybridcoref.parsing.stanza_models import BUNDLED
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.pipeline.driver import Driver, Input
 from hybridcoref.pipeline.options import Options
-from hybridcoref.transfer.experiment import Corpus
-from hybridcoref.transfer.splits import Texts, write_texts
+from hybridcoref.transfer.experiment import Corpus, Texts, write_texts
 
 logger = logging.getLogger(__name__)
 

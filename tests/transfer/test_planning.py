@@ -4,9 +4,8 @@ import pytest
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.io.loading import read_labelled
-from hybridcoref.transfer.experiment import SHIPPED
+from hybridcoref.transfer.experiment import SHIPPED, write_texts
 from hybridcoref.transfer.runs import MergerRun, NetworkRun, ScoresRun
-from hybridcoref.transfer.splits import write_texts
 from tests.helpers import spans
 
 ALL_TALES = "name: tales, documents: tales, folds: 3"

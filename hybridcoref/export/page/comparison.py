@@ -22,8 +22,7 @@ from hybridcoref.export.page.typesetting import (
 )
 from hybridcoref.export.sections import Answers, Section
 from hybridcoref.export.terminal_tables import LABELS
-from hybridcoref.metrics.matching import Alignment
-from hybridcoref.metrics.scores import Scores
+from hybridcoref.metrics.scores import Alignment, Scores
 
 SAME, OTHER_ENTITY, ONLY_HERE = "=", "x", "+"
 

@@ -20,8 +20,7 @@ from hybridcoref.formats.tei.elements import (
     works_in,
 )
 from hybridcoref.formats.tei.flow import ReadingText
-from hybridcoref.formats.tei.people import People, pointers_in
-from hybridcoref.formats.tei.source import Edition, Part, TeiSource
+from hybridcoref.formats.tei.source import Edition, Part, People, TeiSource, pointers_in
 from hybridcoref.formats.xml_file import decode_xml, parse_xml
 
 logger = logging.getLogger(__name__)

@@ -20,8 +20,13 @@ from hybridcoref.formats.tei.elements import (
     works_in,
 )
 from hybridcoref.formats.tei.flow import ReadingText, Run
-from hybridcoref.formats.tei.people import People, known_pointers, own_references
-from hybridcoref.formats.tei.source import Edition, TeiSource
+from hybridcoref.formats.tei.source import (
+    Edition,
+    People,
+    TeiSource,
+    known_pointers,
+    own_references,
+)
 from hybridcoref.formats.tei.tags import (
     Edit,
     Ids,

@@ -3,8 +3,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 from hybridcoref.export.page.comparison import write_comparison
-from hybridcoref.metrics.matching import align
-from hybridcoref.metrics.scores import score_alignments
+from hybridcoref.metrics.scores import align, score_alignments
 from tests.helpers import labelled
 
 # Long enough to fill a row by itself.
