@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hybridcoref.core.choices import (
     COOCCURRENCE,
@@ -51,56 +51,46 @@ def render(
             less. By default 0.8 for characters, and 0.6 in plays and news.
     """
     results = _checked_results(resolutions, format)
-    options = NetworkOptions(network, unit, threshold, keep, min_mentions, by_chapter)
-    return OUTPUT_FORMATS[format].write(results, _checked_style(colour, options, min_confidence))
+    style = _checked_style(
+        colour,
+        min_confidence,
+        network,
+        unit=unit,
+        threshold=threshold,
+        keep=keep,
+        min_mentions=min_mentions,
+        by_chapter=by_chapter,
+    )
+    return OUTPUT_FORMATS[format].write(results, style)
 
 
 def render_bytes(
-    resolutions: Resolution | Iterable[Resolution],
-    format: str = "text",
-    *,
-    colour: bool = False,
-    network: str = COOCCURRENCE,
-    unit: str | int = PARAGRAPH,
-    threshold: int = 1,
-    keep: str | int | None = None,
-    min_mentions: int = 1,
-    by_chapter: bool = False,
-    min_confidence: float | None = None,
+    resolutions: Resolution | Iterable[Resolution], format: str = "text", **options: Any
 ) -> bytes:
-    """As `render`, with the same arguments, for a file and for `pdf` and `png`.
+    """Write results as a file has them: in UTF-8, but a user's TEI keeps its encoding.
 
-    Text is in UTF-8, but a user's TEI keeps its encoding.
+    Args:
+        resolutions: One result, or several. `xmi` and a figure take only one.
+        format: Any format of `render`, or `pdf` or `png`.
+        options: The keyword arguments of `render`.
     """
     results = _checked_results(resolutions, format)
-    options = NetworkOptions(network, unit, threshold, keep, min_mentions, by_chapter)
-    return OUTPUT_FORMATS[format].write_bytes(
-        results, _checked_style(colour, options, min_confidence)
-    )
+    return OUTPUT_FORMATS[format].write_bytes(results, _checked_style(**options))
 
 
 def data_frame(
-    resolutions: Resolution | Iterable[Resolution],
-    table: str = "characters",
-    *,
-    network: str = COOCCURRENCE,
-    unit: str | int = PARAGRAPH,
-    threshold: int = 1,
-    keep: str | int | None = None,
-    min_mentions: int = 1,
-    by_chapter: bool = False,
+    resolutions: Resolution | Iterable[Resolution], table: str = "characters", **options: Any
 ) -> "DataFrame":
     """A table as a pandas data frame, with the columns of its CSV. It needs the extra `pandas`.
 
     Args:
         resolutions: One result, or several. The column `document` tells them apart.
         table: Any format that is a table, such as `characters`, `mentions`, `quotes` or `profiles`.
-        network, unit, threshold, keep, min_mentions, by_chapter: As in `render`.
+        options: The keyword arguments of `render` that shape a network, such as `keep`.
     """
     tables = {name: each for name, each in OUTPUT_FORMATS.items() if isinstance(each, Spreadsheet)}
     check_choice("table", table, list(tables))
-    options = NetworkOptions(network, unit, threshold, keep, min_mentions, by_chapter)
-    style = _checked_style(False, options, None)
+    style = _checked_style(**options)
     return tables[table].table(_checked_results(resolutions, table), style).as_data_frame()
 
 
@@ -115,9 +105,15 @@ def _checked_results(
     return results
 
 
-def _checked_style(colour: bool, network: NetworkOptions, min_confidence: float | None) -> Style:
+def _checked_style(
+    colour: bool = False,
+    min_confidence: float | None = None,
+    network: str = COOCCURRENCE,
+    **of_network: Any,
+) -> Style:
     if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise HybridcorefError(f"min_confidence must be from 0 to 1, not {min_confidence}")
-    check_choice("network", network.ties, NETWORKS)
-    unit, keep = checked_unit(network.unit), checked_keep(network.keep)
-    return Style(colour, replace(network, unit=unit, keep=keep), min_confidence)
+    check_choice("network", network, NETWORKS)
+    options = NetworkOptions(network, **of_network)
+    unit, keep = checked_unit(options.unit), checked_keep(options.keep)
+    return Style(colour, replace(options, unit=unit, keep=keep), min_confidence)
