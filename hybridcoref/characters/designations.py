@@ -196,7 +196,9 @@ class _Text:
         if _is_mostly_bare(called) and (called.is_name or len(words) > 1):
             yield Designation(tuple(words), SINGULAR)
             return
-        allowed = ANY.intersection(*(use.agreement for use in called.uses)) or {called.agreement}
+        # The tagger cannot know the gender of a name.
+        uses = [use.attributes if called.is_name else use for use in called.uses]
+        allowed = ANY.intersection(*(use.agreement for use in uses)) or {called.agreement}
         adjectives = self._adjectives(called)
         # *des Senders Arte*, but *des FC Bayern* and *des BND*
         declined = 1 if words[0].rpartition("-")[2].istitle() else 0
@@ -224,9 +226,8 @@ class _Text:
             is_part_of_name = use.attributes.determiner and words and words[-1].norm.istitle()
             if words and (is_part_of_name or not is_alone):
                 word = words[-1].text if is_part_of_name else words[-1].text.lower()
-                # *Berliner* does not decline.
-                if word.endswith("er") and (word.istitle() or not use.attributes.determiner):
-                    continue
+                if word.endswith("er") and word.istitle():  # *die Berliner Polizei*
+                    return (word,)
                 return (without_adjective_ending(word),)
         return ()
 

@@ -25,6 +25,8 @@ _WEAK = re.compile(
 _ONLY_LOOKS_WEAK = re.compile(
     "(?:ee|käse|staat|senat|monat|salat|kontinent|moment|zement|akzent|mist)$"
 )
+# *Berliner* takes no ending.
+_OF_A_PLACE = re.compile(r"(?!(?:Inn|Äuß|Ob|Unt|Nied|Mittl|Vord|Hint|And)er$)[A-ZÄÖÜ]\w+er")
 
 PARTICLES = ("von", "v.", "van", "de", "zu")
 # What a case adds to a name, in the order in which to try taking it off.
@@ -54,7 +56,13 @@ class Designation:
     def declined(self, case: str) -> str:
         if not (agreement := self.agreement):
             return declined_name(" ".join(self.words), case)
-        adjectives = [weak_adjective(stem, agreement, case) for stem in self.adjectives]
+        has_noun = self.words or self.undeclined
+        adjectives = [
+            each
+            if has_noun and _OF_A_PLACE.fullmatch(each)
+            else weak_adjective(each, agreement, case)
+            for each in self.adjectives
+        ]
         # *des Herrn Pastors*, but *des Königs von Thule*
         count = next((at for at, word in enumerate(self.words) if word.islower()), len(self.words))
         nouns = [declined_noun(word, agreement, case) for word in self.words[:count]]

@@ -281,3 +281,13 @@ def test_a_singular_noun_does_not_replace_the_subject_of_a_plural_verb(parser):
     labels = labelled("Die [Magd]1 kam . Dann haben [sie]1 gegessen . Dann hat [sie]1 getanzt .")
     resolved = render(moved_to(parser.parse(labels.document), labels), "resolved")
     assert resolved == "Die Magd kam . Dann haben sie gegessen . Dann hat die Magd getanzt .\n"
+
+
+def test_the_name_of_a_thing_keeps_its_adjective_and_goes_by_its_article(parser):
+    labels = labelled(
+        "[Die Lindner GmbH]1 zieht nach Kiel . [Sie]1 braucht Platz . "
+        "[Die Berliner Polizei]2 warnt . Man glaubt [ihr]2 nicht ."
+    )
+    resolved = render(moved_to(parser.parse(labels.document), labels), "resolved")
+    assert "Die Lindner GmbH braucht" in resolved
+    assert "glaubt der Berliner Polizei nicht" in resolved
