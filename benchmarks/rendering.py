@@ -18,18 +18,46 @@ from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 from hybridcoref import read_results, render
 
 _FORMATS = ("characters", "mentions", "quotes", "gexf", "graphml", "resolved", "html")
-_REPEATS = 9
+_REPEATS = 5
+# Each step has the keys that lead up to it, and the key that is timed.
+_STEPS = {
+    "following a character": (["/", "ArrowDown", "ArrowDown"], "Enter"),
+    "stepping to the next mention": ([], "ArrowRight"),
+    "giving a mention to someone else": (["j", "g"], "Enter"),
+    "giving a speech to someone else": (["q", "s"], "Enter"),
+    "joining two main characters": (["Escape", "/", "Enter", "="], "Enter"),
+    "undoing that": ([], "z"),
+}
 # A timer that is set in a frame's callback fires once that frame is painted.
-_CLICK = """
-const [selector, at, done] = arguments, start = performance.now();
-document.querySelectorAll(selector)[at].click();
+_PRESS = """
+const [key, done] = arguments, start = performance.now();
+const event = new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true });
+const target = document.activeElement;
+if (target.dispatchEvent(event) && key === "Enter") target.click();
 requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
 """
 _LOAD = """
-const done = arguments[0], [{ loadEventEnd }] = performance.getEntriesByType("navigation");
-new PerformanceObserver((paints) => done([paints.getEntries()[0].startTime, loadEventEnd]))
-  .observe({ type: "paint", buffered: true });
+const done = arguments[0], isReady = () => document.documentElement.classList.contains("js");
+const [painted] = performance.getEntriesByType("paint");
+const wait = () => (isReady() ? done([painted?.startTime ?? 0, performance.now()]) : later());
+const later = () => setTimeout(wait, 10);
+wait();
 """
+
+
+def processor_time(browser: Chrome) -> float:
+    """In milliseconds, of all threads of the page's process. A busy machine hardly changes it."""
+    metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return next(1000 * float(each["value"]) for each in metrics if each["name"] == "ProcessTime")
+
+
+def time_step(browser: Chrome, keys: list[str], timed: str) -> tuple[float, float]:
+    """Milliseconds until the next frame is painted, by the clock and of the processor."""
+    for key in keys:
+        browser.execute_async_script(_PRESS, key)
+    before = processor_time(browser)
+    elapsed = browser.execute_async_script(_PRESS, timed)
+    return elapsed, processor_time(browser) - before
 
 
 def time_page(file: Path) -> None:
@@ -41,16 +69,18 @@ def time_page(file: Path) -> None:
         options.add_argument("--no-sandbox")
     with Chrome(options, ChromeService(shutil.which("chromedriver"))) as browser:
         browser.set_window_size(1360, 900)
+        browser.set_script_timeout(300)
         browser.get(file.as_uri())
-        painted, loaded = browser.execute_async_script(_LOAD)
+        browser.execute_cdp_cmd("Performance.enable", {})
+        painted, ready = browser.execute_async_script(_LOAD)
         version = browser.capabilities["browserVersion"]
-        print(f"Chromium {version}: first paint {painted:.0f} ms, loaded {loaded:.0f} ms")
-        for step, clicks in {
-            "following a character": [(".cast button", at) for at in range(_REPEATS)],
-            "stepping to the next mention": [('[data-do="next"]', 0)] * _REPEATS,
-        }.items():
-            times = [browser.execute_async_script(_CLICK, *click) for click in clicks]
-            print(f"{step}: median {median(times):.0f} ms, at most {max(times):.0f} ms")
+        print(f"Chromium {version}: first paint {painted:.0f} ms, ready {ready:.0f} ms")
+        for step, (keys, timed) in _STEPS.items():
+            runs = [time_step(browser, keys, timed) for _ in range(_REPEATS)]
+            clock, processor = (
+                f"{median(t):.0f} and {max(t):.0f} ms" for t in zip(*runs, strict=True)
+            )
+            print(f"{step}: median and slowest {clock}, processor {processor}")
 
 
 def main() -> None:
@@ -60,9 +90,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name in _FORMATS:
             results = read_results(saved)  # anew, for a result keeps what it has worked out
-            start = time.perf_counter()
+            start = time.process_time()
             output = render(results, name).encode()
-            print(f"{name:<10} {time.perf_counter() - start:4.1f} s, {len(output) / 1e6:4.1f} MB")
+            print(f"{name:<10} {time.process_time() - start:4.1f} s, {len(output) / 1e6:4.1f} MB")
             (Path(folder) / f"result.{name}").write_bytes(output)
         print(f"{sum(len(result.mentions) for result in results):,} mentions")
         time_page(Path(folder) / "result.html")

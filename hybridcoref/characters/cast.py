@@ -353,6 +353,12 @@ def _spread(
     return {m: character_of[sets[m]] for m in mentions if sets[m] in character_of}
 
 
+def misfits_of(result: Resolution, gender: str) -> list[Mention]:
+    """The pronouns that do not go along to a character of this gender."""
+    spoken = _spoken(result.document)
+    return [each for each in result.mentions if not _fits(each, gender, each.first in spoken)]
+
+
 def _spoken(document: Document) -> set[int]:
     quoted = {at for quote in find_quotes(document) for at in range(quote.first, quote.last)}
     return quoted.union(*(turn.tokens for turn in find_turns(document)))

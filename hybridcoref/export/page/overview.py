@@ -1,9 +1,13 @@
-"""The reading page's two pictures: who appears where, and the network of the main characters."""
+"""The reading page's overview: the contents, who appears where, and the network.
 
+`reading-overview.js` draws the two pictures again after a correction, to the same measures.
+"""
+
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from math import cos, pi, sin, sqrt
 from textwrap import wrap
@@ -12,6 +16,13 @@ from hybridcoref.characters.roster import Figure
 from hybridcoref.characters.social_network import Edges
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Entity
+from hybridcoref.formats.by_offsets import tokens_in
+from hybridcoref.text.headings import UNCOUNTED, is_volume, number_of
+
+# These stand beside the acts, and not among an act's scenes.
+_ACT = re.compile(
+    r"(?i)(?:\S+ ){0,2}(?:(?:zwischen)?a[kc]t|aufzug)\b|(?:vor|zwischen|nach)spiel|prolog|epilog"
+)
 
 _MOST_BARS = 120
 _FEWEST_TOKENS = 5  # in a bar
@@ -22,24 +33,71 @@ _LONGEST_LINE, _LINE_HEIGHT = 15, 14
 _BEND = 0.55
 
 
-@dataclass(frozen=True)
+@dataclass
 class Chapter:
-    """It begins at the offset `start`. `left` and `width` are percentages of all tokens."""
+    """It begins at the offset `start`. `left` and `width` are percentages of all tokens.
+
+    `number` is the one that its heading gives, and `parts` are a volume's chapters or an act's
+    scenes.
+    """
 
     label: str
     start: int
     left: float
-    width: float
+    width: float = 0
+    number: int | None = None
+    parts: list["Chapter"] = field(default_factory=list)
 
 
 def chapters_of(document: Document) -> list[Chapter]:
+    """The table of contents, nested by what the headings say, since a result saves no levels."""
+    whole = Chapter("", 0, 0, 100)
+    enclosing = [(-1, whole)]
+    for chapter in _headed_chapters(document):
+        depth = _depth(chapter.label)
+        while enclosing[-1][0] >= depth:
+            enclosing.pop()
+        enclosing[-1][1].parts.append(chapter)
+        # A prologue does not hold the chapters that follow it.
+        if chapter.number is not None:
+            enclosing.append((depth, chapter))
+    _measure(whole)
+    return whole.parts
+
+
+def _headed_chapters(document: Document) -> list[Chapter]:
+    """Without the title lines. A chapter's number and the title under it are one heading."""
     tokens, headings = document.tokens, sorted(document.headings, key=lambda each: each.start)
-    firsts = [bisect_left(tokens, each.start, key=lambda token: token.start) for each in headings]
-    lefts = [100 * first / max(1, len(tokens)) for first in firsts]
-    return [
-        Chapter(heading.label, heading.start, round(left, 2), round(right - left, 2))
-        for heading, (left, right) in zip(headings, pairwise([*lefts, 100]), strict=True)
-    ]
+    chapters: list[Chapter] = []
+    adjoins = [not tokens_in(document, a.end, b.start) for a, b in pairwise(headings)]
+    for at, heading in enumerate(headings):
+        number = number_of(heading.label)
+        is_plain = number is None
+        if is_plain and not chapters and at < len(adjoins) and adjoins[at]:
+            continue
+        if is_plain and chapters and adjoins[at - 1] and not is_volume(chapters[-1].label):
+            chapters[-1].label += f" · {heading.label}"
+            continue
+        first = bisect_left(tokens, heading.start, key=lambda token: token.start)
+        left = 100 * first / max(1, len(tokens))
+        chapters.append(Chapter(heading.label, heading.start, left, number=number))
+    return chapters
+
+
+def _depth(label: str) -> int:
+    return 0 if is_volume(label) else 1 if _ACT.match(label) else 2
+
+
+def _measure(whole: Chapter) -> None:
+    """Gives its parts their widths and numbers. Where no heading has a number, they are counted."""
+    stated = [part.number for part in whole.parts]
+    edges = [*(part.left for part in whole.parts), whole.left + whole.width]
+    count = 0
+    for part, number, (left, right) in zip(whole.parts, stated, pairwise(edges), strict=True):
+        if number is not None or not any(stated):
+            part.number = count = count + 1 if number in (None, UNCOUNTED) else number
+        part.left, part.width = round(left, 2), round(right - left, 2)
+        _measure(part)
 
 
 def rows_of(document: Document, entities: Sequence[Entity]) -> list[str]:

@@ -15,12 +15,7 @@ _FOLDER = RESOURCES / "page"
 def render_page(name: str, **values: object) -> str:
     """The template NAME.html, with NAME*.css and NAME*.js after those that all pages share."""
     style, script = _inlined(name, "css"), _inlined(name, "js")
-    # Only these two may apply or run, whatever else should get into the page.
-    policy = (
-        f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
-        "base-uri 'none'; form-action 'none'"
-    )
-    return render_template(name, style=style, script=script, policy=policy, **values)
+    return render_template(name, style=style, script=script, **values)
 
 
 def render_template(name: str, **values: object) -> str:
@@ -51,6 +46,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["counted"] = counted
+    environment.filters |= {"counted": counted, "digest": _digest}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment

@@ -7,6 +7,7 @@ const card = document.querySelector(".card");
 const highlightCurrent = highlighter("current");
 const highlightFollowed = highlighter("followed");
 const ON_SHOW = "body:not(.only-differences) *, .differs";
+const STACKED = matchMedia("(max-width: 40rem)");
 
 let pair = selects.map((select) => select.selectedIndex);
 let differences = [];  // in text order, the places where the pair disagrees
@@ -94,7 +95,17 @@ function show(place, target = shownAt(place)[0].pieces[0]) {
     facts(rows),
   );
   const focus = !document.activeElement.closest(".steps");
-  reveal(target, { top: barBottom(), bottom: card.getBoundingClientRect().top, focus });
+  if (STACKED.matches) showUnder(target.closest(".row"), mentions);
+  else document.querySelector("main").append(card);
+  reveal(target, { top: barBottom(), bottom: edgeOf(card), focus });
+}
+
+/** Where one side stands above the other, a card over the text would hide the lower one. */
+function showUnder(row, mentions) {
+  row.after(card);
+  const tops = mentions.map(({ pieces }) => pieces[0].getBoundingClientRect().top);
+  const [above, below] = [Math.min(...tops) - barBottom() - 30, card.getBoundingClientRect().bottom - innerHeight];
+  if (above < 0 || below > 0) scrollBy(0, Math.min(above, Math.max(0, below + 8)));
 }
 
 function barBottom() {
@@ -104,7 +115,7 @@ function barBottom() {
 function step(places, by) {
   if (!places.length) return;
   let next;
-  if (chosen) {
+  if (chosen && shownAt(chosen).some(({ pieces }) => isInWindow(pieces[0]))) {
     const from = allPlaces.indexOf(chosen);
     const ahead = new Set(by > 0 ? allPlaces.slice(from + 1) : allPlaces.slice(0, from));
     const candidates = places.filter((place) => ahead.has(place));
@@ -153,6 +164,8 @@ document.addEventListener("click", ({ target }) => {
   }
   actions[target.closest("[data-do]")?.dataset.do]?.();
 });
-onKey(({ target, key }) => !target.matches("select, .scrolling") && keys[key]);
+// A menu keeps the focus after a choice. It has ↑ and ↓ for itself, and leaves these keys to the page.
+onKey(({ target, key }) => !target.matches(".scrolling") && keys[key]);
 
 compare();
+document.documentElement.classList.add("js");

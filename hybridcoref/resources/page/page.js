@@ -1,10 +1,9 @@
 // What all pages share. Text from a document enters the page only as text nodes.
 
-document.documentElement.classList.add("js");
+const SVG_TAGS = ["svg", "path", "g", "circle", "text", "title"];
 
 function element(tag, attributes, ...children) {
-  const isSvg = tag === "svg" || tag === "path";
-  const made = isSvg
+  const made = SVG_TAGS.includes(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -18,6 +17,23 @@ function facts(rows) {
     .filter(([, ...content]) => content.some(Boolean))
     .flatMap(([term, ...content]) => [element("dt", {}, term), element("dd", {}, ...content)]);
   return element("dl", {}, ...items);
+}
+
+/** `1 mention`, `1,200 mentions`. */
+function counted(count, noun) {
+  const plural = noun.endsWith("ch") ? "es" : "s";
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : plural}`;
+}
+
+/** How many of `count` sorted things are before some point, given `isBefore(index)`. */
+function bisect(count, isBefore) {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isBefore(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function dataOf(article) {
@@ -34,6 +50,17 @@ function highlighter(name) {
   };
 }
 
+function isInWindow(node) {
+  const { top, bottom } = node.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+/** Where the window ends for the text, over which the card may lie. */
+function edgeOf(card) {
+  const isOverText = card.checkVisibility() && getComputedStyle(card).position === "fixed";
+  return isOverText ? card.getBoundingClientRect().top : innerHeight;
+}
+
 /** Focuses it, and scrolls if it is outside the part of the window that nothing covers. */
 function reveal(target, { top = 0, bottom = innerHeight, focus = true } = {}) {
   if (focus) {
@@ -43,28 +70,25 @@ function reveal(target, { top = 0, bottom = innerHeight, focus = true } = {}) {
   const box = target.getBoundingClientRect();
   if (box.top < top + 20 || Math.min(box.bottom, box.top + 60) > bottom - 20) {
     target.scrollIntoView({ block: "center" });
+    scrollBy(0, target.getBoundingClientRect().top - (top + bottom) / 2 + 20);
   }
 }
 
 /** Of elements in text order, the place of the first that is not above `top`. */
 function firstInView(count, elementAt, top = 0) {
-  let [low, high] = [0, count];
-  while (low < high) {
-    const middle = (low + high) >> 1;
+  return bisect(count, (at) => {
     // Measuring inside a batch that is out of sight would make the browser lay it out.
-    const batch = elementAt(middle).closest(".batch")?.getBoundingClientRect();
-    const isFar = batch && (batch.bottom < top || batch.top > innerHeight);
-    const box = isFar ? batch : elementAt(middle).getBoundingClientRect();
-    if (box.top < top) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+    const batch = elementAt(at).closest(".batch");
+    const measured = batch && !isInWindow(batch) ? batch : elementAt(at);
+    return measured.getBoundingClientRect().top < top;
+  });
 }
 
-/** `actionFor(event)` gives a key's function, if it has one. Typing and shortcuts are left alone. */
+/** `actionFor(event)` gives a key's function, if it has one. The browser's shortcuts are left alone. */
 function onKey(actionFor) {
   document.addEventListener("keydown", (event) => {
-    const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
+    const isUndo = event.key.toLowerCase() === "z";
+    const isShortcut = event.altKey || ((event.ctrlKey || event.metaKey) && !isUndo);
     const action = !isShortcut && actionFor(event);
     if (action) {
       event.preventDefault();

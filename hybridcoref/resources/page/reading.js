@@ -1,177 +1,274 @@
-// The reading page. Characters go by their numbers, and mentions and quotes by their places.
+// The reading page. The files before this one have its parts, and this one sets them to work.
 
 const highlight = Object.fromEntries(
   ["followed", "current", "antecedent"].map((name) => [name, highlighter(name)]),
 );
 
-/** Follows characters through one document. */
+const picker = new Picker(document.querySelector("dialog"));
+
+const KEYS = {
+  ArrowRight: "next", ArrowLeft: "previous", Escape: "close",
+  g: "give", G: "give-chain", s: "speaker", S: "addressee", m: "mark", u: "unmark",
+  "?": "ask", "=": "join", r: "rename", x: "drop", z: "undo", Z: "redo",
+};
+
+/** Follows characters through one document, and keeps its parts in step with the corrections. */
 class Reader {
   followed = null;
   chosen = null;
 
-  constructor(article) {
-    const { tokens, mentions, links, quotes } = dataOf(article);
-    Object.assign(this, { article, tokens });
-    this.mentions = mentions.map(([number, token, words], at) => {
-      return { number, token, words, links: links[at] ?? [], pieces: [] };
-    });
-    this.quotes = quotes.map(([token, speaker, addressee]) => {
-      return { token, speaker, addressee, pieces: [] };
-    });
-    for (const piece of article.querySelectorAll(".m, .q")) {
-      (this.mentions[piece.dataset.m] ?? this.quotes[piece.dataset.q]).pieces.push(piece);
-    }
-    this.cast = new Cast(article.querySelector(".cast"));
-    this.card = new Card(article.querySelector(".card"), this);
+  constructor(article, result) {
+    Object.assign(this, { article, result });
+    this.text = new TextView(article.querySelector(".text"), result);
+    this.list = new CharacterList(article.querySelector(".cast"), result);
+    this.card = new Card(article.querySelector(".card"), result);
+    this.corrections = new Corrections(result, () => this.update());
+    this.editor = new Editor(this, picker);
+    this.questions = new Questions(this);
   }
 
-  chainOf(number) {
-    return this.mentions.filter((mention) => mention.number === number);
+  /** After a correction. If it has removed the chosen mention, nothing is chosen. */
+  update() {
+    const { article, result, chosen, corrections } = this;
+    this.text.update();
+    this.list.update();
+    drawOverview(article.querySelector(".overview"), result);
+    const characters = result.roster.filter(({ rank }) => rank !== "other");
+    article.querySelector(".totals").textContent =
+      `${counted(characters.length, "character")} · ${counted(result.mentions.length, "mention")}`;
+    article.querySelector('[data-do="undo"]').disabled = !corrections.done.length;
+    article.querySelector('[data-do="redo"]').disabled = !corrections.undone.length;
+    if (this.questions.asked) this.questions.ask();
+    if (!chosen) return;
+    this.follow(figureOf(chosen));
+    this.choose(chosen.isSpeech || chosen.figure ? chosen : null, { stay: true });
   }
 
-  follow(number) {
-    if (number === this.followed) return;
-    this.followed = number;
-    const speeches = this.quotes.filter((quote) => number && quote.speaker === number);
+  say(message, details = []) {
+    const list = details.length ? [element("ul", {}, ...details.map((detail) => element("li", {}, detail)))] : [];
+    this.article.querySelector(".said").replaceChildren(message, ...list);
+  }
+
+  /** What `←` and `→` go through: the followed character's mentions, or else its speeches. */
+  get trail() {
+    if (this.chosen?.isSpeech) return this.result.speechesOf(figureOf(this.chosen));
+    return this.followed?.chain ?? this.result.mentions;
+  }
+
+  follow(figure) {
+    this.followed = figure;
+    const number = figure?.number;
+    const items = figure ? [...figure.chain, ...this.result.speechesOf(figure)] : [];
     highlight.followed([
-      ...[...this.chainOf(number), ...speeches].flatMap((item) => item.pieces),
+      ...items.flatMap((item) => item.pieces),
       ...this.article.querySelectorAll(`.tie[data-between~="${number}"], .name[data-c="${number}"]`),
     ]);
-    if (number) this.cast.bringIntoView(number);
-    this.article.querySelector(".network")?.classList.toggle("following", Boolean(number));
-    for (const button of this.article.querySelectorAll("[aria-pressed]")) {
-      const isPressed = String(Number(button.dataset.follow) === number);
-      if (button.ariaPressed !== isPressed) button.ariaPressed = isPressed;
+    this.list.press(figure);
+    this.article.querySelector(".network")?.classList.toggle("following", Boolean(figure));
+    for (const node of this.article.querySelectorAll(".node")) {
+      node.ariaPressed = Number(node.dataset.follow) === number;
     }
+  }
+
+  /** Shows a mention or speech, or with null none, and follows its character. */
+  choose(item, { stay = false, focus = true } = {}) {
+    const figure = item && figureOf(item);
+    if (figure !== this.followed || this.questions.asked) this.follow(figure);
+    this.questions.asked = null;
+    this.chosen = item;
+    this.card.show(item);
+    highlight.current(item?.pieces);
+    highlight.antecedent(item ? this.result.linksOf(item).flatMap((link) => link.antecedent.pieces) : []);
+    if (item && !stay) reveal(item.pieces[0], { bottom: edgeOf(this.card.box), focus });
+    address.updateSoon();
+  }
+
+  /** Shows a question in the card, and in the text one of its mentions among the others. */
+  pose(question, content, mention) {
+    this.choose(null);
+    this.questions.asked = question;
+    this.card.fill(content);
+    this.card.box.scrollTop = 0;
+    highlight.followed(this.questions.hangingOn(question).flatMap(({ pieces = [] }) => pieces));
+    this.point(mention);
+  }
+
+  /** Goes to a mention, and leaves the card as it is. */
+  point({ pieces }) {
+    highlight.current(pieces);
+    reveal(pieces[0], { bottom: edgeOf(this.card.box), focus: false });
+  }
+
+  close() {
+    if (this.chosen && this.card.box.contains(document.activeElement)) reveal(this.chosen.pieces[0]);
+    this.list.open(false);
+    this.say("");
+    this.choose(null);
   }
 
   /** Starts where the reader is, so that choosing a character does not lose the place. */
   pick(button) {
-    const number = Number(button.dataset.follow);
-    if (number === this.followed) return this.close();
-    const stay = button.matches(".node");
-    this.showMention(this.inView(this.chainOf(number)), { focus: false, stay });
+    const figure = this.result.figures[button.dataset.follow - 1];
+    if (figure === this.followed) return this.close();
+    this.list.open(false);
+    this.choose(this.text.nearest(figure.chain), { focus: false, stay: button.matches(".node") });
   }
 
-  inView(items) {
-    return items[firstInView(items.length, (at) => items[at].pieces[0])] ?? items.at(-1);
-  }
-
+  /** From what is chosen while that is in sight, and otherwise from where one is reading. */
   step(items, by) {
     const { chosen } = this;
     const at = items.indexOf(chosen);
+    this.say("");
     let next;
-    if (at >= 0) next = items.at((at + by) % items.length);
-    else if (!chosen) next = this.inView(items);
-    else if (by > 0) next = items.find((item) => item.token >= chosen.token) ?? items[0];
-    else next = items.findLast((item) => item.token < chosen.token) ?? items.at(-1);
+    if (!chosen || !isInWindow(chosen.pieces[0])) next = this.text.nearest(items, by);
+    else if (at >= 0) next = items.at((at + by) % items.length);
+    else if (by > 0) next = items.find((item) => item.start >= chosen.start) ?? items[0];
+    else next = items.findLast((item) => item.start < chosen.start) ?? items.at(-1);
     // A button that is pressed again and again must keep the focus.
-    const focus = !document.activeElement.closest(".steps");
-    if (next && items === this.quotes) this.showQuote(next, { focus });
-    else if (next) this.showMention(next, { focus });
+    if (next) this.choose(next, { focus: !document.activeElement.closest(".steps") });
   }
 
-  stepAlong(by) {
-    if (this.quotes.includes(this.chosen)) this.step(this.quotes, by);
-    else this.step(this.followed ? this.chainOf(this.followed) : this.mentions, by);
+  /** To the one of the items that is nearest to a token. */
+  jump(items, token) {
+    const distance = (item) => Math.abs(item.first - token);
+    this.choose(items.reduce((a, b) => (distance(b) < distance(a) ? b : a)));
   }
 
-  /** To the character's mention nearest to a share of the text. */
-  jump(number, share) {
-    const distance = (mention) => Math.abs(mention.token - share * this.tokens);
-    this.showMention(this.chainOf(number).reduce((a, b) => (distance(b) < distance(a) ? b : a)));
+  /** The place, for the address. */
+  get place() {
+    const { chosen } = this;
+    const item = chosen?.isSpeech ? { speech: chosen.start } : { mention: chosen?.key };
+    return { at: this.text.position, follow: this.followed?.name, ...item };
   }
 
-  showMention(mention, options) {
-    this.follow(mention.number);
-    this.card.showMention(mention, this.chainOf(mention.number));
-    this.choose(mention, options);
+  set place({ at, follow, mention, speech }) {
+    const { result } = this;
+    const figure = result.roster.find(({ name }) => name === follow);
+    const item = result.mentions.find(({ key }) => key === mention)
+      ?? result.speeches.find(({ start }) => start === Number(speech));
+    if (Number(at) >= 0) this.text.scrollTo(Number(at));
+    this.choose(item ?? (figure ? this.text.nearest(figure.chain) : null), { stay: true });
   }
 
-  showQuote(quote, options) {
-    this.follow(quote.speaker);
-    this.card.showQuote(quote);
-    this.choose(quote, options);
-  }
-
-  choose(item, { stay = false, focus = true } = {}) {
-    this.chosen = item;
-    highlight.current(item?.pieces);
-    highlight.antecedent(item?.links?.flatMap(([at]) => this.mentions[at].pieces));
-    if (item && !stay) reveal(item.pieces[0], { bottom: this.card.edge, focus });
-  }
-
-  close() {
-    if (this.card.box?.contains(document.activeElement)) reveal(this.chosen.pieces[0]);
-    if (this.chosen) this.card.box.hidden = true;
-    this.follow(null);
-    this.choose(null);
+  /** What the buttons with `data-do` do. */
+  get commands() {
+    return {
+      previous: () => this.step(this.trail, -1),
+      next: () => this.step(this.trail, 1),
+      close: () => this.close(),
+      "open-list": () => this.list.open(true),
+      "close-list": () => this.list.open(false),
+      "show-all": () => this.list.showAll(),
+      ...this.editor.commands,
+      ...this.questions.commands,
+      ...fileCommands(this, readers),
+    };
   }
 
   click({ target, clientX }) {
-    const hit = target.closest("[data-follow], [data-party], [data-mention], [data-track], [data-do], .m, .q");
+    const { result, text } = this;
+    const hit = target.closest("[data-do], [data-follow], [data-party], [data-mention], [data-point], [data-speeches], [data-track], .text :is(.m, .q)");
     // Selecting words to copy them is not a click on them.
-    if (!hit || (hit.matches(".m, .q") && !getSelection().isCollapsed)) return;
-    const { follow, party, mention, track, m, q, do: action } = hit.dataset;
-    if (follow) this.pick(hit);
-    else if (party) this.jump(Number(party), this.chosen.token / this.tokens);
-    else if (mention ?? m) this.showMention(this.mentions[mention ?? m]);
-    else if (q) this.showQuote(this.quotes[q]);
-    else if (action === "close") this.close();
-    else if (action) this.stepAlong(action === "next" ? 1 : -1);
-    else {
-      const box = hit.getBoundingClientRect();
-      this.jump(Number(track), (clientX - box.left) / box.width);
-    }
+    if (!hit || (text.itemOf.has(hit) && !getSelection().isCollapsed)) return;
+    const { do: command, follow, party, mention, point, speeches, track } = hit.dataset;
+    if (command) return this.commands[command]();
+    this.say("");
+    if (point) return this.point(result.references.get(point));
+    address.visit(() => {
+      if (follow) this.pick(hit);
+      else if (party) this.jump(result.figures[party - 1].chain, this.chosen.first);
+      else if (mention) this.choose(result.references.get(mention));
+      else if (speeches) this.step(result.speeches.filter(({ start }) => speeches.split(" ").includes(`${start}`)), 1);
+      else if (track) {
+        const { left, width } = hit.getBoundingClientRect();
+        const items = result.figures[track - 1]?.chain ?? this.trail;
+        this.jump(items, ((clientX - left) / width) * result.tokens.start.length);
+      } else this.choose(text.itemOf.get(hit));
+    });
   }
 
   actionFor({ target, key }) {
-    const inCast = {
-      ArrowDown: () => this.cast.move(target, 1),
-      ArrowUp: () => this.cast.move(target, -1),
-    };
-    const pickFocused = () => this.pick(document.activeElement);
-    if (target === this.cast.filter) {
+    const { commands, list, result } = this;
+    const inList = { ArrowDown: () => list.move(target, 1), ArrowUp: () => list.move(target, -1) };
+    const pickFocused = () => address.visit(() => this.pick(document.activeElement));
+    if (target === list.filter) {
       const pickFirst = () => {
-        this.cast.move(target, 1);
+        list.move(target, 1);
         if (document.activeElement.ariaPressed === "false") pickFocused();
       };
-      return { ...inCast, Enter: pickFirst }[key];
+      return { ...inList, Enter: pickFirst }[key];
     }
     if (target.type === "radio" && key.startsWith("Arrow")) return undefined;
-    const link = this.chosen?.links?.[0];
+    const [link] = this.chosen ? result.linksOf(this.chosen) : [];
     return {
-      ArrowRight: () => this.stepAlong(1),
-      ArrowLeft: () => this.stepAlong(-1),
-      j: () => this.step(this.mentions, 1),
-      k: () => this.step(this.mentions, -1),
-      q: () => this.step(this.quotes, 1),
-      Q: () => this.step(this.quotes, -1),
-      a: () => link && this.showMention(this.mentions[link[0]]),
-      "/": () => this.cast.filter?.focus(),
-      Escape: () => this.close(),
-      ...(target.matches(".cast button") && inCast),
+      [key]: commands[`answer-${key}`] ?? commands[KEYS[key]],
+      j: () => this.step(result.mentions, 1),
+      k: () => this.step(result.mentions, -1),
+      q: () => this.step(result.speeches, 1),
+      Q: () => this.step(result.speeches, -1),
+      a: () => link && address.visit(() => this.choose(link.antecedent)),
+      "/": () => {
+        list.open(true);
+        list.filter.select();
+        list.filter.focus();
+      },
+      ...(target.matches(".cast [data-follow]") && inList),
       ...(target.matches(".node") && { Enter: pickFocused, " ": pickFocused }),
     }[key];
   }
 }
 
-const readers = new Map();
+const readers = await Promise.all([...document.querySelectorAll("article")].map(async (article) =>
+  new Reader(article, await Result.unpack(dataOf(article)))));
 let active = null;
+const address = new Address(describePlace, restorePlace);
 
-/** The reader of the document that an event happened in, or else of the one in view. */
-function readerAt(target) {
-  const inView = (article) => article.getBoundingClientRect().bottom > innerHeight / 2;
-  const articles = [...document.querySelectorAll("article")];
-  const article = target.closest("article") ?? articles.find(inView) ?? articles.at(-1);
-  if (article && active?.article !== article) {
+function activate(reader) {
+  if (reader !== active) {
     active?.close();
-    if (!readers.has(article)) readers.set(article, new Reader(article));
-    active = readers.get(article);
+    active?.article.classList.remove("active");
+    active = reader;
+    active.article.classList.add("active");
   }
   return active;
 }
 
-document.addEventListener("click", (event) => readerAt(event.target)?.click(event));
-document.addEventListener("input", ({ target }) => target.type === "search" && readerAt(target).cast.narrow());
-onKey((event) => readerAt(event.target)?.actionFor(event));
+/** The reader of the document that an event happened in, or else of one in the window. */
+function readerAt(target) {
+  const isInSight = ({ article }) => isInWindow(article);
+  const reachesMiddle = ({ article }) => article.getBoundingClientRect().bottom > innerHeight / 2;
+  const own = readers.find(({ article }) => article.contains(target) && isInWindow(article));
+  const isInUse = active?.chosen && isInSight(active);
+  return activate(own ?? (isInUse ? active : readers.find(reachesMiddle) ?? readers.at(-1)));
+}
+
+function describePlace() {
+  const reader = readerAt(null);
+  const isNamed = readers.length > 1 && (scrollY > 0 || reader.chosen);
+  return { document: isNamed ? readers.indexOf(reader) + 1 : null, ...reader.place };
+}
+
+function restorePlace({ document: number, ...place }) {
+  const reader = activate(readers[number - 1] ?? readers[0]);
+  if (number) reader.article.scrollIntoView();
+  else scrollTo(0, 0);
+  reader.place = place;
+}
+
+document.documentElement.classList.add("js");
+if (readers.length) {
+  activate(readers[0]);
+  for (const { corrections } of readers) corrections.load();
+  if (location.hash) address.follow();
+  document.addEventListener("click", (event) => {
+    // The browser is about to add a step to its history.
+    if (event.target.closest("a[href^='#']")) address.update();
+    for (const menu of document.querySelectorAll(".files[open]")) menu.open = menu.firstElementChild === event.target;
+    if (!event.target.closest("dialog")) readerAt(event.target).click(event);
+  });
+  document.addEventListener("input", ({ target }) => target.matches(".cast input") && readerAt(target).list.draw());
+  document.addEventListener("change", ({ target }) => target.type === "file" && openCast(readerAt(target), target));
+  // A press on the button would drop the selection that it is meant for.
+  document.addEventListener("mousedown", (event) => event.target.matches('[data-do="mark"]') && event.preventDefault());
+  onKey((event) => !event.target.closest("dialog") && readerAt(event.target).actionFor(event));
+}

@@ -2,14 +2,16 @@
 
 import os
 import shutil
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --disable-dev-shm-usage"
+    "--disable-component-update --disable-sync --disable-dev-shm-usage --disable-back-forward-cache"
 ).split()
 
 
@@ -32,22 +34,40 @@ def chromium():
 @pytest.fixture
 def page(chromium, tmp_path):
     """A test fails if its page logs an error, or tries something that its policy forbids."""
-    yield Page(chromium, tmp_path / "page.html")
+    downloads = {"behavior": "allow", "downloadPath": str(tmp_path)}
+    chromium.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
+    yield Page(chromium, tmp_path)
+    chromium.switch_to.default_content()
+    chromium.execute_script("if (location.protocol === 'file:') localStorage.clear()")
     assert chromium.get_log("browser") == []
 
 
 class Page:
-    def __init__(self, driver, file):
-        self.driver, self._file = driver, file
+    def __init__(self, driver, folder):
+        self.driver, self._folder = driver, folder
 
-    def open(self, html, width=1360, scheme="light", scripts=True):
+    def open(self, html, width=1360, scheme="light", scripts=True, fragment=""):
         size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
         self.driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": not scripts})
-        self._file.write_text(html, encoding="utf-8")
-        self.driver.get(self._file.as_uri())
+        # The same file with another fragment would not be loaded again.
+        file = self._folder / f"page-{len(list(self._folder.iterdir()))}.html"
+        file.write_text(html, encoding="utf-8")
+        self.driver.get(file.as_uri() + fragment)
+        if scripts:
+            self.wait_for_script()
+
+    def wait_for_script(self):
+        self.until(lambda: self.find("html.js, iframe"))
+
+    def reload(self):
+        self.driver.refresh()
+        self.wait_for_script()
+
+    def until(self, condition):
+        return WebDriverWait(self.driver, 60, poll_frequency=0.05).until(lambda _: condition())
 
     def find(self, selector):
         return self.driver.find_elements(By.CSS_SELECTOR, selector)
@@ -57,6 +77,32 @@ class Page:
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def click_text(self, text, selector=".text .m", at=0):
+        found = self.each(selector, "node.textContent.trim()")
+        self.click(
+            selector, [place for place, each in enumerate(found) if each.startswith(text)][at]
+        )
+
+    def save(self, what):
+        """The file that the page saves as `cast` or `json`."""
+        self.click(".active .files summary")
+        self.click(f'.active [data-do="save-{what}"]')
+        name = self.texts(".active .said")[0].removeprefix("Saved ").removesuffix(".")
+        file = self._folder / name
+        self.until(lambda: file.exists() and file.stat().st_size)
+        return file.rename(self._folder / f"{len(list(self._folder.iterdir()))}-{name}")
+
+    def open_cast(self, file):
+        """What the page says of it."""
+        self.find("[type=file]")[0].send_keys(str(file))
+        return self.until(
+            lambda: [said for said in self.texts(".said") if file.name in said and "pened" in said]
+        )[0]
+
+    @property
+    def fragment(self):
+        return dict(parse_qsl(urlsplit(self.driver.current_url).fragment))
 
     def each(self, selector, expression):
         """The value of a JavaScript expression for each matching `node`."""

@@ -51,6 +51,8 @@ def test_any_two_sides_can_be_chosen_and_swapped(page):
     right.select_by_visible_text("sieves")
     assert page.texts(DIFFERENT) == ["Sie", "Sie"]
     assert page.texts(".tally") == ["5 agree, 1 in another entity, 0 only here"] * 2
+    page.find("select")[1].send_keys(Keys.RIGHT)
+    assert (sides(page), page.texts(".current")) == (["gold", "sieves"], ["Sie", "Sie"])
     left.select_by_visible_text("sieves")
     assert sides(page) == ["sieves", "gold"]
 
@@ -93,7 +95,8 @@ def test_a_narrow_window_sets_the_sides_one_above_the_other(page):
     assert not page.overflows
     assert page.style(".row:first-child p", "content", "::before") == ['"gold"', '"sieves"']
     page.press(Keys.RIGHT)
-    assert page.is_in_sight(".current")
+    for shown in ('[data-side="gold"] .current', '[data-side="sieves"] .current', ".card"):
+        assert page.is_in_sight(shown)
 
 
 def test_without_scripts_the_differences_are_still_marked(page):

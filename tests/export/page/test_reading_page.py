@@ -8,6 +8,7 @@ from hybridcoref import render
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.resolution import Link, Quote, Resolution
 from hybridcoref.export.page.reading_page import notebook_html
+from hybridcoref.formats.by_offsets import moved_to
 from tests.helpers import labelled
 
 STORY = (
@@ -25,7 +26,9 @@ def story():
     jorg, anna, _ = labels.entities
     links = [
         Link(jorg.mentions[1], jorg.mentions[0], "pronoun", 0.7),
-        Link(anna.mentions[3], anna.mentions[1], "merger", 0.876, ("c2f 0.91",), ("sieves",)),
+        Link(
+            anna.mentions[3], anna.mentions[1], "merger", 0.876, ("c2f 0.91",), ("veto other-name",)
+        ),
     ]
     quotes = [Quote(10, 15, anna.id, jorg.id), Quote(20, 24)]
     return replace(labels, links=links, quotes=quotes, provenance={"options": {"system": "hybrid"}})
@@ -38,9 +41,14 @@ def html(story):
 
 @pytest.fixture(scope="module")
 def book():
-    labels = labelled("[Anna]1 kam . " + FILLER * 700 + "[Anna]1 sah [Paul]2 . " + FILLER * 700)
-    middle = labels.mentions[1].start
-    headings = [Passage(0, 10, "Ankunft"), Passage(middle, middle + 15, "Wiedersehen")]
+    chapters = ["[Anna]1 kam . ", "[Anna]1 sah [Paul]2 . ", "[Anna]1 ging . " + FILLER * 50]
+    labels = labelled((FILLER * 700).join(chapters))
+    middle, end = labels.mentions[1].start, labels.mentions[3].start
+    headings = [
+        Passage(0, 10, "Ankunft"),
+        Passage(middle, middle + 15, "Wiedersehen"),
+        Passage(end, end + 11, "Abschied"),
+    ]
     return render(replace(labels, document=replace(labels.document, headings=headings)), "html")
 
 
@@ -48,7 +56,7 @@ def test_characters_are_listed_by_weight_with_their_aliases(page, html):
     page.open(html)
     assert page.texts(".cast .name") == ["Anna", "Jörg", "Paul"]
     assert page.texts(".cast .weight") == ["5 mentions", "3 mentions", "1 mention"]
-    assert page.texts(".cast li:first-child .aliases") == ["Müllerin"]
+    assert page.texts(".cast .aliases") == ["Müllerin"]
     assert page.texts("footer dd dd") == ["hybrid"]
 
 
@@ -86,16 +94,21 @@ def test_the_filter_finds_names_and_aliases_without_their_umlauts(page, html, ty
     assert page.texts(".current") == [name]
 
 
-def test_a_mention_shows_its_link_rule_and_confidence(page, html):
+def test_a_mention_says_why_in_words_and_has_its_figures_in_a_fold(page, html):
     page.open(html)
     page.click(".m", 3)
-    assert page.card == {"Link": "to Jörg", "Rule": "pronoun", "Confidence": "0.70"}
+    why = "It takes up Jörg, which agrees with it and is in the foreground. Fairly likely."
+    assert (page.texts(".why"), page.card) == ([why], {})
+    page.click_text("The figures", ".card summary")
+    assert page.card == {"Rule": "pronoun", "Confidence": "0.70"}
     assert page.texts(".antecedent") == ["Jörg"]
     page.press("a")
-    assert page.card == {"Link": "none, this is the first mention"}
+    assert page.texts(".why") == ["This is the first mention."]
     page.click(".m", 6)
+    why = "From the context, it is the same as Die Müllerin. Likely, although the names differ."
+    assert page.texts(".why") == [why]
     verdict = [page.card[term] for term in ("Rule", "Confidence", "For", "Against")]
-    assert verdict == ["merger", "0.88", "c2f 0.91", "sieves"]
+    assert verdict == ["merger", "0.88", "c2f 0.91", "veto other-name"]
     page.click(".card [data-mention]")
     assert page.texts(".current") == ["Die Müllerin"]
 
@@ -134,7 +147,7 @@ def test_the_strip_leads_to_the_nearest_mention_and_to_a_chapter(page, book):
     page.open(book)
     assert page.texts(".strip .name") == ["1 Anna", "2 Paul", "Chapters"]
     ActionChains(page.driver).click(page.find(".strip .track")[0]).perform()
-    assert page.texts(".card .quiet") == ["Mention 2 of 2: Anna"]
+    assert page.texts(".card .quiet") == ["Mention 2 of 3: Anna"]
     assert page.is_in_sight(".current")
     page.open(book)
     page.click(".axis rect", 1)
@@ -153,7 +166,110 @@ def test_following_starts_where_the_reader_is(page, book):
     page.open(book)
     page.click(".axis rect", 1)
     page.click(".cast button")
-    assert page.texts(".card .quiet") == ["Mention 2 of 2: Anna"]
+    assert page.texts(".card .quiet") == ["Mention 2 of 3: Anna"]
+
+
+def test_an_arrow_goes_on_from_where_one_is_reading(page, book):
+    page.open(book)
+    page.click(".cast button", 1)
+    page.press("k", "k")
+    assert page.texts(".card .quiet") == ["Mention 1 of 3: Anna"]
+    page.driver.execute_script("document.querySelectorAll('.text h2')[2].scrollIntoView()")
+    page.press(Keys.RIGHT)
+    assert page.texts(".card .quiet") == ["Mention 3 of 3: Anna"]
+
+
+def test_after_a_speech_an_arrow_stays_with_its_speaker(page):
+    labels = labelled("[Anna]1 [Paul]2 . „ Ja “ „ Nein “ „ Doch “")
+    page.open(
+        render(replace(labels, quotes=[Quote(3, 5, 1), Quote(6, 8, 2), Quote(9, 11, 1)]), "html")
+    )
+    page.click(".q")
+    page.press(Keys.RIGHT)
+    assert page.texts(".current") == ["„ Doch “"]
+
+
+def test_the_address_keeps_the_passage_and_the_character(page, book):
+    page.open(book)
+    page.click(".cast button", 1)
+    page.driver.execute_script("scrollBy(0, 3000)")
+    place = page.until(lambda: int(page.fragment.get("at", 0)) > 47_000 and page.fragment)
+    assert place["follow"] == "Paul"
+    tops = "Math.round(node.getBoundingClientRect().top / 40)"
+    block = page.each(".text p", "node.getBoundingClientRect().top > 0 && node.id")
+    selector = f"#{next(filter(None, block))}"
+    before = page.each(selector, tops)[0]
+    page.reload()
+    assert abs(page.each(selector, tops)[0] - before) <= 1
+    assert page.texts('.cast [aria-pressed="true"] .name') == ["Paul"]
+
+
+def test_an_address_can_be_sent_and_back_stays_in_the_page(page, book):
+    page.open(book, width=800, fragment="#at=43400&follow=Paul")
+    assert page.is_in_sight(".current")
+    page.click_text("Anna", ".cast .name")
+    assert page.fragment["follow"] == "Anna"
+    page.driver.back()
+    page.until(lambda: page.texts(".current") == ["Paul"])
+    assert page.is_in_sight(".current")
+
+
+def test_a_name_ranks_before_an_alias(page):
+    labels = labelled("[Anna]1 , [Anna]1 , [Anna]1 und [Berg]1 . [Otto Berg]2 kam .")
+    page.open(render(labels, "html"))
+    page.press("/", "berg", Keys.ENTER)
+    assert page.texts(".current") == ["Otto Berg"]
+
+
+def test_a_long_list_leads_with_those_that_matter(page):
+    passing = " ".join(f"[Gast]{number}" for number in range(3, 40))
+    page.open(render(labelled("[Anna]1 " * 9 + "[Paul]2 " * 3 + passing), "html"))
+    assert page.texts(".cast .rank, .cast .name, .more") == [
+        *("Main characters", "Anna", "Minor characters", "Paul", "Show 37 more")
+    ]
+    page.click(".more button")
+    assert len(page.texts(".cast .name")) == 39
+
+
+def test_the_card_has_everyone_that_a_character_talks_with(page):
+    crowd = " ".join(f"[Gast]{number}" for number in range(2, 16))
+    labels = labelled(f"[Anna]1 {crowd} " + "„ Ja doch “ " * 15)
+    parties = [(1, number) for number in range(2, 16)] + [(15, 1)]
+    quotes = [Quote(15 + 4 * at, 18 + 4 * at, *pair) for at, pair in enumerate(parties)]
+    page.open(render(replace(labels, quotes=quotes), "html"))
+    page.click(".m")
+    page.click_text("Talks with 28 words spoken", ".card summary")
+    assert len(page.texts(".card tbody tr")) == 14
+    assert page.texts(".card tbody td")[:4] == ["1 (2)", "1 (2)", "1 (2)", "–"]
+    page.click(".card td button", 1)
+    assert page.card["Addressee"] == "1 Anna"
+
+
+def test_a_profile_has_its_passages_and_follows_a_correction(page, parser):
+    text = "[Anna]1 lachte . Der alte [Jäger]2 nahm [seinen]2 Hut ."
+    labels = labelled(text)
+    page.open(render(moved_to(parser.parse(labels.document), labels), "html"))
+    page.click_text("Jäger")
+    page.click_text("Profile", ".card summary")
+    assert page.texts(".profile") == ["Does nehmen", "Owns Hut", "Is called alt"]
+    page.click_text("Hut", ".profile button")
+    assert page.texts(".passages mark") == ["Hut"]
+    page.click(".passages button")
+    assert page.texts(".current") == ["seinen"]
+    page.press("=", "anna", Keys.ENTER)
+    assert page.texts(".profile")[0] == "Does lachen nehmen"
+
+
+def test_on_a_phone_the_list_is_at_hand_and_the_buttons_stay(page, html):
+    page.open(html, width=360)
+    page.click('[data-do="open-list"]')
+    page.click_text("Anna", ".cast .name")
+    assert page.texts(".cast") == []
+    places = set()
+    for _ in range(4):
+        page.click('[data-do="next"]')
+        places.update(page.each('[data-do="next"]', "node.getBoundingClientRect().top"))
+    assert len(places) == 1
 
 
 def test_a_narrow_window_needs_no_sideways_scrolling_and_the_card_hides_no_mention(page):
@@ -210,9 +326,12 @@ def test_markup_in_a_text_a_name_or_a_rule_stays_text(page):
     page.open(render(result, "html"))
     page.click(".m", 1)
     assert page.driver.title == MARKUP
-    for place in (".text h2", ".cast li:first-child .name", ".card [data-mention]", "footer dd"):
+    for place in (".text h2", '.cast [data-c="1"] .name', ".card [data-mention]", "footer dd"):
         assert page.texts(place) == [MARKUP]
-    assert page.card["Rule"] == MARKUP
+    assert MARKUP in page.texts(".why")[0]
+    page.press("r", MARKUP + "2", Keys.ENTER)
+    assert page.texts(".cast .name")[0] == MARKUP + "2"
+    assert page.driver.title == MARKUP
     assert page.each("script", "node.type") == ["application/json", "module"]
 
 
@@ -245,5 +364,8 @@ def test_each_document_has_its_own_characters(page, story):
 def test_the_page_works_in_a_notebook(page, story):
     page.open(f'<meta charset="utf-8">{notebook_html(story)}')
     page.driver.switch_to.frame(0)
+    page.wait_for_script()
     page.click(".cast button", 1)
     assert page.texts(".m.followed") == ["Jörg", "ihn", "dich"]
+    page.press("x")
+    assert "does not keep your work" in page.texts(".said")[0]
