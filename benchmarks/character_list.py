@@ -1,5 +1,7 @@
 """Whether the list of characters has the right name, gender and aliases for the main characters.
 
+It also checks the members of groups, against the people that the cast names a group after.
+
 python benchmarks/character_list.py books/casts.tsv books/test saved/
 
 `saved/` has a result for each labelled book. Without it, the list is made from the labels' chains.
@@ -13,8 +15,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from hybridcoref.characters.roster import MAIN, Figure, roster_of
-from hybridcoref.core.resolution import Resolution
+from hybridcoref.characters.roster import Figure, roster_of
+from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.evaluation.scoring import align_files
 from hybridcoref.german.lexicon import bundled_lexicon, key_of
 from hybridcoref.metrics.breakdowns import LEAST_SHARE, paired
@@ -51,7 +53,7 @@ def report(alignments: list[Alignment], casts: dict[str, Cast], show_errors: boo
             if show_errors and not is_right:
                 print(f"{alignment.document.name}: {question}: {detail}")
     for question, count in asked.items():
-        print(f"{question:<10} {right[question] / count:6.1%}  {right[question]} of {count}")
+        print(f"{question:<12} {right[question] / count:6.1%}  {right[question]} of {count}")
 
 
 def checks(alignment: Alignment, cast: Cast) -> Iterator[tuple[str, bool, str]]:
@@ -69,17 +71,30 @@ def checks(alignment: Alignment, cast: Cast) -> Iterator[tuple[str, bool, str]]:
         if wanted["gender"] != "unknown":
             yield "gender", gender == wanted["gender"], detail
         if wanted["gender"] != "group":
-            yield "name", bool(row and is_called(row, wanted["name"])), detail
-            yield "main", bool(row and row.rank == MAIN), detail
+            yield "name", bool(row and is_called(row.name, wanted["name"])), detail
         for called in row.appellations if row else ():
             if row and called.text in row.aliases:
                 own = sum(labelled_as.get(use.mention) == entity.id for use in called.uses)
                 yield "aliases", 2 * own >= len(called.uses), f"{called.text} for {row.label}"
+    for row in rows.values():
+        group = cast.get(most_like(row, labelled_as))
+        if group and group["gender"] == "group" and row.is_group:
+            members = [cast.get(most_like(each, labelled_as), {}) for each in row.members]
+            detail = f"{group['name']} are {[each.label for each in row.members]}"
+            if " und " in group["name"]:
+                yield "with members", bool(members), detail
+            if members:
+                names = (each.get("name", "") for each in members)
+                yield "members", all(is_called(group["name"], each) for each in names), detail
 
 
-def is_called(row: Figure, name: str) -> bool:
-    """They share a word, which must be more than a title if the row has more."""
-    found, wanted = ({*map(key_of, re.findall(r"[A-ZÄÖÜ]\w+", each))} for each in (row.name, name))
+def most_like(row: Figure, labelled_as: dict[Mention, int]) -> int:
+    return Counter(labelled_as.get(each, 0) for each in row.entity.mentions).most_common(1)[0][0]
+
+
+def is_called(ours: str, name: str) -> bool:
+    """They share a word, which must be more than a title if ours has more."""
+    found, wanted = ({*map(key_of, re.findall(r"[A-ZÄÖÜ]\w+", each))} for each in (ours, name))
     telling = {key for key in found if not bundled_lexicon()["titles"].has([key])}
     return not wanted.isdisjoint(telling or found)
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from hybridcoref.characters.appellations import Appellation
-from hybridcoref.characters.noun_phrases import Phrase, pronoun_in
 from hybridcoref.characters.roster import Figure, lexicon_of, marks_phrases, roster_of
+from hybridcoref.characters.traits import Appellation
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.declension import Designation, stem, without_adjective_ending
 from hybridcoref.german.determiners import adjective_stem
 from hybridcoref.german.lexicon import Lexicon, Noun, gender_by_suffix
 from hybridcoref.german.pronouns import ANY, FEMININE, MASCULINE, NEUTER, PLURAL, SINGULAR
+from hybridcoref.mentions.phrases import Phrase, pronoun_in
 
 _GENDER_OF_ARTICLE = {"der": MASCULINE, "die": FEMININE, "das": NEUTER}
 # *Es* and *sein* take up *das Mädchen* and *Grethel*, whatever else she is called.

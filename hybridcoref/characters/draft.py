@@ -9,16 +9,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from hybridcoref.characters.aliases import Occurrence, find_aliases, mentions_at
-from hybridcoref.characters.appellations import Appellation
 from hybridcoref.characters.cast_file import alias_words, write_cast
-from hybridcoref.characters.noun_phrases import Phrase, phrases_of
 from hybridcoref.characters.roster import Figure, lexicon_of, marks_phrases, roster_of
-from hybridcoref.characters.traits import pronouns_of
+from hybridcoref.characters.traits import Appellation, pronouns_of
 from hybridcoref.core.constraints import Character
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.declension import NOMINATIVE, Designation
 from hybridcoref.german.determiners import INDEFINITE, determiner_kind
 from hybridcoref.german.pronouns import NEUTER, pronoun_of
+from hybridcoref.mentions.phrases import Phrase, phrases_of
 
 _MOST_CHARACTERS, _MOST_ALIASES, _FEWEST_MENTIONS = 40, 8, 3
 # For each match among a character's own mentions. In a long text, a few are always linked wrongly.
@@ -166,7 +165,7 @@ class _Text:
     def __init__(self, result: Resolution) -> None:
         self.result = result
         self._lexicon = lexicon_of(result)
-        self._phrases = phrases_of(result, self._lexicon)
+        self._phrases = phrases_of(result.document, result.mentions, self._lexicon)
         self._nested = marks_phrases(result)
 
     def count_matches(self, entries: Sequence[_Entry], matches: dict[Words, _Matches]) -> None:

@@ -12,7 +12,6 @@ from heapq import heapify, heappop, heappush
 from itertools import takewhile
 
 from hybridcoref.characters.designations import Candidate, candidates_of
-from hybridcoref.characters.noun_phrases import pronoun_in
 from hybridcoref.characters.roster import lexicon_of, marks_phrases
 from hybridcoref.characters.speeches import directions_in, is_address, speeches_of
 from hybridcoref.core.choices import CHARACTERS, MIN_CONFIDENCE, PHRASES
@@ -35,6 +34,7 @@ from hybridcoref.german.pronouns import (
     pronoun_of,
 )
 from hybridcoref.german.spelling import normalise_word
+from hybridcoref.mentions.phrases import pronoun_in
 from hybridcoref.speech.quotes import innermost_quotes
 
 _CASES = {

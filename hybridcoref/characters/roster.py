@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from math import sqrt
 
 from hybridcoref.characters import traits
-from hybridcoref.characters.appellations import Appellation, WordUsage
-from hybridcoref.characters.noun_phrases import Phrase, couples_of, phrases_of
+from hybridcoref.characters.groups import members_of
 from hybridcoref.characters.speeches import directions_in, speeches_of, words_in
+from hybridcoref.characters.traits import Appellation, WordUsage
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
@@ -17,6 +17,9 @@ from hybridcoref.german.declension import STRONG_ENDINGS
 from hybridcoref.german.determiners import determiner_kind
 from hybridcoref.german.lexicon import Lexicon, bundled_lexicon
 from hybridcoref.german.pronouns import SEX_LABELS, Pronoun
+from hybridcoref.mentions.phrases import Phrase, phrases_of
+from hybridcoref.mentions.profile import Profile
+from hybridcoref.mentions.profiling import profiles_of
 from hybridcoref.speech.turns import find_turns
 
 MAIN, MINOR, PASSING = RANKS = ("main", "minor", "passing")
@@ -39,9 +42,9 @@ class Figure:
 
     Attributes:
         entity: Its mentions, and its id in the result.
-        name: The name that a cast or file gave it, or else its best name or noun, in the
+        name: The name that a cast or file gave it, or else its fullest name or best noun, in the
             nominative. `label` is this name, made unique.
-        aliases: Its other names and nouns, the commonest first.
+        aliases: The other names and nouns that are its own, the commonest first.
         sex: `feminine`, `masculine` or None, as in `Entity.gender`. `gender` has the tables' word.
         is_group: Whether it is several people.
         speeches: How many quotes and turns it speaks.
@@ -50,8 +53,8 @@ class Figure:
         is_named: Whether a cast or file gave the name.
         epithet: The stem of an adjective that tells it from its namesakes.
         number: Above 1 if only a number tells it from its namesakes.
-        appellations: All its names and nouns with their uses, the best first.
-        members: Those whom a group is named after, if it has no noun of its own.
+        appellations: All its names and nouns with their uses, the usual one first.
+        members: A group's members, as far as the text gives them.
     """
 
     entity: Entity
@@ -88,19 +91,27 @@ class Figure:
 
 
 def roster_of(resolution: Resolution, *, things: bool = False) -> list[Figure]:
-    """The characters, the most mentioned first, without things, comparisons and generalities.
+    """The characters, by rank and mentions, without things, comparisons and generalities.
 
     Args:
         resolution: A result, fresh or saved, or a corpus's labels. It needs no parse. The word
             lists that it was resolved with apply.
         things: Whether to list things too, which only plays and news mark.
     """
-    lexicon = lexicon_of(resolution)
-    phrases = phrases_of(resolution, lexicon)
-    figures = list(_figures(resolution, phrases, lexicon, things))
-    figures = _with_members(figures, couples_of(resolution, phrases))
+    document, mentions, lexicon = resolution.document, resolution.mentions, lexicon_of(resolution)
+    has_things = marks_phrases(resolution)
+    profiles = {p.mention: p for p in profiles_of(document, mentions, lexicon, has_things)}
+    phrases = phrases_of(document, mentions, lexicon)
+    found = list(_figures(resolution, profiles, phrases, lexicon, has_things and not things))
+    groups = {each.entity.id for each, _ in found if each.is_group}
+    individuals = {each.entity.id for each, is_listed in found if is_listed and _is_someone(each)}
+    members = members_of(resolution, profiles, phrases, groups, individuals - groups)
+    # A single *sie* is no stray if it takes up *Anna und Karl*.
+    figures = [each for each, is_listed in found if is_listed or each.entity.id in members]
     figures.sort(key=lambda figure: -len(figure.entity.mentions))
-    return _with_ranks(_with_numbers(_with_epithets(figures)))
+    figures = _with_ranks(_with_epithets(figures))
+    figures.sort(key=lambda figure: RANKS.index(figure.rank))
+    return _with_members(figures, members)
 
 
 def lexicon_of(resolution: Resolution) -> Lexicon:
@@ -124,6 +135,12 @@ def with_labels(resolution: Resolution) -> Resolution:
             entity = replace(entity, name=name, gender=figure.sex)
         entities.append(entity)
     return replace(resolution, entities=entities)
+
+
+def member_ids(resolution: Resolution) -> dict[int, list[int]]:
+    """By entity id, the members of each group that has any."""
+    groups = (figure for figure in roster_of(resolution) if figure.members)
+    return {group.entity.id: [each.entity.id for each in group.members] for group in groups}
 
 
 def others_of(resolution: Resolution, figures: Sequence[Figure]) -> list[Figure]:
@@ -160,9 +177,14 @@ def _with_number(name: str, number: int) -> str:
 
 
 def _figures(
-    resolution: Resolution, all_phrases: Mapping[Mention, Phrase], lexicon: Lexicon, things: bool
-) -> Iterator[Figure]:
-    usage = WordUsage(resolution.document, all_phrases.values(), lexicon)
+    resolution: Resolution,
+    all_profiles: Mapping[Mention, Profile],
+    all_phrases: Mapping[Mention, Phrase],
+    lexicon: Lexicon,
+    only_people: bool,
+) -> Iterator[tuple[Figure, bool]]:
+    """Each entity, and whether it is a character in its own right."""
+    usage = WordUsage(resolution, all_profiles, all_phrases, lexicon)
     speeches = speeches_of(resolution)
     speech_counts = Counter(speech.speaker for speech in speeches)
     word_counts: Counter[int | None] = Counter()
@@ -170,30 +192,30 @@ def _figures(
     for speech in speeches:
         word_counts[speech.speaker] += words_in(resolution.document, speech, directions)
     speaker_names = _speaker_names(resolution.document, speeches)
-    has_things = marks_phrases(resolution)
     for entity in resolution.entities:
         if not entity.mentions:
             continue
         phrases = [all_phrases[mention] for mention in entity.mentions if mention in all_phrases]
+        profiles = [all_profiles[mention] for mention in entity.mentions]
         pronouns = traits.pronouns_of(entity)
-        is_group = not entity.gender and traits.is_group(entity, phrases, pronouns, lexicon)
-        sex = entity.gender or traits.sex_of(phrases, pronouns, is_group, lexicon)
+        is_group = not entity.gender and traits.is_group(profiles, phrases, lexicon)
+        sex = entity.gender or traits.sex_of(profiles, phrases, is_group, lexicon)
         called = usage.appellations(phrases, is_group, sex)
-        if not (speech_counts[entity.id] or entity.gender or entity.is_named):
-            if not any(each.is_name for each in called) and traits.is_no_one(entity, phrases):
-                continue
-            if has_things and not things and not traits.is_someone(called, pronouns, lexicon):
-                continue
+        is_listed = any(each.is_name for each in called) or not traits.is_no_one(entity, phrases)
+        if only_people:
+            is_listed &= traits.is_someone(called, pronouns, lexicon)
+        is_listed |= bool(speech_counts[entity.id] or entity.gender or entity.is_named)
         given = entity.name if entity.is_named else None
         if not given and (speaker := speaker_names.get(entity.id)):
             # A name in the text says more than a code such as *SPK1*.
             if _PLAIN_NAME.fullmatch(speaker) or not any(each.is_name for each in called):
-                given, sex = speaker, sex or traits.sex_by_words(speaker.split(), lexicon)
-        name = given or _own_name(entity, called, pronouns)
-        yield Figure(
+                given, sex = speaker, sex or lexicon.sex_of(speaker.split())
+        name = given or (usage.fullest(called, sex).text if called else _pronoun(entity, pronouns))
+        aliases = (each.text for each in usage.aliases(entity, called, is_group, sex))
+        figure = Figure(
             entity,
             name,
-            aliases=_aliases(entity, name, called),
+            aliases=tuple(dict.fromkeys(text for text in aliases if text != name)),
             sex=sex,
             is_group=is_group,
             speeches=speech_counts[entity.id],
@@ -201,6 +223,7 @@ def _figures(
             is_named=bool(given),
             appellations=tuple(called),
         )
+        yield figure, is_listed
 
 
 def _speaker_names(document: Document, speeches: Sequence[Quote]) -> dict[int, str]:
@@ -226,30 +249,32 @@ def marks_phrases(resolution: Resolution) -> bool:
     return with_article > _LEAST_SHARE_OF_ARTICLES * len(mentions)
 
 
-def _own_name(entity: Entity, called: Sequence[Appellation], pronouns: Sequence[Pronoun]) -> str:
-    if called:
-        return called[0].text
+def _pronoun(entity: Entity, pronouns: Sequence[Pronoun]) -> str:
     forms = Counter(_NOMINATIVES[each.family] for each in pronouns if each.family in _NOMINATIVES)
     return forms.most_common(1)[0][0] if forms else entity.name
 
 
-def _aliases(entity: Entity, name: str, called: Sequence[Appellation]) -> tuple[str, ...]:
-    """In a long text, a noun that was used once is more often an error than an alias."""
-    least = 1 + (len(entity.mentions) > _MANY_MENTIONS)
-    texts = (each.text for each in called if each.is_name or len(each.uses) >= least)
-    return tuple(dict.fromkeys(text for text in texts if text != name))
-
-
-def _with_members(figures: list[Figure], couples: Mapping[int, tuple[int, int]]) -> list[Figure]:
-    called = {each.entity.id: each for each in figures if each.appellations and not each.is_group}
-    result = []
+def _with_members(figures: list[Figure], members: Mapping[int, Sequence[int]]) -> list[Figure]:
+    """A group without a noun of its own is named after them. Then all namesakes are numbered."""
+    by_id = {figure.entity.id: figure for figure in figures}
+    named = []
     for figure in figures:
-        members = tuple(called[id] for id in couples.get(figure.entity.id, ()) if id in called)
-        if figure.is_group and len(members) > 1 and not (figure.appellations or figure.is_named):
-            name = " und ".join(member.name for member in members)
-            figure = replace(figure, name=name, members=members)
-        result.append(figure)
-    return result
+        names = [by_id[entity].name for entity in members.get(figure.entity.id, ())]
+        has_noun = any(not each.is_count for each in figure.appellations)
+        if names and not (has_noun or figure.is_named):
+            figure = replace(figure, name=f"{', '.join(names[:-1])} und {names[-1]}")
+        named.append(figure)
+    by_id = {figure.entity.id: figure for figure in _with_numbers(named)}
+    return [
+        replace(figure, members=tuple(by_id[member] for member in members.get(entity, ())))
+        for entity, figure in by_id.items()
+    ]
+
+
+def _is_someone(figure: Figure) -> bool:
+    """A couple, or a chain of *er* that found no noun, is no character in its own right."""
+    has_noun = any(not each.is_count for each in figure.appellations)
+    return figure.is_named or has_noun or figure.name == "ich"
 
 
 def _with_epithets(figures: list[Figure]) -> list[Figure]:
@@ -299,9 +324,7 @@ def _with_ranks(figures: list[Figure]) -> list[Figure]:
 
     def rank(figure: Figure) -> str:
         count = len(figure.entity.mentions)
-        # A couple, or a chain of *er* that found no noun, is no character in its own right.
-        is_someone = figure.is_named or figure.appellations or figure.name == "ich"
-        if count >= least_of_main and is_someone:
+        if count >= least_of_main and _is_someone(figure):
             return MAIN
         return MINOR if count >= least_of_minor or figure.is_named else PASSING
 

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import click
 
-from hybridcoref.characters.roster import Figure, marks_phrases, others_of, roster_of
+from hybridcoref.characters.roster import PASSING, Figure, marks_phrases, others_of, roster_of
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention, Resolution
 from hybridcoref.export.escaping import printable
@@ -17,6 +17,7 @@ from hybridcoref.export.escaping import printable
 _COLOURS = (33, 166, 35, 170, 136, 37, 203, 99, 70, 131, 67, 205)
 _MOST_ALIASES, _LONGEST_NAME = 4, 40
 _CHARACTERS_ONLY = "Only characters are marked. --domain news marks things too."
+_MANY_ROWS = 30  # beyond them, those mentioned in passing share a line
 
 _CONTEXT = 5  # tokens on either side
 _LONGEST_RUN = 8  # links by one rule that are shown one by one
@@ -38,12 +39,17 @@ def _view(resolution: Resolution, colour: bool) -> str:
     }
     title = printable(resolution.document.name)
     lines = [click.style(title, bold=True) if colour else title, ""]
-    for heading, figures in (("Character", characters), ("Other", others)):
-        if rows := _recurring(figures):
-            lines += _table(heading, rows, palette)
-    if once := [each for each in (*characters, *others) if len(each.entity.mentions) == 1]:
-        listed = ", ".join(f"{_name(figure)} ({figure.entity.id})" for figure in once)
-        lines += [printable(f"Mentioned once: {listed}"), ""]
+    rows, passing = _recurring(characters), []
+    if len(rows) > _MANY_ROWS:
+        passing = [figure for figure in rows if figure.rank == PASSING]
+        rows = [figure for figure in rows if figure.rank != PASSING]
+    if rows:
+        lines += _table("Character", rows, palette, with_ranks=True)
+    lines += _listing("In passing", passing)
+    if rows := _recurring(others):
+        lines += _table("Other", rows, palette, with_ranks=False)
+    once = [each for each in (*characters, *others) if len(each.entity.mentions) == 1]
+    lines += _listing("Mentioned once", once)
     domain = resolution.provenance.get("options", {}).get("domain")
     if domain in ("novel", "fairy-tale") and not marks_phrases(resolution):
         lines += [_CHARACTERS_ONLY, ""]
@@ -54,14 +60,23 @@ def _recurring(figures: Iterable[Figure]) -> list[Figure]:
     return [figure for figure in figures if len(figure.entity.mentions) > 1]
 
 
-def _table(heading: str, figures: list[Figure], palette: dict[int, int]) -> list[str]:
+def _listing(heading: str, figures: list[Figure]) -> list[str]:
+    listed = ", ".join(f"{_name(figure)} ({figure.entity.id})" for figure in figures)
+    return [printable(f"{heading}: {listed}"), ""] if figures else []
+
+
+def _table(
+    heading: str, figures: list[Figure], palette: dict[int, int], with_ranks: bool
+) -> list[str]:
     width = max(len(heading), *(len(_name(figure)) for figure in figures))
-    lines = [f"   #  {heading:<{width}}  Mentions  Quotes  Also called"]
+    rank_heading = "Rank     " if with_ranks else ""
+    lines = [f"   #  {heading:<{width}}  Mentions  Quotes  {rank_heading}Also called"]
     for figure in figures:
         entity, aliases = figure.entity, ", ".join(figure.aliases[:_MOST_ALIASES])
         name = _painted(f"{entity.id:>4}  {_name(figure):<{width}}", palette.get(entity.id))
         counts = f"{len(entity.mentions):>8}  {figure.speeches:>6}"
-        lines.append(f"{name}  {counts}  {printable(aliases)}".rstrip())
+        rank = f"{figure.rank:<9}" if with_ranks else ""
+        lines.append(f"{name}  {counts}  {rank}{printable(aliases)}".rstrip())
     return [*lines, ""]
 
 

@@ -86,7 +86,7 @@ class Table:
 
 
 def characters_table(resolutions: Sequence[Resolution]) -> Table:
-    columns = "entity name aliases kind gender mentions speeches rank words"
+    columns = "entity name aliases kind gender mentions speeches rank words members member_names"
     return Table(columns, _characters, resolutions)
 
 
@@ -118,7 +118,9 @@ def _characters(resolution: Resolution) -> Iterator[Row]:
     for figure in roster_of(resolution):
         names = figure.entity.id, figure.label, " | ".join(figure.aliases)
         counts = len(figure.entity.mentions), figure.speeches
-        yield *names, figure.kind, figure.gender, *counts, figure.rank, figure.words
+        ids = " | ".join(str(member.entity.id) for member in figure.members)
+        members = ids, " | ".join(member.label for member in figure.members)
+        yield *names, figure.kind, figure.gender, *counts, figure.rank, figure.words, *members
 
 
 def _mentions(resolution: Resolution) -> Iterator[Row]:

@@ -6,7 +6,7 @@ text, and `tag` points into the list of different `tags`.
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from types import NoneType
@@ -43,22 +43,28 @@ FORMAT_VERSION = 1
 _PASSAGES = ("headings", "turns", "directions", "skipped")
 
 
-def write_json(resolutions: Iterable[Resolution]) -> str:
-    """One object for each document, on one line each."""
+def write_json(
+    resolutions: Iterable[Resolution],
+    members_of: Callable[[Resolution], Mapping[int, Sequence[int]]] = lambda _: {},
+) -> str:
+    """One object for each document, on one line each. `members_of` gives those of its groups."""
+    objects = (_result_json(resolution, members_of(resolution)) for resolution in resolutions)
     return "".join(
-        json.dumps(_result_json(resolution), ensure_ascii=False, separators=(",", ":")) + "\n"
-        for resolution in resolutions
+        json.dumps(each, ensure_ascii=False, separators=(",", ":")) + "\n" for each in objects
     )
 
 
-def _result_json(resolution: Resolution) -> dict[str, Any]:
+def _result_json(resolution: Resolution, members: Mapping[int, Sequence[int]]) -> dict[str, Any]:
     document, heads = resolution.document, heads_in(resolution)
     return {
         "format_version": FORMAT_VERSION,
         "name": document.name,
         "provenance": dict(resolution.provenance),
         "text": document.text,
-        "entities": [_entity_json(entity, heads) for entity in resolution.entities],
+        "entities": [
+            _entity_json(entity, heads, members.get(entity.id, ()))
+            for entity in resolution.entities
+        ],
         "quotes": [
             {
                 "start": document.tokens[quote.first].start,
@@ -74,12 +80,15 @@ def _result_json(resolution: Resolution) -> dict[str, Any]:
     } | _layers_json(document)
 
 
-def _entity_json(entity: Entity, heads: Mapping[Mention, int]) -> dict[str, Any]:
+def _entity_json(
+    entity: Entity, heads: Mapping[Mention, int], members: Sequence[int]
+) -> dict[str, Any]:
     return {
         "id": entity.id,
         "name": entity.name,
         **({"named": True} if entity.is_named else {}),
         **({"gender": entity.gender} if entity.gender else {}),
+        **({"members": list(members)} if members else {}),
         "mentions": [_mention_json(mention, heads[mention]) for mention in entity.mentions],
     }
 

@@ -5,7 +5,7 @@ resolved text need the exact form, with its gender, number and case ending (`Lex
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -130,6 +130,20 @@ class Lexicon:
 
     def is_first_name(self, norm: str) -> bool:
         return norm in self["male-names"].words or norm in self["female-names"].words
+
+    def sex_of(self, words: Sequence[str], is_bare: bool = True) -> str | None:
+        """By the first word that tells: *Frau Pastor* is a woman. A bare phrase has no article."""
+        for word in words:
+            if (stated := self.fact([key_of(word)], "gender")) in (MASCULINE, FEMININE):
+                return stated
+            for sex, names in ((MASCULINE, "male-names"), (FEMININE, "female-names")):
+                if not self[names].words.isdisjoint({word, word.removesuffix("s")}):
+                    return sex
+            noun = self.noun(word)
+            # *Hartmann* and *Anna Müller* say nothing with their surnames.
+            if noun and word == words[0] and not (noun.is_compound and is_bare):
+                return noun.sex
+        return None
 
     def is_adjectival(self, norm: str) -> bool:
         """Whether a word that stands for a noun declines like an adjective: *der Alte*."""

@@ -178,9 +178,10 @@ class Json(InputFormat, OutputFormat):
         return read_json(file.text, str(file.path), file.stem, file.unusable)
 
     def write(self, results: Sequence[Resolution], style: Style) -> str:
+        from hybridcoref.characters.roster import member_ids
         from hybridcoref.formats.result_json import write_json
 
-        return write_json(results)
+        return write_json(results, member_ids)
 
 
 class Jsonlines(Json):

@@ -33,7 +33,7 @@ _EMPTY_LINE = re.compile(r"\n[ \t\r]*+\n")
 _OWN_PAGE = '<meta name="generator" content="hybridcoref"'
 # A spreadsheet may have saved it with other separators, or with quotation marks.
 _OWN_TABLE = re.compile(r'"?document"?([;,\t])(?:"?[a-z_]+"?\1){3}')
-_OWN_LIST = re.compile(r".*\n\s*#  (?:Character|Other) +Mentions  Quotes  Also called")
+_OWN_LIST = re.compile(r".*\n\s*#  (?:Character|Other) +Mentions  Quotes  (?:Rank +)?Also called")
 _MARKUP = re.compile(r"\s*(?:<\?xml|<TEI|<!DOCTYPE|<[^>]*tei-c\.org)", re.IGNORECASE)
 
 # Word keeps a file such as `~$tale.docx` while the document is open.

@@ -30,7 +30,7 @@ SUBJECT, OBJECT, POSSESSOR, VOCATIVE, PREDICATE, HEADING, OTHER = ROLES = (
 
 @dataclass(eq=False, slots=True)
 class Profile:
-    """One mention, analysed once for the sieves, the merger and the main names.
+    """One mention, analysed once for the sieves, the merger and the list of characters.
 
     Attributes:
         mention: The span that it describes.
@@ -42,6 +42,7 @@ class Profile:
         role: One of `ROLES`.
         agreement: The genders, or the plural, that it may have: *Mädchen* is neuter or feminine.
         core: The tokens of a noun with its titles and names: *der alte [Graf von Moor]*.
+        sex: That of the person, if a first name, title or noun states it; also in the plural.
         pronoun: One of `PRONOUN_KINDS`, for a pronoun.
         person: 1, 2 or 3. Polite *Sie*, *Ihr* and *Er* are 2.
         animate: Whether it is a character or a thing; None if that is unknown.
@@ -64,6 +65,7 @@ class Profile:
     role: str
     agreement: frozenset[str]
     core: range = range(0)
+    sex: str | None = None
     pronoun: str | None = None
     person: int = 3
     animate: bool | None = None

@@ -7,7 +7,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german import determiners
 from hybridcoref.german.declension import PARTICLES, stem, without_diminutive
-from hybridcoref.german.lexicon import Lexicon, word_keys
+from hybridcoref.german.lexicon import Lexicon, gender_by_suffix, word_keys
 from hybridcoref.german.pronouns import (
     ANY,
     FEMININE,
@@ -20,6 +20,7 @@ from hybridcoref.german.pronouns import (
     pronoun_of,
     tagged_agreement,
 )
+from hybridcoref.mentions.phrases import Phrase, phrases_of, pronoun_in
 from hybridcoref.mentions.profile import (
     DEMONSTRATIVE,
     HEADING,
@@ -50,15 +51,20 @@ _BOTH = frozenset({MASCULINE, FEMININE})
 _LISTED_VOTES, _TITLE_VOTES, _LEAST_LEAD = 5, 2, 2
 
 _MAY_BE_POLITE = ("sie", "ihr", "ihre", "ihnen")
+_PLURAL_VERB_ENDINGS = ("ten", "aren", "ingen", "amen", "ahen", "aßen", "anden", "anken", "sind")
 
 
 def profiles_of(
     document: Document, mentions: Sequence[Mention], lexicon: Lexicon, things: bool = False
 ) -> list[Profile]:
-    """One profile for each mention of a parsed document. The mentions must be in text order.
+    """One profile for each mention of a document. The mentions must be in text order.
 
     With `things`, as in the phrase scheme, a noun is a character only if the lexicon lists it.
+    Without a parse, as in a labelled corpus, only kind, person, sex and agreement are known.
     """
+    if not document.parse:
+        phrases = phrases_of(document, mentions, lexicon)
+        return [_profile_by_words(each, phrases.get(each), lexicon) for each in mentions]
     speeches = find_speech(document, lexicon)
     quote_of = innermost_quotes(document, [speech.quote for speech in speeches])
     headed = {speech.label.start: speech for speech in speeches if speech.speaker and speech.label}
@@ -89,6 +95,60 @@ def profiles_of(
     if not things:
         _note_coordinations(document, profiles)
     return profiles
+
+
+def _profile_by_words(mention: Mention, phrase: Phrase | None, lexicon: Lexicon) -> Profile:
+    document, pronoun_at = mention.document, pronoun_in(mention)
+    head = phrase.tokens[-1] if phrase else mention.last if pronoun_at is None else pronoun_at
+    norm = document.tokens[head].norm
+    keys = (stem(norm), stem(norm))
+    profile = Profile(mention, head, keys, document.sentence_of[head], None, NOUN, OTHER, ANY)
+    if phrase:
+        profile.core, profile.agreement = phrase.tokens, phrase.agreement
+        if "und" not in phrase.words:
+            profile.sex = lexicon.sex_of(phrase.words, phrase.is_bare)
+        if _reads_as_name(phrase, lexicon):
+            profile.kind, profile.agreement = NAME, phrase.agreement & SINGULAR or SINGULAR
+    elif pronoun_at is not None and (pronoun := pronoun_of(norm)):
+        profile.kind, profile.pronoun = PRONOUN, pronoun.kind
+        if pronoun.family in _MAY_BE_POLITE and is_capital_midway(document, head):
+            profile.person = 2
+        else:
+            profile.person, profile.agreement = pronoun.person, pronoun.agreement
+            if pronoun.family == "sie":
+                profile.agreement = _by_verb_beside(document, head)
+    return profile
+
+
+def _reads_as_name(phrase: Phrase, lexicon: Lexicon) -> bool:
+    """*Herr Pastor* has no name, but nothing tells *Herr Förster* from *Herr Müller*."""
+    first, last, titles = phrase.words[0], phrase.words[-1], lexicon["titles"].words
+    if len(phrase.words) > 1:
+        is_role = last in titles or last in lexicon["family"].words
+        is_role |= first in titles and last in lexicon["women"].words
+        return "und" not in phrase.words and not is_role
+    if lexicon.is_first_name(first):
+        return True
+    is_common = lexicon.noun(first) or lexicon.is_adjectival(first) or first in titles
+    if is_common or determiners.is_anyone(first) or gender_by_suffix(first) == FEMININE:
+        return False
+    is_whole = phrase.mention.last < phrase.tokens.stop
+    return first[0].isupper() and phrase.is_bare and is_whole and phrase.agreement != {PLURAL}
+
+
+def _by_verb_beside(document: Document, index: int) -> frozenset[str]:
+    """*gingen sie* and *sie waren*, against *ging sie* and *sie war*."""
+    for at in (index - 1, index + 1):
+        word = document.tokens[at].norm if 0 <= at < len(document.tokens) else ""
+        is_other = determiners.determiner_kind(word) or word in determiners.PREPOSITIONS
+        if not word.islower() or is_other or pronoun_of(word):
+            continue
+        if word.endswith(("te", "war", "ist", "hat", "wird")):
+            return frozenset({FEMININE})
+        # After an object, a verb in *-en* is as likely an infinitive: *wollte sie holen*.
+        if word.endswith(("en", "sind") if at < index else _PLURAL_VERB_ENDINGS):
+            return frozenset({PLURAL})
+    return frozenset({FEMININE, PLURAL})
 
 
 def _last_word(mention: Mention) -> int:
@@ -169,6 +229,7 @@ def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
         if index < core.start or document.parse[index].upos == "ADJ" or is_known
         for found in lexicon["contrasts"].sets_of(word_keys(document, index))
     )
+    profile.sex = lexicon.sex_of([document.tokens[at].norm for at in core], is_bare=not kind)
     found = _agreement(profile, core, determiner if kind else "", lexicon)
     profile.agreement = _as_stated(found, [word_keys(document, index) for index in core], lexicon)
     if any(
@@ -176,7 +237,7 @@ def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
     ):
         profile.agreement, profile.keys = frozenset({PLURAL}), (profile.mention.norm.lower(),) * 2
         profile.names = profile.plain_names = ()
-        profile.kind, profile.compound_head = NOUN, None
+        profile.kind, profile.compound_head, profile.sex = NOUN, None, None
     elif profile.quote is not None and profile.animate is not False and _is_call(profile, start):
         profile.role = VOCATIVE
 

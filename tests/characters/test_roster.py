@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ from hybridcoref.characters.roster import numbered, roster_of
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Quote, Resolution
+from hybridcoref.formats.by_offsets import moved_to
 from hybridcoref.io.loading import read_labelled
 from tests.helpers import labelled
 
@@ -125,6 +127,85 @@ def test_numbers_pass_over_a_name_that_has_one():
 def test_a_couple_is_named_after_its_members():
     story = "[Anna]1 und [Konrad]2 gingen heim . Dort aßen [sie]3 , bis [sie]3 satt waren ."
     assert labels(story) == ["Anna und Konrad", "Anna", "Konrad"]
+
+
+def members(marked, parser=None):
+    result = labelled(marked)
+    if parser:
+        result = moved_to(parser.parse(result.document), result)
+    return [[each.label for each in f.members] for f in roster_of(result) if f.members]
+
+
+@pytest.mark.parametrize(
+    ("story", "expected"),
+    [
+        ("[Anna]1 und [Karl]2 kamen . Dann assen [sie]9 .", "Anna Karl"),
+        ("[Anna]1 , [Eva]3 und [Karl]2 kamen . Dann assen [sie]9 .", "Anna Eva Karl"),
+        ("[Anna]1 und [ihr]1 [Bruder]2 kamen . Dann assen [sie]9 .", "Anna Bruder"),
+        ("[Anna]1 traf [Karl]2 . Die [beiden]9 lachten .", "Anna Karl"),
+        ("[Otto]1 traf [Karl]2 . Die beiden [Männer]9 lachten .", "Otto Karl"),
+        ("[Eva]3 rief die [Brüder]9 [Otto]1 und [Karl]2 .", "Otto Karl"),
+        ("[Karl]2 und [ich]1 kamen . [Ich]1 fror , als [wir]9 assen .", "Karl ich"),
+        ("[[Die Magd]1 und [der Knecht]2]9 kamen . [Sie]9 assen .", "Magd Knecht"),
+        ("[Anna]1 und [Karl]2 kamen . Die [Räuber]9 lachten .", ""),
+        ("[Anna]1 traf [Karl]2 . Da kamen zwei [Räuber]9 .", ""),
+        ("[Anna]1 traf [Karl]2 und [Eva]3 sah zu . Die vier [Gäste]9 lachten .", ""),
+        ("[Anna]1 sah [Karl]2 bei [Eva]3 . Die [beiden]9 lachten .", ""),
+    ],
+)
+def test_a_group_knows_its_members_where_the_text_gives_them(parser, story, expected):
+    assert members(story) == members(story, parser) == ([expected.split()] if expected else [])
+
+
+def test_members_are_in_json_and_the_table():
+    result = labelled("[Anna]1 und [Karl]2 kamen . Die [beiden]3 assen .")
+    entities = json.loads(render(result, "json"))["entities"]
+    assert [entity.get("members") for entity in entities] == [None, None, [1, 2]]
+    row = render(result, "characters").splitlines()[-1]
+    assert row.startswith("test;3;Anna und Karl;") and row.endswith(";1 | 2;Anna | Karl")
+
+
+@pytest.mark.parametrize(
+    ("story", "label"),
+    [
+        ("[Anna]1 sang . " * 30 + "[Anna Holm]1 ging .", "Anna Holm"),
+        ("[Holm]1 sang . " * 30 + "[Karl]1 kam . [Karl Holm]1 ging .", "Karl Holm"),
+        ("[Holm]1 sang . " * 30 + "[Karl Holm]1 ging .", "Holm"),
+        ("[Anna]1 sang . " * 30 + "[Fräulein Anna]1 ging .", "Anna"),
+        ("[Doktor Holm]1 kam . " * 3 + "Ja , [Herr Doktor Holm]1 .", "Doktor Holm"),
+        ("Der [Lehrer]1 kam . " * 3 + "Ja , [Herr Lehrer]1 . " * 2, "Lehrer"),
+        ("Der [Jochem]1 kam . " * 6 + "[Jochem]1 ging . " * 2 + "Der [Mann]1 ass . " * 9, "Jochem"),
+    ],
+)
+def test_a_character_has_its_fullest_name(story, label):
+    assert only(story).label == label
+
+
+def test_resolved_text_has_the_usual_name_and_not_the_rare_full_one():
+    story = labelled("[Anna Holm]1 kam . " + "[Anna]1 sang . " * 30 + "Dann ging [sie]1 .")
+    assert render(story, "resolved").endswith("Dann ging Anna .\n")
+
+
+def test_aliases_are_a_characters_own_and_the_commonest_comes_first():
+    own = "[Anna]1 sang . " * 100 + "Die [Magd]1 kam . " * 3 + "Die [Braut]1 kam . " * 4
+    strays = "Der [Vater]1 kam . Die [Gäste]1 kamen . Die [Tante]1 kam . [Frau Berg]1 kam . " * 2
+    anna, _ = roster_of(labelled(own + strays + "Die [Tante]2 ging . " * 3))
+    assert anna.aliases == ("Braut", "Magd")
+
+
+@pytest.mark.parametrize(
+    ("story", "gender"),
+    [
+        ("[Gerda Winkler]1 betrat den Laden . [Sie]1 kaufte Brot .", "female"),
+        ("[Anna Müller]1 betrat den Laden .", "female"),
+        ("[Anna Müller]1 kam . [Er]1 ass , und [sie]1 trank , bis [er]1 ging .", "female"),
+        ("[Jochen Kaminski]1 betrat den Laden . [Er]1 kaufte Brot .", "male"),
+    ],
+)
+def test_gender_follows_the_first_name_and_the_pronouns(parser, story, gender):
+    result = labelled(story)
+    parsed = moved_to(parser.parse(result.document), result)
+    assert [roster_of(each)[0].gender for each in (result, parsed)] == [gender, gender]
 
 
 def test_a_given_name_and_gender_are_kept():

@@ -10,9 +10,16 @@ MARKED = "[Anna]1 rief [[ihren]1 Bruder]2 . Die [Schwester]1 ging ."
 
 def test_characters_come_first_and_then_the_marked_text():
     lines = write_text([labelled(MARKED)]).splitlines()
-    assert lines[3].split() == ["1", "Anna", "3", "0", "Schwester"]
+    assert lines[3].split() == ["1", "Anna", "3", "0", "main", "Schwester"]
     assert "Mentioned once: Bruder (2)" in lines
     assert lines[-1] == MARKED
+
+
+def test_in_a_long_list_those_mentioned_in_passing_share_a_line():
+    crowd = " ".join(f"Ein [Bote]{n} kam , [er]{n} ging ." for n in range(2, 40))
+    lines = write_text([labelled("[Anna]1 sang . " * 20 + crowd)]).splitlines()
+    assert lines[3].split()[1] == "Anna"
+    assert lines[5].startswith("In passing: Bote (2), Bote (3)")
 
 
 def test_colour_adds_nothing_but_colour():

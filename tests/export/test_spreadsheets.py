@@ -39,9 +39,10 @@ def test_the_characters_as_german_excel_reads_them(story):
         render_bytes(story, "csv")
         == codecs.BOM_UTF8
         + (
-            "document;entity;name;aliases;kind;gender;mentions;speeches;rank;words\r\n"
-            "test;1;Jörg;Müller;individual;male;2;1;main;2\r\n"
-            "test;3;Mägde;;group;female;1;0;passing;0\r\n"
+            "document;entity;name;aliases;kind;gender;mentions;speeches;rank;words;"
+            "members;member_names\r\n"
+            "test;1;Jörg;Müller;individual;male;2;1;main;2;;\r\n"
+            "test;3;Mägde;;group;female;1;0;passing;0;;\r\n"
         ).encode()
     )
 

@@ -1,16 +1,15 @@
-"""The name or noun in a mention, with what the words around it say.
+"""The wording of a mention: its name or noun, as printed, and what the words around it say.
 
-The resolvers' `Profile` needs a parse, which labelled corpora and some saved results lack. So the
-list of characters reads a mention off its words, and uses a parse only to settle a doubt.
+It is read off the words, so that a name is printed alike with and without a parse. A parse only
+settles a doubt about the noun's form.
 """
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
-from itertools import pairwise
 
 from hybridcoref.core.document import Document
-from hybridcoref.core.resolution import Entity, Mention, Resolution
+from hybridcoref.core.resolution import Mention
 from hybridcoref.german.declension import PARTICLES
 from hybridcoref.german.determiners import (
     INDEFINITE,
@@ -47,7 +46,17 @@ _SUSPENDED = re.compile(rf"(?:\w+ ?- (?:, )?)+{CONJUNCTION} (?=[A-ZÄÖÜ])")
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """`words` are the noun, or the name with its titles, and `spellings` the same as printed."""
+    """The words of a mention that is no pronoun.
+
+    Attributes:
+        mention: The span that they stand in.
+        tokens: Those of the noun, or of the name with its titles.
+        words: The same in today's spelling.
+        spellings: The same as printed.
+        attributes: The determiner and adjectives before them.
+        agreement: The genders, or the plural, by which the noun may decline: *Mädchen* is neuter.
+        is_generic: Whether it points at no one, as in *wie ein König* or *kein Mensch*.
+    """
 
     mention: Mention
     tokens: range
@@ -62,13 +71,13 @@ class Phrase:
         return self.attributes.first == self.tokens.start
 
 
-def phrases_of(resolution: Resolution, lexicon: Lexicon) -> dict[Mention, Phrase]:
-    """For every mention that is no pronoun."""
-    shortest = {mention.first: mention for mention in reversed(resolution.mentions)}
-    lower_case = {token.norm for token in resolution.document.tokens if token.norm.islower()}
-    found = (
-        (mention, _core(mention, shortest, lower_case, lexicon)) for mention in resolution.mentions
-    )
+def phrases_of(
+    document: Document, mentions: Sequence[Mention], lexicon: Lexicon
+) -> dict[Mention, Phrase]:
+    """For every mention that is no pronoun. The mentions must be in text order."""
+    shortest = {mention.first: mention for mention in reversed(mentions)}
+    lower_case = {token.norm for token in document.tokens if token.norm.islower()}
+    found = ((mention, _core(mention, shortest, lower_case, lexicon)) for mention in mentions)
     return {mention: _phrase(mention, tokens, lexicon) for mention, tokens in found if tokens}
 
 
@@ -229,28 +238,3 @@ def _is_generic(document: Document, attributes: Attributes) -> bool:
     return before in ("wie", "gleich", "gleichwie", "irgend") and (
         is_indefinite or not attributes.determiner
     )
-
-
-def couples_of(
-    resolution: Resolution, phrases: Mapping[Mention, Phrase]
-) -> dict[int, tuple[int, int]]:
-    """For entities that begin with a pronoun, the two whom *und* has joined just before it."""
-    document = resolution.document
-    joined: dict[int, tuple[Phrase, Phrase]] = {}
-    for one, other in pairwise(sorted(phrases.values(), key=lambda phrase: phrase.tokens.start)):
-        at = one.tokens.stop
-        if at + 1 == other.attributes.first and document.tokens[at].norm == "und":
-            joined[document.sentence_of[at]] = one, other
-
-    def couple(entity: Entity) -> tuple[int, int] | None:
-        first = entity.mentions[0]
-        pronoun, sentence = pronoun_of(first.norm), document.sentence_of[first.first]
-        if not pronoun or pronoun.person < 3:
-            return None
-        for one, other in filter(None, map(joined.get, (sentence, sentence - 1))):
-            ids = resolution.entity_of[one.mention].id, resolution.entity_of[other.mention].id
-            if other.mention < first and len({*ids, entity.id}) == 3:
-                return ids
-        return None
-
-    return {e.id: ids for e in resolution.entities if e.mentions and (ids := couple(e))}
