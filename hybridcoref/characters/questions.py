@@ -369,15 +369,15 @@ class Chains:
 
     @cached_property
     def _roles(self) -> dict[int, list[Role]]:
-        """By the mention that they hang on, or else their *ich* or *du*, or else the nearest."""
+        """By the mention that they hang on, or else their *ich* or *du*, or else the one before."""
         voices = {role: m for m, role in reversed(self._hangs_on.items()) if isinstance(m, Mention)}
         roles = defaultdict(list)
         for role, id in owners_in(self.resolution).items():
             if isinstance(role, Role) and id in self.members:
                 own = self.members[id]
-                nearest = own[np.abs(self.token[own] - role.first).argmin()]
+                before = own[max(0, own.searchsorted(self.token.searchsorted(role.first)) - 1)]
                 voice = self.number[voices[role]] if role in voices else None
-                carriers = (self._anchor_of(role), voice, int(nearest))
+                carriers = (self._anchor_of(role), voice, int(before))
                 at = next(at for at in carriers if at is not None and self.entity[at] == id)
                 roles[at].append(role)
         return roles
