@@ -1,4 +1,7 @@
-"""Follows the tutorial: saves each YAML block, runs each command, and compares what it prints."""
+"""Follows the tutorial: saves each YAML block, runs each command, and compares what it prints.
+
+Its `sh` blocks need a reader's corrections, and are not run.
+"""
 
 import re
 import shlex
@@ -19,11 +22,14 @@ def test_the_tutorial_works_as_written(run, write, tmp_path, monkeypatch):
         for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
             program, *arguments = shlex.split(command)
             if program == "cp":
-                shutil.copy(ROOT / arguments[0], arguments[1])
+                copy = shutil.copytree if "-r" in arguments else shutil.copy
+                copy(ROOT / arguments[-2], arguments[-1])
                 continue
             code, out, _ = run(*arguments)
             pattern = ".*".join(re.escape(part.strip("\n")) for part in shown.split("..."))
             assert code == 0
             assert re.fullmatch(pattern, out.rstrip("\n"), re.DOTALL), f"{command}\n{out}"
             commands.append(arguments[0])
-    assert commands == ["resolve", "explain", "explain", "rules", "rules"]
+    assert commands[:5] == ["resolve", "explain", "explain", "rules", "rules"]
+    assert commands[5:] == ["explain", "rules", "resolve"]
+    assert len(list(tmp_path.glob("pages/*.html"))) == 3
