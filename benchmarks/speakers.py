@@ -85,7 +85,7 @@ def _compare(result: Resolution, rows: list[dict[str, str]]) -> Counter[str]:
         for label in row["speaker"].split("|"):
             for number in label.partition(".")[2].split("_"):
                 speakers[number].add(index)
-    spans = {quote: set(range(quote.first, quote.last + 1)) for quote in result.quotes}
+    spans = {quote: set(range(quote.first, quote.last + 1)) for quote in result.direct_quotes}
     found, labelled = ({at for span in side.values() for at in span} for side in (spans, quotes))
     tally = Counter(found=len(found), labelled=len(labelled), both=len(found & labelled))
     covered = {e.id: {at for m in e.mentions for at in m.indices} for e in result.entities}

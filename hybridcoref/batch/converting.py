@@ -139,7 +139,7 @@ def _has_paragraphs(labels: Resolution) -> bool:
 
 def _has_unmarked_ends(labels: Resolution) -> bool:
     ends = quote_ends(labels.document)
-    return any(ends.get(quote.first, quote.first) != quote.last for quote in labels.quotes)
+    return any(ends.get(quote.first, quote.first) != quote.last for quote in labels.direct_quotes)
 
 
 def _has_names(labels: Resolution) -> bool:
@@ -164,7 +164,8 @@ def _has_heads(labels: Resolution) -> bool:
 
 # What a warning calls each layer, and how to tell that a document has it.
 _LAYERS: dict[Layer, tuple[str, Callable[[Resolution], object]]] = {
-    Layer.QUOTES: ("quotes", lambda labels: labels.quotes),
+    Layer.QUOTES: ("quotes", lambda labels: labels.direct_quotes),
+    Layer.INDIRECT: ("indirect speech", lambda labels: any(q.indirect for q in labels.quotes)),
     Layer.QUOTE_ENDS: ("the ends of quotes without marks", _has_unmarked_ends),
     Layer.NAMES: ("names of entities", _has_names),
     Layer.GENDERS: ("genders", _has_genders),

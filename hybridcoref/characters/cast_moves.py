@@ -45,7 +45,7 @@ def hangs_on(result: Resolution) -> dict[Reference, Reference]:
     *Er* hangs on its antecedent, *ich* and *du* on the roles of their speech, a speaker on the
     mention in *sagte er*, and an addressee on the name that the speech calls it by.
     """
-    quotes = sorted(result.quotes, key=lambda quote: (quote.first, -quote.last))
+    quotes = sorted(result.direct_quotes, key=lambda quote: (quote.first, -quote.last))
     around = [
         None if at is None else quotes[at] for at in innermost_quotes(result.document, quotes)
     ]

@@ -24,7 +24,7 @@ def speeches_of(resolution: Resolution) -> list[Quote]:
     turns = list(_spoken_turns(resolution, directions))
     # A resolver has the turns among its quotes already, but parted at each stage direction.
     starts, quotes = [turn.first for turn in turns], []
-    for quote in resolution.quotes:
+    for quote in resolution.direct_quotes:
         at = bisect_right(starts, quote.first) - 1
         is_marked = resolution.document.tokens[quote.first].norm == OPENING
         if (

@@ -91,13 +91,14 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """A stretch of direct speech, with its quotation marks.
+    """A stretch of direct speech with its quotation marks, or of indirect speech.
 
     Attributes:
         first: The index of the first token.
         last: The index of the last token, inclusive.
         speaker: The id of the entity that speaks, if it is known.
         addressee: The id of the entity that is spoken to, if it is known.
+        indirect: Whether it is reported in the subjunctive: *Sie sagte, [er komme nicht]*.
         text: The words as they stand in the text. A `Resolution` fills in this and the offsets.
         start: The offset of the first character, in code points.
         end: The offset just past the last character.
@@ -107,6 +108,7 @@ class Quote:
     last: int
     speaker: int | None = None
     addressee: int | None = None
+    indirect: bool = field(default=False, kw_only=True)
     text: str = field(default="", compare=False, kw_only=True)
     start: int = field(default=0, compare=False, repr=False, kw_only=True)
     end: int = field(default=0, compare=False, repr=False, kw_only=True)
@@ -163,7 +165,7 @@ class Resolution:
     Attributes:
         document: The text with its tokens.
         entities: The entities, each with its mentions.
-        quotes: The direct speech.
+        quotes: The direct and the indirect speech.
         links: The links that made the entities.
         evidence: The scores of all candidates, for the merger and for `explain`.
         provenance: What it takes to cite and repeat the result, as plain JSON values.
@@ -184,6 +186,11 @@ class Resolution:
     def entity_of(self) -> dict[Mention, Entity]:
         """The entity of each mention."""
         return {mention: entity for entity in self.entities for mention in entity.mentions}
+
+    @cached_property
+    def direct_quotes(self) -> list[Quote]:
+        """The quotes without the indirect speech."""
+        return [quote for quote in self.quotes if not quote.indirect]
 
     @cached_property
     def mentions(self) -> list[Mention]:

@@ -39,6 +39,11 @@ UNCALIBRATED = {"logit": 1.0}
 # Calibration starts from this share for them.
 MAIN_NAME, ONE_VOICE = UNRANKED = ("a main name", "one speaker's ich")
 _LIKELY = 0.95
+_ROLES_BY_RULES = {
+    "speaker: sieves speaker": 1.0,
+    "addressee: second person": 2.0,
+    "addressee: sieves addressee": 1.0,
+}
 
 Watcher = Callable[[Cluster, EntityOptions], None]
 
@@ -201,7 +206,10 @@ class Merger:
         return Link(mention, to, SOURCE, chance, *said)
 
     def _likeliest(self, options: EntityOptions) -> Cluster | None:
-        chances = probabilities(self.role_weights, list(options.values()))
+        # Labels without speakers leave these weights unfitted, and the network's pointer untrained.
+        saw_no_speaker = self.role_weights == ROLE_PRIOR and self.link_weights != LINK_PRIOR
+        weights = _ROLES_BY_RULES if saw_no_speaker else self.role_weights
+        chances = probabilities(weights, list(options.values()))
         return list(options)[chances.index(max(chances))]
 
 

@@ -95,7 +95,7 @@ def mentions_table(resolutions: Sequence[Resolution]) -> Table:
 
 
 def quotes_table(resolutions: Sequence[Resolution]) -> Table:
-    columns = f"speaker speaker_name addressee addressee_name text words {_PLACE}"
+    columns = f"speaker speaker_name addressee addressee_name text words {_PLACE} indirect"
     return Table(columns, _quotes, resolutions)
 
 
@@ -145,13 +145,15 @@ def _quotes(resolution: Resolution) -> Iterator[Row]:
     document = resolution.document
     labels = labels_of(resolution, roster_of(resolution))
     directions = directions_in(document)
-    for quote in speeches_of(resolution):
+    indirect = [quote for quote in resolution.quotes if quote.indirect]
+    for quote in sorted([*speeches_of(resolution), *indirect], key=lambda quote: quote.first):
         yield (
             *_party(quote.speaker, labels),
             *_party(quote.addressee, labels),
             _wording(document, spoken_in(quote, directions)),
             words_in(document, quote, directions),
             *_place(document, quote.first, quote.last),
+            "yes" if quote.indirect else "no",
         )
 
 

@@ -3,7 +3,7 @@
 import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from operator import attrgetter
 
@@ -40,6 +40,7 @@ class QuoteSpan:
     end: int
     speaker: int | str | None = None
     addressee: int | str | None = None
+    indirect: bool = field(default=False, kw_only=True)
 
 
 def resolution_at(
@@ -90,7 +91,7 @@ def resolution_at(
     for speech in sorted(speeches, key=lambda speech: (speech.start, -speech.end)):
         if covered := tokens_in(document, speech.start, speech.end):
             roles = new_id.get(speech.speaker), new_id.get(speech.addressee)
-            quotes.append(Quote(covered[0], covered[-1], *roles))
+            quotes.append(Quote(covered[0], covered[-1], *roles, indirect=speech.indirect))
         else:
             leave_out(f"the quote at {speech.start}-{speech.end} covers no word; left out")
     return Resolution(document, sorted(entities, key=attrgetter("id")), quotes)
@@ -172,7 +173,13 @@ def offsets_of(labels: Resolution) -> tuple[list[Chain], list[QuoteSpan]]:
         for each in labels.entities
     ]
     speeches = [
-        QuoteSpan(tokens[each.first].start, tokens[each.last].end, each.speaker, each.addressee)
+        QuoteSpan(
+            tokens[each.first].start,
+            tokens[each.last].end,
+            each.speaker,
+            each.addressee,
+            indirect=each.indirect,
+        )
         for each in labels.quotes
     ]
     return chains, speeches

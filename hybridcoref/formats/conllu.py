@@ -271,7 +271,7 @@ def _labelled_lines(
     ids: dict[int | None, str] = {entity.id: f"e{number}" for number, entity in numbered}
     brackets = corefud_brackets(_mentions(resolution, source, ids, persons), document.name)
     labels = {line: {"Entity": value} for line, value in brackets.items()}
-    for quote in resolution.quotes:
+    for quote in resolution.direct_quotes:
         misc = labels.setdefault(source.word_lines[quote.first][0], {})
         misc["Speaker"] = ids.get(quote.speaker, "unknown")
         if quote.addressee in ids:

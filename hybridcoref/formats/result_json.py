@@ -72,6 +72,7 @@ def _result_json(resolution: Resolution, members: Mapping[int, Sequence[int]]) -
                 "speaker": quote.speaker,
                 "addressee": quote.addressee,
             }
+            | ({"indirect": True} if quote.indirect else {})
             for quote in resolution.quotes
         ],
         "links": [
@@ -204,7 +205,9 @@ def _read_quote(quote: Value, text: str, ids: set[int | str | None]) -> QuoteSpa
     for role in roles:
         if role.of(int, NoneType) is not None and role.content not in ids:
             raise role.error(f"is {role.content}, and no entity has that id")
-    return QuoteSpan(*_read_span(quote, text), *(role.content for role in roles))
+    speaker, addressee = (role.content for role in roles)
+    indirect = quote.get("indirect", False).of(bool)
+    return QuoteSpan(*_read_span(quote, text), speaker, addressee, indirect=indirect)
 
 
 def _read_mention(saved: Value, document: Document) -> Mention:

@@ -46,7 +46,7 @@ def with_gold_speakers(labels: Resolution) -> Document:
         return labels.document
     column: list[str | None] = [None] * len(labels.document.tokens)
     # Inner quotes come later, and so win.
-    for quote in sorted(labels.quotes, key=lambda quote: quote.first):
+    for quote in sorted(labels.direct_quotes, key=lambda quote: quote.first):
         voice = None if quote.speaker is None else f"{VOICE}{quote.speaker}"
         column[quote.first : quote.last + 1] = [voice] * (quote.last + 1 - quote.first)
     return replace(labels.document, speakers=column, makeshift=False)

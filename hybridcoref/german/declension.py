@@ -32,7 +32,7 @@ PARTICLES = ("von", "v.", "van", "de", "zu")
 # What a case adds to a name, in the order in which to try taking it off.
 CASE_ENDINGS = ("'s", "’s", "'", "’", "ns", "s", "ens", "es", "n", "en")
 _UMLAUTS = str.maketrans("äöü", "aou")
-_ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:'s?|ens|e[ns]?|(?<!s)s|(?<=[lr])n)$|(?<=\.)'?s$")
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,9 +86,13 @@ class WordList:
         """Each entry that holds the word, with the key under which it does."""
         return {(entry, key) for key in keys for entry in self._sets.get(key, ())}
 
+    def has_last_part(self, keys: Iterable[str]) -> bool:
+        """As `has`, and also for *SPD-Politikerin* or *54-Jährige*, by what follows the hyphen."""
+        return self.has(part for key in keys for part in (key, key.rpartition("-")[2]))
+
     def compound_head(self, keys: Iterable[str]) -> str | None:
         """The longest listed word that a noun is or ends in: *Tochter* for *Müllerstochter*."""
-        endings = [ending for key in keys for ending in (key, *endings_of(key))]
+        endings = [end for key in keys for end in (key, key.rpartition("-")[2], *endings_of(key))]
         return max((ending for ending in endings if ending in self._sets), key=len, default=None)
 
 

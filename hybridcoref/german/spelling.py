@@ -13,6 +13,14 @@ HYPHENS = DASHES + "="
 CONJUNCTION = r"(?:(?:und|oder|[sſ]owie|beziehungsweise)\b|(?:u|od|bzw)\.)"
 NO_CONJUNCTION = f"(?!{CONJUNCTION})"
 LINE_END = r"[ \t]*[\r\n\f\x85\u2028]\s*+"
+# What makes a word stand for both sexes: *Kolleg\*innen*, *Ärzt/-in*, *Schüler(innen)*, *jede:r*.
+_GENDERED = r"(?:innen|in|e[mnr]?|[mnr])"
+GENDER_ENDING = re.compile(
+    rf"(?<=[^\W\d_][a-zäöüß]{{2}})"
+    rf"(?:(?:[*:_·]|/-?)(?:[iI]nnen[^\W\d_]*|In|{_GENDERED})\b|\(-?{_GENDERED}\))"
+)
+_GENDER_SIGNS = str.maketrans("I", "i", "*:_·/-()")
+_INNER_CAPITAL = re.compile(r"(?<=[a-zäöüß]{3})In(?=(?:nen)?$)")
 
 # Letterspacing leaves Fraktur's ligatures whole.
 _SPACED = "[ \xa0\u2009\u202f]"
@@ -99,6 +107,9 @@ _SHARP_S = re.compile(
 def normalise_word(word: str) -> str:
     """Today's spelling of a token, in NFC, without long s, soft hyphens or a line break."""
     plain = legible(word).translate(_SIGNS).replace(" ", "")
+    # *Lehrer:innen* and *LehrerInnen* decline as *Lehrerinnen* does.
+    plain = GENDER_ENDING.sub(lambda ending: ending[0].translate(_GENDER_SIGNS), plain)
+    plain = _INNER_CAPITAL.sub("in", plain)
     # Old founts had no capital umlauts: *Ueber*, *Aerger*.
     plain = _CAPITAL_UMLAUTS.get(plain[:2], plain[:2]) + plain[2:]
     for pattern, replacement in _REFORMS:

@@ -34,6 +34,7 @@ class Layer(Flag):
     NOTHING = 0
     QUOTES = auto()
     QUOTE_ENDS = auto()
+    INDIRECT = auto()
     NAMES = auto()
     GENDERS = auto()
     HEADS = auto()
@@ -50,7 +51,7 @@ class Layer(Flag):
     LINE_BREAKS = auto()
 
 
-_LOST_OUTSIDE_JSON = Layer.LINKS | Layer.PROVENANCE
+_LOST_OUTSIDE_JSON = Layer.LINKS | Layer.PROVENANCE | Layer.INDIRECT
 _LOST_IN_TOKEN_FILES = (
     _LOST_OUTSIDE_JSON
     | (Layer.NAMES | Layer.GENDERS)

@@ -191,10 +191,22 @@ def is_name(document: Document, index: int, lexicon: Lexicon) -> bool:
     keys = word_keys(document, index)
     if lexicon["male-names"].has(keys) or lexicon["female-names"].has(keys):
         return True
+    if is_double_name(document, index, lexicon):
+        return True
     is_listed = lexicon["characters"].has(keys) or lexicon["titles"].has(keys)
     # *Fuchs* is a surname, but *der Fuchs* an animal.
     is_animal = lexicon["animals"].has(keys) and document.children(index, "det")
     return document.parse[index].upos == "PROPN" and not (is_listed or is_animal)
+
+
+def is_double_name(document: Document, index: int, lexicon: Lexicon) -> bool:
+    """*Anne-Marie* or *Hans-Jochen*, but not *die Anna-Kirche*."""
+    parts = document.tokens[index].norm.split("-")
+    if len(parts) != 2:
+        return False
+    listed = [lexicon.is_first_name(p) or lexicon.is_first_name(p.removesuffix("s")) for p in parts]
+    is_bare_name = document.parse[index].upos == "PROPN" and not document.children(index, "det")
+    return all(listed) or (any(listed) and is_bare_name and not document.children(index, "case"))
 
 
 def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
@@ -211,9 +223,11 @@ def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
         profile.kind = NAME
     profile.compound_head = lexicon["characters"].compound_head(profile.keys)
     is_known = bool(profile.compound_head) or profile.role == HEADING
-    if is_known:
+    if things and document.parse[profile.head].upos == "ADJ" and profile.mention.norm.islower():
+        profile.animate = None  # *die alte* may be a school
+    elif is_known:
         profile.animate = True
-    elif things and not profile.names:
+    elif things and (not profile.names or lexicon["impersonal-names"].has(profile.keys)):
         profile.animate = False
     start = _phrase_start(document, core.start)
     determiner = document.tokens[start].norm if start < core.start else ""
@@ -312,14 +326,17 @@ def _plain_name(name: str, lexicon: Lexicon) -> str:
 def _agreement(profile: Profile, core: range, determiner: str, lexicon: Lexicon) -> frozenset[str]:
     document, head = profile.mention.document, profile.head
     word, norm = document.parse[head], document.tokens[head].norm
-    sex = _sex(word_keys(document, core.start), lexicon) or _sex(profile.keys, lexicon)
+    # *Julia Neumann* is no man for her surname.
+    is_full_name = len(profile.names) == len(core) > 1
+    sex = _sex(word_keys(document, core.start), lexicon)
+    sex = sex or (None if is_full_name else _sex(profile.keys, lexicon))
     is_diminutive = norm.endswith(("chen", "lein"))
     if profile.kind == NAME or profile.role == HEADING:
         genders = frozenset({sex} if sex else {MASCULINE, FEMININE})
         return genders | {NEUTER} if is_diminutive or determiner.lower() == "das" else genders
     if lexicon["groups"].has(profile.keys) or word.upos == "NUM":
         return frozenset({PLURAL})
-    if lexicon["adjectival"].has(profile.keys) or not norm[0].isupper():
+    if lexicon["adjectival"].has_last_part(profile.keys) or not norm[0].isupper():
         if norm.lower() in ("eine", "einen", "einem"):
             return SINGULAR
         found = determiners.adjectival_agreement(determiner, norm) or ANY
@@ -376,8 +393,11 @@ def _guess_name_genders(profiles: Sequence[Profile], lexicon: Lexicon) -> None:
             continue
         key = name.names[0]
         if key not in lead:
-            listed = lexicon["female-names"].has([key]) - lexicon["male-names"].has([key])
-            ending = name.mention.norm.endswith(("a", "ie", "ine", "tte", "lde"))
+            first_part = [key, stem(key.partition("-")[0])]
+            listed = lexicon["female-names"].has(first_part) - lexicon["male-names"].has(first_part)
+            words = (name.mention.document.tokens[at].norm for at in name.core)
+            first_name = next(word for word in words if stem(word) == key)
+            ending = first_name.endswith(("a", "ie", "ine", "tte", "lde"))
             lead[key] = _LISTED_VOTES * listed + ending
         # *Frau Berger* says nothing about a bare *Berger*, who is more likely her husband.
         if name.agreement & _BOTH == {MASCULINE}:

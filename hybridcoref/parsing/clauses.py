@@ -1,15 +1,67 @@
 """Reading clauses off a Universal Dependencies tree."""
 
+import re
+from collections.abc import Container
+from itertools import pairwise
+
 from hybridcoref.core.document import Document
+from hybridcoref.german.lexicon import Lexicon, word_keys
 
 NOMINAL = ("NOUN", "PROPN")
 # These clauses may go without a subject, and then have that of the clause above.
 _SHARES_SUBJECT = ("conj", "xcomp", "advcl", "acl", "parataxis", "ccomp", "aux", "cop", "csubj")
+_PAUSES = frozenset((",", ";", ":", ".", "!", "?", "...", "–"))
+_RELATIVE = re.compile("d(?:er|ie|as|e[mn]|e[nr]en|essen)|welche[mnrs]?")
+
+INDICATIVE, FIRST_SUBJUNCTIVE, SECOND_SUBJUNCTIVE = "indicative", "subjunctive I", "subjunctive II"
+_FIRST_FORMS = frozenset("sei seien könne müsse solle wolle dürfe möge wisse".split())
+_PRESENT_FORMS = frozenset(
+    "bin sind seid wird kann muss soll will darf mag weiß sei gib nimm sieh hilf sprich".split()
+)
+_PAST_IN_T = re.compile("(?:trat|bat|tat|bot|hielt|schalt|galt|riet|[lr]itt|schnitt|focht|test)$")
+_SECOND_FORMS = re.compile(
+    "(?:wär|hätt|würd|könnt|müsst|dürft|möcht|wüsst|käm|gäb|läg|säh|fänd|stünd|nähm|tät)en?"
+    "|(?:ging|ließ|blieb|hieß|schien|hielt|fiel)e"
+)
 
 
 def is_finite(document: Document, index: int) -> bool:
     word = document.parse[index]
     return word.xpos.endswith(("FIN", "IMP")) or word.feats.get("VerbForm") == "Fin"
+
+
+def is_speech_verb(document: Document, index: int, lexicon: Lexicon) -> bool:
+    keys = word_keys(document, index)
+    return document.parse[index].upos not in ("NOUN", "PROPN", "DET", "PRON") and (
+        lexicon["speech-verbs"].has(keys) or lexicon["thought-verbs"].has(keys)
+    )
+
+
+def is_past(document: Document, index: int) -> bool:
+    """Of a finite verb, by its form, since the tagger gives no tense."""
+    norm, lemma = document.tokens[index].norm.lower(), document.parse[index].lemma
+    is_plural = norm == lemma and norm.endswith("n")
+    if norm in _PRESENT_FORMS or is_plural or lemma in (norm + "n", norm + "en"):
+        return False
+    return bool(_PAST_IN_T.search(norm)) or not norm.endswith(("t", "'"))
+
+
+def mood_of(document: Document, index: int) -> str | None:
+    """Of a finite verb; None for any other word. The form is surer here than the tagger."""
+    norm, word = document.tokens[index].norm, document.parse[index]
+    if norm in _FIRST_FORMS:
+        return FIRST_SUBJUNCTIVE
+    if _SECOND_FORMS.fullmatch(norm) and word.upos in ("VERB", "AUX"):
+        return SECOND_SUBJUNCTIVE
+    if not is_finite(document, index):
+        return None
+    # *Er komme* is a subjunctive, but *ich komme* and *komme bald* are none.
+    if norm.islower() and norm.endswith("e") and word.lemma == norm + "n":
+        sentence = document.sentences[document.sentence_of[index]]
+        has_ich = any(document.tokens[at].norm.lower() == "ich" for at in sentence)
+        if not has_ich and subject_of(document, index) is not None:
+            return FIRST_SUBJUNCTIVE
+    return INDICATIVE
 
 
 def predicate_above(document: Document, index: int) -> int | None:
@@ -48,3 +100,34 @@ def is_coordinated(document: Document, index: int) -> bool:
         document.parse[conjunct].upos in (*NOMINAL, "PRON") and document.children(conjunct, "cc")
         for conjunct in document.children(index, "conj")
     )
+
+
+def cut_at_pauses(document: Document, tokens: range, skipped: Container[int] = ()) -> list[range]:
+    """The stretches between commas and stronger pauses, which in German are mostly clauses."""
+    pauses = [at for at in tokens if document.tokens[at].norm in _PAUSES and at not in skipped]
+    edges = pairwise([tokens.start - 1, *pauses, tokens.stop])
+    return [range(before + 1, stop) for before, stop in edges if before + 1 < stop]
+
+
+def is_subordinate(document: Document, clause: range) -> bool:
+    """By its first words, *als er kam* or *mit dem sie sprach*, which are surer than the tree."""
+    words = [at for at in clause[:3] if document.parse[at].upos not in ("CCONJ", "ADP", "PUNCT")]
+    if not words:
+        return False
+    word = document.parse[words[0]]
+    if word.upos == "SCONJ" or word.xpos in ("PRELS", "PRELAT"):
+        return True
+    # The tagger often takes a relative pronoun for an article, but the verb comes last.
+    opens = word.xpos in ("PWAV", "PWS", "PDS") or _RELATIVE.fullmatch(
+        document.tokens[words[0]].norm
+    )
+    verb = next((at for at in clause if is_finite(document, at)), None)
+    if (
+        not opens
+        or verb is None
+        or verb - words[0] < 2
+        or not document.tokens[clause[0]].norm.islower()
+    ):
+        return False
+    is_last = verb == clause[-1] or document.parse[verb + 1].upos == "CCONJ"
+    return is_last and document.parse[words[0] + 1].upos not in ("NOUN", "ADJ")

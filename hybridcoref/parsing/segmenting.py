@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.edits import Edited
-from hybridcoref.german.spelling import with_umlauts
+from hybridcoref.german.spelling import GENDER_ENDING, with_umlauts
 from hybridcoref.text.cleaning import clean_paragraph
 from hybridcoref.text.lines import blank_out_and_close_gaps, lines_of, paragraphs_in
 from hybridcoref.text.marks import CLOSING, OPENING, normalise_marks
@@ -23,8 +23,9 @@ _ODD_SPACING = re.compile(
 )
 # Stanza fails on tokens longer than its window, so it sees a space in place of a character.
 _OVERLONG = re.compile(r"(\S{100})\S(?=\S)")
-_WORD = re.compile(r"\w+(?:-\w+)*")
-_SIGN = re.compile(r"[?!]+|[^\w.,:'/-]")
+_WORD = re.compile(rf"\w+(?:-\w+|{GENDER_ENDING.pattern})*")
+# The tokenizer would take *SPD.* for an abbreviation.
+_SIGN = re.compile(r"[?!]+|[^\w.,:'/-]|(?<=[A-ZÄÖÜ]{3})\.(?= [A-ZÄÖÜ][a-zäöüß]|$)")
 _TOKEN = re.compile(rb"\x01\x00*")
 _NEVER_FIRST = frozenset(f"{CLOSING},;:!?)")
 
@@ -91,11 +92,16 @@ class Segmenter:
         starts = bytearray(len(text) + 1)
         for start in (0, *proposed):
             starts[start] = 1
+
+        def set_apart(spans: Iterable[Span]) -> None:
+            for start, end in spans:
+                starts[start : end + 1] = b"\x01" + bytes(end - start - 1) + b"\x01"
+
+        set_apart(sign.span() for sign in _SIGN.finditer(text))
         for word in _WORD.finditer(text):
             start, end = word.span()
             starts[start + 1 : end] = bytes(end - start - 1)
-        for start, end in (*(sign.span() for sign in _SIGN.finditer(text)), *abbreviations):
-            starts[start : end + 1] = b"\x01" + bytes(end - start - 1) + b"\x01"
+        set_apart(abbreviations)
         spans = (token.span() for token in _TOKEN.finditer(starts, 0, len(text)))
         return [span for span in spans if text[span[0]] != " "]
 

@@ -48,6 +48,7 @@ from hybridcoref.pipeline.options import FileOptions, Options
 from hybridcoref.pipeline.parts import Models, Parts, parser_for, scheme_of_named_model
 from hybridcoref.sieves.engine import Sieves, broken_bans, demands_of, mention_verdicts
 from hybridcoref.sieves.rules import RuleSet
+from hybridcoref.speech.indirect import with_indirect_speech
 
 if TYPE_CHECKING:
     from hybridcoref.neural.encoded_document import EncodedDocument
@@ -260,6 +261,7 @@ class Analysis:
                 result = self.parts.sieves.resolve(self.document, given)
             else:
                 result = self.encoded.resolve(given, system)
+            result = with_indirect_speech(result, self.parts.sieves.rules.lexicon)
             named = casting.named(result.mentions) if casting else {}
             named = with_speakers(self.document, result.mentions, named, add=given is None)
         if not casting:
@@ -282,7 +284,7 @@ class Analysis:
         named = casting.known(mentions) if casting else {}
         named = with_speakers(self.document, mentions, named, add=predicted)
         votes = self.votes(sorted({*mentions, *named}), predicted, named)
-        result = merger.merge(votes)
+        result = with_indirect_speech(merger.merge(votes), self.parts.sieves.rules.lexicon)
         if predicted and not self._policy.singletons:
             result = without_singletons(result)
         return result, named

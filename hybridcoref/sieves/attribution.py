@@ -1,6 +1,7 @@
 """Who speaks to whom, from inquits (*sagte er zu ihr*), vocatives and the taking of turns."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -16,23 +17,28 @@ from hybridcoref.mentions.profile import (
     VOCATIVE,
     Profile,
 )
-from hybridcoref.parsing.clauses import is_finite, subject_of
-from hybridcoref.sieves.state import State
-from hybridcoref.speech.quotes import (
-    SENTENCE_ENDS,
-    Speech,
+from hybridcoref.parsing.clauses import (
+    cut_at_pauses,
+    is_finite,
     is_speech_verb,
-    subject_after_object,
-    words_after,
+    is_subordinate,
+    subject_of,
 )
+from hybridcoref.sieves.state import State
+from hybridcoref.speech.quotes import SENTENCE_ENDS, Speech, subject_after_object, words_after
 from hybridcoref.speech.turns import speaker_mentions
 from hybridcoref.text.marks import CLOSING, OPENING
 
 _OBLIQUE_FORMS = ("ihm", "ihn", "ihr", "ihnen", "mir", "mich", "dir", "dich", "uns", "euch")
 
 _LONGEST_PAUSE = 60  # tokens of narration after which a conversation is over
+_LONGEST_BREAK = 200  # tokens of narration after which those who spoke may have left
+_LONGEST_RUN = 12  # turns
 _ONLOOKERS = 25  # mentions in the narration among which a listener is sought
 _PARAGRAPH_STYLE_SHARE = 0.3
+
+# How a speaker was found.
+NAMED, ACTS, IN_TURN, GUESSED = "named", "acts beside it", "in turn", "guessed"
 
 
 @dataclass(frozen=True)
@@ -65,40 +71,103 @@ def _inquit_after(state: State, quote: Quote) -> Inquit | None:
         verb += 1
     if verb == len(tokens) or document.paragraph_of[verb] != document.paragraph_of[quote.last]:
         return None
-    if not tokens[verb].norm[0].islower() or not (
-        is_finite(document, verb) or is_speech_verb(document, verb, state.lexicon)
-    ):
+    norm = tokens[verb].norm
+    is_verb = is_finite(document, verb) or is_speech_verb(document, verb, state.lexicon)
+    # The tagger takes *verbesserte Karl* for an adjective and its noun.
+    if not norm[0].islower() or not (is_verb or (norm.endswith("te") and state.at(verb + 1))):
         return None
     clause = _clause_after(state, verb)
+    words = {tokens[at].norm for at in words_after(document, verb)}
+    if "Antwort" in words and "zur" in words and norm.startswith(("erh", "bek")):
+        return Inquit(verb, None, clause[0] if clause else None, is_thought=False)
     subjects = [profile for profile in clause if _may_be_subject(profile)]
+    if not subjects and "Stimme" in words:
+        subjects = [profile for profile in clause if profile.role == POSSESSOR]
     speaker = next((p for p in subjects if p.role == SUBJECT), subjects[0] if subjects else None)
     return _inquit(state, verb, speaker)
 
 
 def _inquit_before(state: State, quote: Quote) -> Inquit | None:
-    """*Da sprach er: „…“*: the last verb of speaking, or else any, in the unfinished sentence."""
+    """*Da sprach er: „…“*: the unfinished sentence's last clause that speaks or is a main one."""
     document, tokens = state.document, state.document.tokens
     start = quote.first
+    opens_paragraph = start == document.paragraphs[document.paragraph_of[start]].start
+    if opens_paragraph and tokens[start - 1].norm.endswith("."):
+        return None
     while start > 0 and tokens[start - 1].norm not in SENTENCE_ENDS:
         start -= 1
-    verbs = [at for at in range(start, quote.first) if is_finite(document, at)]
-    speaking = [
-        at for at in range(start, quote.first) if is_speech_verb(document, at, state.lexicon)
+    clauses = cut_at_pauses(document, range(start, quote.first))
+    verbs = [
+        at
+        for clause in clauses
+        for at in clause
+        if (is_finite(document, at) and not is_subordinate(document, clause))
+        or (clause is clauses[-1] and is_speech_verb(document, at, state.lexicon))
     ]
-    if not verbs and not speaking:
+    verbs = verbs or [
+        at
+        for at in range(start, quote.first)
+        if is_finite(document, at) or is_speech_verb(document, at, state.lexicon)
+    ]
+    if not verbs:
         return None
-    verb = (speaking or verbs)[-1]
-    inverted = state.at(verb + 1) or state.at(verb + 2)
-    speaker = state.at(subject_of(document, verb))
-    if inverted and inverted.role == SUBJECT and inverted.head < quote.first:
-        speaker = inverted
+    verb = verbs[-1]
+    clause = next(clause for clause in clauses if verb in clause)
+    if is_subordinate(document, clause):
+        speaker = state.at(subject_of(document, verb))
+    else:
+        speaker = _inverted_subject(state, verb, clauses[: clauses.index(clause) + 1])
+        speaker = speaker or _actor(state, range(start, clause.stop))
     if speaker is None or not start <= speaker.head < quote.first:
         before = (state.at(at) for at in range(verb + 2, max(-1, start - 40), -1))
-        speaker = next(
-            (p for p in before if p and p.role == SUBJECT and p.quote is None),
-            None,
-        )
+        speaker = next((p for p in before if p and p.role == SUBJECT and p.quote is None), None)
     return _inquit(state, verb, speaker)
+
+
+def _inverted_subject(state: State, verb: int, clauses: list[range]) -> Profile | None:
+    """*Da rief der Wirt* and *als sie kam, rief der Wirt*, whatever the parser makes of them."""
+    document, clause = state.document, clauses[-1]
+    subject = next(filter(_may_be_subject, _clause_after(state, verb)), None)
+    if subject is None or subject.head not in clause or verb > clause.start + 1:
+        return None
+    if verb > clause.start:
+        is_inverted = document.parse[clause.start].upos == "ADV"
+    else:
+        is_inverted = len(clauses) == 1 or is_subordinate(document, clauses[-2])
+    between = {document.tokens[at].norm for at in range(verb, subject.head)}
+    is_oblique = not between.isdisjoint(("dem", "den", "zu", "zum", "zur", "mit"))
+    says = is_speech_verb(document, verb, state.lexicon)
+    is_subject = subject.role == SUBJECT and "der" in between
+    return subject if says and (is_inverted or is_subject) and not is_oblique else None
+
+
+def _actors(state: State, tokens: range) -> list[Profile]:
+    """The subjects of the main clauses. In *ihre Augen glänzten*, the owner stands for them."""
+    document = state.document
+    found: list[Profile] = []
+    for clause in cut_at_pauses(document, tokens):
+        # In *Er kam, sah Anna und rief*, a second subject is the parser's mistake.
+        goes_on = bool(found) and is_finite(document, clause.start)
+        if is_subordinate(document, clause) or (
+            goes_on and found[-1].sentence == document.sentence_of[clause.start]
+        ):
+            continue
+        for at in clause:
+            if document.parse[at].relation != "nsubj":
+                continue
+            owners = map(state.at, document.children(at, "det", "nmod"))
+            profile = state.at(at) or next((p for p in owners if p and p.role == POSSESSOR), None)
+            opener = state.at(clause.start)
+            # In *Karl sah sie an*, the parser often takes *sie* for the subject.
+            if opener and opener.names and at == opener.mention.last + 2:
+                profile = opener if document.tokens[at].norm == "sie" else profile
+            if profile and (profile.role == POSSESSOR or _may_be_subject(profile)):
+                found.append(profile)
+    return found
+
+
+def _actor(state: State, tokens: range) -> Profile | None:
+    return next(reversed(_actors(state, tokens)), None)
 
 
 def _inquit(state: State, verb: int, speaker: Profile | None) -> Inquit:
@@ -132,12 +201,17 @@ class Attribution:
     """Who speaks to whom in a quote, and in those that carry it on after *sagte er*.
 
     `quotes` are numbers among the document's speeches, and `first` and `last` are tokens.
+    `within` is the first token of the turn that quotes this one. `reason` is how the speaker was
+    found.
     """
 
     quotes: list[int]
     first: int
     last: int
     inquit: Inquit | None
+    within: int | None = None
+    reason: str = GUESSED
+    addressee_reason: str = GUESSED
     vocatives: list[Profile] = field(default_factory=list)
     first_person: list[Profile] = field(default_factory=list)
     second_person: list[Profile] = field(default_factory=list)
@@ -166,7 +240,23 @@ def attribute_speech(state: State) -> dict[int, Attribution]:
                 turn.first_person.append(profile)
             elif profile.person == 2:
                 turn.second_person.append(profile)
-    _Conversation(state, turns).infer()
+    bearers: dict[str | None, Profile] = {}
+    levels: dict[int | None, list[Attribution]] = defaultdict(list)
+    for turn in turns:
+        voice = state.speeches[turn.quotes[0]].voice
+        turn.speaker = turn.named_speaker or bearers.get(voice)
+        if turn.speaker:
+            turn.reason = NAMED
+        if voice and turn.speaker:
+            bearers[voice] = turn.speaker
+        levels[turn.within].append(turn)
+    narrated = [
+        profile
+        for profile in state.profiles
+        if profile.quote is None and profile.pronoun != REFLEXIVE and profile.role != POSSESSOR
+    ]
+    for level in levels.values():
+        _Conversation(state, level, narrated).infer()
     return attribution_of
 
 
@@ -179,17 +269,33 @@ def attributions_of(state: State) -> list[Attribution]:
     for number, speech in enumerate(state.speeches):
         quote = speech.quote
         depth = sum(quote.first <= turn.last for turn in latest)
-        own = _label_inquit(state, speech) or _inquit_after(state, quote)
-        before = None if own else _inquit_before(state, quote)
+        own, before = _inquits_of(state, speech)
         previous = latest[depth] if depth < len(latest) else None
         if previous and not own and _carries_on(state, previous, quote, before, by_paragraphs):
             previous.quotes.append(number)
             previous.last = quote.last
             del latest[depth + 1 :]
         else:
-            turns.append(Attribution([number], quote.first, quote.last, own or before))
+            within = latest[depth - 1].first if depth else None
+            turns.append(Attribution([number], quote.first, quote.last, own or before, within))
             latest[depth:] = turns[-1:]
     return turns
+
+
+def _inquits_of(state: State, speech: Speech) -> tuple[Inquit | None, Inquit | None]:
+    """The inquit that is surely the speech's own, or else the words that lead up to it."""
+    if label := _label_inquit(state, speech):
+        return label, None
+    after = _inquit_after(state, speech.quote)
+    if after and _says(state, after):
+        return after, None
+    before = _inquit_before(state, speech.quote)
+    # *Er sprach: „Geh“, ließ die Magd stehen und ging.*
+    return (after, None) if after and not (before and _says(state, before)) else (None, before)
+
+
+def _says(state: State, inquit: Inquit) -> bool:
+    return is_speech_verb(state.document, inquit.verb, state.lexicon)
 
 
 def _gives_turns_paragraphs(state: State) -> bool:
@@ -207,11 +313,26 @@ def _carries_on(
         # Speech over several paragraphs is closed only at its very end.
         reopens = quote.first == turn.last + 1 and document.tokens[quote.first].norm == OPENING
         return reopens and _is_left_open(document, turn)
-    follows_own_inquit = turn.inquit is not None and turn.inquit.verb > turn.last
-    if before is not None:
-        return follows_own_inquit and before.speaker in (None, turn.named_speaker)
     between = [token.norm for token in document.tokens[turn.last + 1 : quote.first]]
-    return by_paragraphs and any(word[0].isalpha() for word in between)
+    if before is None:
+        # A speech that begins with a small letter takes up its own sentence again.
+        resumes = document.tokens[min(quote.first + 1, quote.last)].norm.islower()
+        if not any(word[0].isalpha() for word in between):
+            return False
+        if resumes:
+            return True
+        actor = _actor(state, range(turn.last + 1, quote.first))
+        if actor and turn.named_speaker and not actor.agreement & turn.named_speaker.agreement:
+            return False
+        paragraph = document.paragraphs[document.paragraph_of[turn.first]]
+        return by_paragraphs or (turn.first == paragraph.start and between[-1] != "–")
+    if turn.inquit is None or turn.inquit.verb < turn.last:
+        return False
+    if before.speaker in (None, turn.named_speaker):
+        return True
+    # *„Geh“, sagte er, als sie schwieg, „es ist spät.“*
+    takes_over = before.verb != turn.inquit.verb and _says(state, before)
+    return not takes_over and {".", ":"}.isdisjoint(between)
 
 
 def _is_left_open(document: Document, turn: Attribution) -> bool:
@@ -222,48 +343,136 @@ def _is_left_open(document: Document, turn: Attribution) -> bool:
 
 
 class _Conversation:
-    """Infers the speakers and addressees that no inquit names, as people take turns."""
+    """Infers the speakers and addressees that no inquit names, as people take turns.
 
-    def __init__(self, state: State, turns: list[Attribution]) -> None:
-        self._state, self._turns = state, turns
-        self._narrated = [
-            profile
-            for profile in state.profiles
-            if profile.quote is None and profile.pronoun != REFLEXIVE and profile.role != POSSESSOR
-        ]
-        self._places = [profile.head for profile in self._narrated]
+    The turns are those of one level: the narrator's, or those that one speech quotes.
+    """
+
+    def __init__(self, state: State, turns: list[Attribution], narrated: list[Profile]) -> None:
+        self._state, self._turns, self._narrated = state, turns, narrated
+        self._document = state.document
 
     def infer(self) -> None:
-        voices = [self._state.speeches[turn.quotes[0]].voice for turn in self._turns]
-        bearers: dict[str | None, Profile] = {}
-        for turn, voice in zip(self._turns, voices, strict=True):
-            turn.speaker = turn.named_speaker or bearers.get(voice)
-            if voice and turn.speaker:
-                bearers[voice] = turn.speaker
         for number, turn in enumerate(self._turns):
-            turn.speaker = turn.speaker or self._speaker(number)
-            if not (turn.inquit and turn.inquit.is_thought):
-                turn.addressee = turn.named_addressee or self._addressee(number)
+            if not turn.speaker and (actor := self._actor_beside(number)):
+                turn.speaker, turn.reason = actor, ACTS
+        anchors = [turn.speaker for turn in self._turns]
+        for number, turn in enumerate(self._turns):
+            if in_play := self._state.speeches[turn.quotes[0]].turn:
+                ich = speaker_mentions(in_play, self._state.mentions).ich
+                turn.speaker = turn.speaker or (self._state.profile_of[ich] if ich else None)
+            elif not turn.speaker:
+                turn.speaker = self._in_turn(number, anchors)
+                turn.reason = IN_TURN if turn.speaker else GUESSED
+                turn.speaker = turn.speaker or self._guess(number)
+            self._address(number)
+        # Only now are the speakers of the replies known.
+        for number in range(len(self._turns)):
+            self._address(number)
 
-    def _speaker(self, number: int) -> Profile | None:
-        turn, document = self._turns[number], self._state.document
-        if in_play := self._state.speeches[turn.quotes[0]].turn:
-            ich = speaker_mentions(in_play, self._state.mentions).ich
-            return self._state.profile_of[ich] if ich else None
-        previous, following = self._neighbour(number, -1), self._neighbour(number, 1)
+    def _address(self, number: int) -> None:
+        turn = self._turns[number]
+        if not (turn.inquit and turn.inquit.is_thought):
+            turn.addressee = turn.named_addressee or self._addressee(number)
+            replies = [(number, number - 1), (number + 1, number + 1)]
+            partners = [self._turns[other] for reply, other in replies if self._replies(reply)]
+            is_partner = any(
+                each.speaker is turn.addressee and each.reason != GUESSED for each in partners
+            )
+            in_turn = IN_TURN if is_partner else GUESSED
+            turn.addressee_reason = NAMED if turn.named_addressee else in_turn
+
+    def _actor_beside(self, number: int) -> Profile | None:
+        """Who acts in a speech's own paragraph, just before or after it, is the one who speaks."""
+        turn, document = self._turns[number], self._document
+        if self._state.speeches[turn.quotes[0]].turn:
+            return None
+        previous = self._neighbour(number, -1)
         paragraph = document.paragraphs[document.paragraph_of[turn.first]]
-        since = max(paragraph.start, previous.last if previous else 0)
-        # Who acts just before a speech in the same paragraph is the one who speaks.
-        for profile in self._onlookers(turn):
-            if profile.head >= since and profile.role == SUBJECT:
-                if not (previous and self._state.together(profile, previous.speaker)):
-                    return profile
-        candidates = [previous.addressee if previous else None]
-        candidates += [following.named_addressee if following else None]
+        shares_paragraph = previous is not None and previous.last >= paragraph.start
+        start = previous.last + 1 if previous and shares_paragraph else paragraph.start
+        actor = self._narrated_actor(range(start, turn.first), -1)
+        if actor and not (
+            shares_paragraph and previous and self._state.together(actor, previous.speaker)
+        ):
+            return actor
+        if turn.first == paragraph.start:
+            speeches, own = self._state.speeches, turn.quotes[0]
+            end = speeches[own].quote.last
+            later = (speeches[at].quote.first for at in range(own, len(speeches)))
+            stop = next((first for first in later if first > end), paragraph.stop)
+            actor = self._narrated_actor(range(end + 1, min(stop, paragraph.stop)), 0)
+            if actor and not (
+                previous and self._replies(number) and self._state.together(actor, previous.speaker)
+            ):
+                return actor
+        return None
+
+    def _narrated_actor(self, tokens: range, place: int) -> Profile | None:
+        """The first (0) or last (-1) one of these tokens."""
+        tokens = tokens[-_LONGEST_PAUSE:] if place else tokens[:_LONGEST_PAUSE]
+        actors = _actors(self._state, tokens)
+        return actors[place] if actors else None
+
+    def _replies(self, number: int) -> bool:
+        """Whether a turn follows another with no paragraph of narration between them."""
+        if not 0 < number < len(self._turns):
+            return False
+        previous, turn = self._turns[number - 1 : number + 1]
+        paragraph_of = self._document.paragraph_of
+        is_near = turn.first - previous.last <= _LONGEST_PAUSE
+        return is_near and paragraph_of[turn.first] - paragraph_of[previous.last] <= 1
+
+    def _in_turn(self, number: int, anchors: list[Profile | None]) -> Profile | None:
+        """In a run of replies, every other turn is one speaker's, whether named before or after."""
+        turn = self._turns[number]
+        run = {number}
+        for step in (-1, 1):
+            at = number
+            while abs(at - number) < _LONGEST_RUN and self._replies(max(at, at + step)):
+                at += step
+                run.add(at)
+        others = [anchors[at] for at in (number - 1, number + 1) if at in run]
+        others += turn.vocatives
+        candidates: list[Profile | None] = []
+        if number - 1 in run:
+            previous = self._turns[number - 1]
+            others.append(previous.speaker if previous.reason != GUESSED else None)
+            candidates += [previous.named_addressee]
+            candidates += [each for each in previous.vocatives if each.names]
+        for at in sorted(run, key=lambda at: (abs(at - number), at)):
+            if (at - number) % 2 == 0:
+                candidates.append(anchors[at])
+            elif at != number - 1:
+                candidates.append(self._turns[at].named_addressee)
+        return self._first_apart(self._fitting(candidates, turn.first_person[:1]), others)
+
+    def _guess(self, number: int) -> Profile | None:
+        turn = self._turns[number]
+        previous, following = self._neighbour(number, -1), self._neighbour(number, 1)
+        others: list[Profile | None] = [*turn.vocatives]
+        candidates: list[Profile | None] = []
+        if self._replies(number + 1) and following and following.speaker:
+            others.append(following.speaker)
+        if not self._replies(number):
+            since = previous.last + 1 if previous else 0
+            candidates.append(self._narrated_actor(range(since, turn.first), -1))
+        elif previous:
+            others.append(previous.speaker)
+        candidates += [previous.addressee if previous else None]
+        candidates += self._earlier_speakers(number)
         candidates += [profile for profile in self._onlookers(turn) if profile.role == SUBJECT]
-        others = [previous.speaker if previous else None, *turn.vocatives]
         fitting = self._fitting(candidates, turn.first_person[:1])
         return self._first_apart([*fitting, *turn.first_person[:1]], others)
+
+    def _earlier_speakers(self, number: int) -> list[Profile | None]:
+        """Those who have spoken in this scene, the latest first."""
+        speakers = []
+        for at in range(number - 1, max(-1, number - 1 - _LONGEST_RUN), -1):
+            if self._turns[at + 1].first - self._turns[at].last > _LONGEST_BREAK:
+                break
+            speakers.append(self._turns[at].speaker)
+        return speakers
 
     def _fitting(self, candidates: list[Profile | None], forms: list[Profile]) -> list[Profile]:
         """Those who can be called so: a group is not *du*, nor a man *liebe Frau*."""
@@ -272,8 +481,17 @@ class _Conversation:
     def _addressee(self, number: int) -> Profile | None:
         turn = self._turns[number]
         previous, following = self._neighbour(number, -1), self._neighbour(number, 1)
-        candidates = [other.speaker for other in (previous, following) if other]
-        candidates += [previous.addressee if previous else None, *self._onlookers(turn)]
+        neighbours = (
+            (previous, following)
+            if self._replies(number) or not self._replies(number + 1)
+            else (following, previous)
+        )
+        candidates = [other.speaker for other in neighbours if other]
+        candidates += [
+            previous.addressee if previous else None,
+            *self._earlier_speakers(number),
+            *self._onlookers(turn),
+        ]
         fitting = self._fitting(candidates, [*turn.vocatives[:1], *turn.second_person[:1]])
         return self._first_apart([*fitting, *turn.vocatives], [turn.speaker])
 
@@ -284,7 +502,7 @@ class _Conversation:
         return self._turns[number + step] if later.first - earlier.last <= _LONGEST_PAUSE else None
 
     def _onlookers(self, turn: Attribution) -> Iterator[Profile]:
-        stop = bisect_left(self._places, turn.first)
+        stop = bisect_left(self._narrated, turn.first, key=lambda profile: profile.head)
         return reversed(self._narrated[max(0, stop - _ONLOOKERS) : stop])
 
     def _first_apart(

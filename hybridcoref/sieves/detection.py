@@ -7,7 +7,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.declension import PARTICLES, stem
 from hybridcoref.german.determiners import determiner_kind, is_contraction
-from hybridcoref.german.lexicon import REMOVED, Lexicon, word_keys
+from hybridcoref.german.lexicon import REMOVED, Lexicon, WordList, word_keys
 from hybridcoref.german.pronouns import (
     FEMININE,
     MASCULINE,
@@ -19,9 +19,9 @@ from hybridcoref.german.pronouns import (
 )
 from hybridcoref.mentions.boundaries import is_bound_pronoun
 from hybridcoref.mentions.profiling import is_name, opens_relative_clause, relative_head
-from hybridcoref.parsing.clauses import NOMINAL, predicate_above, subject_of
+from hybridcoref.parsing.clauses import NOMINAL, is_speech_verb, predicate_above, subject_of
 from hybridcoref.sieves.rules import MentionPolicy, RuleSet
-from hybridcoref.speech.quotes import find_speech, is_speech_verb, subject_after_object
+from hybridcoref.speech.quotes import find_speech, subject_after_object
 from hybridcoref.text.marks import CLOSING, OPENING
 
 # Tokens from a noun to an *ihn*, and from a neuter character to an *es*, that may take it up.
@@ -29,6 +29,16 @@ _THING_REACH, _NEUTER_REACH = 25, 40
 
 _PLACE_PREPOSITIONS = ("in", "im", "nach", "aus", "ins", "am")
 _LEAST_ACTS = 3
+
+_FALSE_NAMES = {
+    "cries": "a cry",
+    "places": "the name of a place",
+    "firms": "a firm",
+    "firm-nouns": "a firm",
+    "parties": "a party",
+    "institutions": "an institution",
+}
+_LONGEST_FIRM = 5  # tokens
 
 _BEFORE_THE_HEAD = ("det", "amod", "nummod", "nmod", "compound", "flat")
 _AFTER_THE_HEAD = ("flat", "nmod", "appos")
@@ -133,6 +143,67 @@ class MentionFinder:
         )
 
 
+class FalseNames:
+    """Firms, parties, places and cries, which taggers and networks take for someone's name.
+
+    With `things`, as in the phrase scheme, only a cry is no mention.
+    """
+
+    def __init__(self, document: Document, lexicon: Lexicon, things: bool = False) -> None:
+        self._document, self._lexicon = document, lexicon
+        self._norms = [token.norm for token in document.tokens]
+        self._things = things
+        names = ["cries"] if things else _FALSE_NAMES
+        self._kind_of = {word: _FALSE_NAMES[name] for name in names for word in lexicon[name].words}
+        self._legal_forms = set(lexicon["legal-forms"].entries)
+        self.people = {stem(norm) for at, norm in enumerate(self._norms) if self._is_person(at)}
+
+    def objection(self, first: int, last: int) -> str | None:
+        """Why these tokens are no character's name; None if they may be one."""
+        document, norm = self._document, self._norms[last]
+        if not norm[0].isupper() and norm not in self._legal_forms:
+            return None
+        if self._lexicon.fact(self._lexicon.stated_keys(document, last), "mention"):
+            return None
+        if not self._things and self._is_in_firm(first, last):
+            return "it is part of a firm's name"
+        if first < last or stem(norm) in self.people:
+            return None
+        kind = self._kind_of.get(norm) or self._kind_of.get(norm.removesuffix("s"))
+        has_article = first > 0 and determiner_kind(self._norms[first - 1]) is not None
+        # *Die Polen* are people.
+        if kind == _FALSE_NAMES["places"] and has_article and norm.endswith("n"):
+            return None
+        return f"it is {kind}" if kind else None
+
+    def _is_person(self, at: int) -> bool:
+        """*Herr Holland* and *Werner Siemens* are people, as is a *Paris* who speaks."""
+        document, norm = self._document, self._norms[at]
+        if not at or norm not in self._kind_of:
+            return False
+        before = self._norms[at - 1]
+        if before in self._lexicon["titles"].words or self._lexicon.is_first_name(before):
+            return True
+        follows_speech = CLOSING in self._norms[max(0, at - 3) : at - 1]
+        return follows_speech and is_speech_verb(document, at - 1, self._lexicon)
+
+    def _is_in_firm(self, first: int, last: int) -> bool:
+        """*Müller & Söhne GmbH* and *die Firma Müller*."""
+        if (
+            first
+            and self._norms[first - 1] == "Firma"
+            and self._document.parse[last].upos == "PROPN"
+        ):
+            return True
+        for at in range(last, min(last + _LONGEST_FIRM, len(self._norms))):
+            norm = self._norms[at]
+            if norm in self._legal_forms:
+                return True
+            if not (norm[0].isupper() or norm == "&") or pronoun_of(norm):
+                break
+        return False
+
+
 class CharacterNouns:
     """The nominal mentions of the character scheme: head words, and names with their titles."""
 
@@ -140,6 +211,7 @@ class CharacterNouns:
         self._document, self._lexicon = document, lexicon
         self._norms = [token.norm for token in document.tokens]
         self._agents = self._speaking_or_acting()
+        self._false_names = FalseNames(document, lexicon)
         self._places = self._place_names()
 
     def mentions(self) -> list[Mention]:
@@ -159,6 +231,8 @@ class CharacterNouns:
         listed = [key for at in (index, last) for key in lexicon.stated_keys(self._document, at)]
         if stated := lexicon.fact(listed, "mention"):
             return None if stated == "true" else REMOVED
+        if objection := self._false_names.objection(index, last):
+            return objection
         if self._is_personal_name(index) or last > index:
             return None
         if word.upos == "PROPN" and keys[0] in self._places:
@@ -167,7 +241,9 @@ class CharacterNouns:
             if lexicon["characters"].compound_head(keys) or keys[0] in self._agents:
                 return None
             return "it is not in the list characters, and neither speaks nor acts often"
-        if self._stands_in(index) or (norm.lower() == "einer" and word.relation == "nsubj"):
+        if _stands_in(self._document, index, lexicon["stand-ins"]):
+            return None
+        if norm.lower() == "einer" and word.relation == "nsubj":
             return None
         return f"it is tagged {word.upos}, not as a noun, name or pronoun"
 
@@ -191,6 +267,9 @@ class CharacterNouns:
                 is_bare_noun = after_title and at == last + 1 and word.upos in NOMINAL
                 is_title_too = titles.has(word_keys(document, at))
                 goes_on = is_bare_noun and (attached or is_title_too or word.upos == "PROPN")
+                # *Peter Kranz* and *Lena Vogt* have a noun for a surname.
+                is_surname = word.relation == "flat" and word.head == last == at - 1
+                goes_on |= is_surname and not after_title
             if not goes_on:
                 break
             last = at
@@ -202,19 +281,6 @@ class CharacterNouns:
             is_name(self._document, index, self._lexicon)
             and len(norm) > 1
             and stem(norm) not in self._places
-        )
-
-    def _stands_in(self, index: int) -> bool:
-        """*Der älteste* and *die beiden*, with no noun after them."""
-        document = self._document
-        if not index or not self._lexicon["stand-ins"].has(word_keys(document, index)):
-            return False
-        following = document.parse[index + 1].upos if index + 1 < len(document.parse) else ""
-        return (
-            determiner_kind(self._norms[index - 1]) is not None
-            and self._norms[index - 1].lower() not in ("am", "zum", "im")
-            and self._norms[index].endswith(("e", "en", "er"))
-            and following not in (*NOMINAL, "ADJ", "NUM")
         )
 
     def _speaking_or_acting(self) -> set[str]:
@@ -244,7 +310,22 @@ class CharacterNouns:
                 key = stem(self._norms[index])
                 lead[key] += 2 * (self._norms[index - 1].lower() in _PLACE_PREPOSITIONS)
                 lead[key] += 5 * self._lexicon["places"].has([key]) - (word.relation == "nsubj")
-        return {key for key, votes in lead.items() if votes > 0} - self._agents
+        places = {key for key, votes in lead.items() if votes > 0}
+        return places - self._agents - self._false_names.people
+
+
+def _stands_in(document: Document, index: int, words: WordList) -> bool:
+    """*Der älteste*, *die beiden* and *die 31-jährige*, with no noun after them."""
+    if not index or not words.has_last_part(word_keys(document, index)):
+        return False
+    before, norm = (token.norm for token in document.tokens[index - 1 : index + 1])
+    following = document.parse[index + 1].upos if index + 1 < len(document.parse) else ""
+    return (
+        determiner_kind(before) is not None
+        and before.lower() not in ("am", "zum", "im")
+        and norm.endswith(("e", "en", "er"))
+        and following not in (*NOMINAL, "ADJ", "NUM")
+    )
 
 
 class NounPhrases:
@@ -252,6 +333,7 @@ class NounPhrases:
 
     def __init__(self, document: Document, lexicon: Lexicon, policy: MentionPolicy) -> None:
         self._document, self._lexicon, self._policy = document, lexicon, policy
+        self._false_names = FalseNames(document, lexicon, things=True)
         speeches = find_speech(document, lexicon)
         self._headings = [speech.label for speech in speeches if speech.turn and speech.label]
         self._in_heading = {index for heading in self._headings for index in heading}
@@ -272,6 +354,11 @@ class NounPhrases:
         document, word = self._document, self._document.parse[index]
         if stated := self._lexicon.fact(self._lexicon.stated_keys(document, index), "mention"):
             return None if stated == "true" else REMOVED
+        if objection := self._false_names.objection(index, index):
+            return objection
+        if word.upos == "ADJ" and word.relation != "amod":
+            if _stands_in(document, index, self._lexicon["contrasts"]):
+                return None
         if word.upos not in NOMINAL or pronoun_of(document.tokens[index].norm):
             return f"it is tagged {word.upos}, not as a noun, name or pronoun"
         joined = word.relation in ("flat", "compound", "appos") and word.head == index - 1

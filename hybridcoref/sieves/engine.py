@@ -3,20 +3,33 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
+from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.constraints import Demands
 from hybridcoref.core.document import Document
 from hybridcoref.core.files import is_bundled
 from hybridcoref.core.progress import RULES, in_stage
 from hybridcoref.core.resolution import Evidence, Mention, Quote, Resolution
 from hybridcoref.german.naming import named_entities
-from hybridcoref.mentions.profile import Constraints
-from hybridcoref.sieves.attribution import attribute_speech
-from hybridcoref.sieves.detection import MentionFinder
+from hybridcoref.mentions.profile import PRONOUN, Constraints
+from hybridcoref.mentions.profiling import is_double_name
+from hybridcoref.parsing.clauses import is_speech_verb
+from hybridcoref.sieves.attribution import (
+    ACTS,
+    GUESSED,
+    IN_TURN,
+    NAMED,
+    attribute_speech,
+    attributions_of,
+)
+from hybridcoref.sieves.detection import FalseNames, MentionFinder
 from hybridcoref.sieves.passes import Pass, Watcher
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.sieves.state import State
+from hybridcoref.speech.indirect import find_reports
+from hybridcoref.speech.quotes import find_speech
 
-_NAMED, _INFERRED = 0.9, 0.5  # how far a speaker or addressee is to be trusted
+# How far a speaker or addressee is to be trusted, by how it was found.
+_TRUST = {NAMED: 1.0, ACTS: 0.9, IN_TURN: 0.9, GUESSED: 0.4}
 
 Candidates = dict[Mention | None, float]
 
@@ -57,6 +70,8 @@ class Sieves:
 def resolution_of(state: State, keep_singletons: bool) -> Resolution:
     attribution_of = attribute_speech(state)
     speaking = {turn.speaker.mention for turn in attribution_of.values() if turn.speaker}
+    reported = (state.at(each.speaker) for each in find_reports(state.document, state.lexicon))
+    speaking |= {profile.mention for profile in reported if profile}
     entities = named_entities(
         group
         for group in state.groups()
@@ -71,8 +86,8 @@ def resolution_of(state: State, keep_singletons: bool) -> Resolution:
         speaker, addressee = (
             who.mention if who else None for who in (turn.speaker, turn.addressee)
         )
-        speakers[first] = {speaker: _NAMED if turn.named_speaker else _INFERRED}
-        addressees[first] = {addressee: _NAMED if turn.named_addressee else _INFERRED}
+        speakers[first] = {speaker: _TRUST[turn.reason]}
+        addressees[first] = {addressee: _TRUST[turn.addressee_reason]}
         ids = (id_of.get(who) if who else None for who in (speaker, addressee))
         quotes.append(Quote(first, speech.quote.last, *ids))
     antecedents: dict[Mention, Candidates] = defaultdict(dict)
@@ -92,8 +107,20 @@ def demands_of(rules: RuleSet) -> Demands:
 def mention_verdicts(
     sieves: Sieves, document: Document, by_rules: Collection[Mention], proposed: Collection[Mention]
 ) -> dict[Mention, bool]:
-    """The spans that must be mentions, or must not: by a user's `words`, or for a hard link."""
-    rules, verdicts = sieves.rules, {}
+    """The spans that must be mentions, or must not: as names, by `words`, or for a hard link."""
+    rules, things = sieves.rules, sieves.rules.mentions.scheme == PHRASES
+    false_names = FalseNames(document, rules.lexicon, things)
+    verdicts = {span: False for span in proposed if false_names.objection(span.first, span.last)}
+    if not things:
+        # The networks have hardly seen such names, and read each as a compound noun.
+        verdicts |= {
+            span: True
+            for span in by_rules
+            if any(is_double_name(document, at, rules.lexicon) for at in span.indices)
+        }
+    else:
+        # The phrase model learns no singletons, and would leave *sagte ein Sprecher* to no one.
+        verdicts |= dict.fromkeys(_speakers_among(sorted(by_rules), document, rules), True)
     for span in (*proposed, *by_rules) if rules.own_words else ():
         keys = rules.lexicon.stated_keys(document, span.head)
         own_keys = [key for key in keys if key in rules.own_words]
@@ -107,6 +134,22 @@ def mention_verdicts(
         if link.source in hard:
             verdicts[link.mention] = verdicts[link.antecedent] = True
     return verdicts
+
+
+def _speakers_among(mentions: list[Mention], document: Document, rules: RuleSet) -> list[Mention]:
+    """The nouns and names that a verb of saying names as speakers."""
+    reports = find_reports(document, rules.lexicon)
+    if not reports and all(speech.turn for speech in find_speech(document, rules.lexicon)):
+        return []
+    state = State(document, mentions, rules)
+    inquits = (turn.inquit for turn in attributions_of(state))
+    speakers = [
+        each.speaker
+        for each in inquits
+        if each and is_speech_verb(document, each.verb, rules.lexicon)
+    ]
+    speakers += [state.at(report.speaker) for report in reports]
+    return [each.mention for each in speakers if each and each.kind != PRONOUN]
 
 
 def broken_bans(

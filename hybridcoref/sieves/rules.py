@@ -72,7 +72,8 @@ class Words:
         return WordList(self.words)
 
     def have(self, keys: Sequence[str], lexicon: Lexicon) -> bool:
-        return self._own.has(keys) or any(lexicon[name].has(keys) for name in self.lists)
+        lists = (self._own, *(lexicon[name] for name in self.lists))
+        return any(each.has_last_part(keys) for each in lists)
 
     def __str__(self) -> str:
         return " or ".join([*self.words, *(f"{{list: {name}}}" for name in self.lists)])

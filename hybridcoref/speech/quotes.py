@@ -9,14 +9,16 @@ from hybridcoref.core.resolution import Quote
 from hybridcoref.german.determiners import is_endingless
 from hybridcoref.german.lexicon import Lexicon, word_keys
 from hybridcoref.german.pronouns import MASCULINE, pronoun_of, tagged_agreement
-from hybridcoref.parsing.clauses import NOMINAL, is_finite
+from hybridcoref.parsing.clauses import NOMINAL, is_finite, is_speech_verb
 from hybridcoref.speech.turns import Turn, find_turns, find_voices
+from hybridcoref.speech.unmarked import unmarked_speech
 from hybridcoref.text.marks import CLOSING, OPENING, quote_ends
 
 SENTENCE_ENDS = (".", "!", "?", "...", CLOSING, OPENING)
 _CLAUSE_ENDS = (*SENTENCE_ENDS, ",", ":", ";", "und")
 _REACH = 8  # tokens from a speech verb to its subject or addressee
-_LONGEST_TERM = 3  # tokens
+_LONGEST_TERM, _LONGEST_CITATION = 3, 8  # tokens
+_NAMING_VERBS = ("sein", "heißen", "nennen", "bedeuten")
 
 _DASHES = ("–", "-", "--")
 _LONGEST_FORMULA, _LONGEST_LETTER = 10, 40  # tokens of a greeting, paragraphs of a letter
@@ -89,26 +91,36 @@ def _is_term(document: Document, first: int, last: int) -> bool:
     )
 
 
+def _is_cited(document: Document, quote: Quote, lexicon: Lexicon) -> bool:
+    """A few words that are a part of the sentence around them: *er wollte sie „erziehen“*."""
+    tokens, inside = document.tokens, range(quote.first + 1, quote.last)
+    if len(inside) > _LONGEST_CITATION or not all(tokens[at].norm[0].isalnum() for at in inside):
+        return False
+    sentence = document.sentences[document.sentence_of[quote.first]]
+    before = range(max(sentence.start, quote.first - _REACH), quote.first)
+    after = range(quote.last + 1, min(quote.last + 3, len(tokens)))
+    if any(is_speech_verb(document, at, lexicon) for at in (*before, *after)):
+        return False
+    if before:
+        return tokens[before[-1]].norm.isalpha()
+    return bool(after) and document.parse[after.start].lemma in _NAMING_VERBS
+
+
 def _all_speech(document: Document, lexicon: Lexicon) -> list[Speech]:
     """Where two ways of marking meet, the surer one counts."""
     found = [Speech(quote) for quote in find_quotes(document)]
     taken = {at for speech in found for at in range(speech.quote.first, speech.quote.last + 1)}
-    for find in (_in_plays, _in_letters, _after_dashes, _beside_speech_verbs):
+    found = [speech for speech in found if not _is_cited(document, speech.quote, lexicon)]
+    for find in (_in_plays, _in_letters, _after_dashes):
         for speech in find(document, lexicon):
             first, last = speech.quote.first, speech.quote.last
             if first <= last and (speech.speaker or first not in taken):
                 found.append(speech)
                 taken.update(range(first, last + 1))
+    found += map(Speech, unmarked_speech(document, lexicon, taken))
     voices = {at: turn.speaker for turn in find_voices(document) for at in turn.tokens}
     found = [replace(speech, voice=voices.get(speech.quote.first)) for speech in found]
     return sorted(found, key=lambda speech: (speech.quote.first, -speech.quote.last))
-
-
-def is_speech_verb(document: Document, index: int, lexicon: Lexicon) -> bool:
-    keys = word_keys(document, index)
-    return document.parse[index].upos not in ("NOUN", "PROPN", "DET", "PRON") and (
-        lexicon["speech-verbs"].has(keys) or lexicon["thought-verbs"].has(keys)
-    )
 
 
 def words_after(document: Document, verb: int) -> range:
@@ -126,6 +138,14 @@ def subject_after_object(document: Document, verb: int, lexicon: Lexicon) -> int
     tokens, parse, words = document.tokens, document.parse, words_after(document, verb)
     if not words or tokens[words.start].norm not in ("sie", "es"):
         return None
+    # Whoever interrupts is named after the one who was speaking.
+    if tokens[verb].norm.startswith(("unterbrach", "unterbricht")):
+        named = next((at for at in words[1:5] if parse[at].upos in NOMINAL), words.start)
+        between = range(words.start + 1, named)
+        is_plain = all(parse[at].upos != "ADP" and tokens[at].norm != "den" for at in between)
+        is_listed = lexicon["characters"].compound_head(word_keys(document, named))
+        if is_plain and (is_listed or parse[named].upos == "PROPN" or named == words.start + 1):
+            return named
     for at in words:
         word = tokens[at].norm
         if word in ("als", "wie"):
@@ -192,44 +212,6 @@ def _after_dashes(document: Document, lexicon: Lexicon) -> Iterator[Speech]:
             yield Speech(Quote(first, paragraph[-1]))
 
 
-def _beside_speech_verbs(document: Document, lexicon: Lexicon) -> Iterator[Speech]:
-    """*Da sprach er: Ich komme.* and *Ich komme, sprach er.* The subjunctive is indirect speech."""
-    tokens = document.tokens
-    for sentence in document.sentences:
-        norms = [tokens[index].norm for index in sentence]
-        if OPENING in norms or CLOSING in norms:
-            continue
-        for verb in (index for index in sentence if is_speech_verb(document, index, lexicon)):
-            if ":" in norms[verb - sentence.start :]:
-                words = _after_colon(
-                    document, sentence.start + norms.index(":", verb - sentence.start)
-                )
-            elif verb > sentence.start + 1 and _begins_inquit(document, verb, lexicon):
-                words = range(sentence.start, _last_word_before(document, verb) + 1)
-            else:
-                continue
-            if words and tokens[words.start].norm.isalpha() and _sounds_direct(document, words):
-                yield Speech(Quote(words.start, words[-1]))
-                break
-
-
-def _after_colon(document: Document, colon: int) -> range:
-    """To the end of the sentence, and on through the paragraph while someone is addressed."""
-    if colon + 1 == len(document.tokens):
-        return range(0)
-    paragraph = document.paragraphs[document.paragraph_of[colon + 1]]
-    number = document.sentence_of[colon + 1]
-    while document.sentences[number].stop < paragraph.stop:
-        following = document.sentences[number + 1]
-        pronouns = [pronoun_of(document.tokens[index].norm) for index in following]
-        if not any(pronoun and pronoun.person == 2 for pronoun in pronouns) or any(
-            document.tokens[index].norm in (OPENING, ":") for index in following
-        ):
-            break
-        number += 1
-    return range(colon + 1, document.sentences[number].stop)
-
-
 def _begins_inquit(document: Document, verb: int, lexicon: Lexicon) -> bool:
     """*…, sagte er*: after punctuation, in lower case, and with its subject behind it."""
     tokens = document.tokens
@@ -246,18 +228,3 @@ def _last_word_before(document: Document, verb: int) -> int:
     while document.tokens[last].norm in (",", *_DASHES) and last > 0:
         last -= 1
     return last
-
-
-def _sounds_direct(document: Document, words: range) -> bool:
-    verbs = [document.parse[index] for index in words if is_finite(document, index)]
-    if verbs and verbs[0].feats.get("Mood") == "Sub":
-        return False
-    # *Als er kam, fragte sie* has a clause before the verb, not a speech.
-    if document.parse[words.start].upos == "SCONJ":
-        return False
-    pronouns = [pronoun_of(document.tokens[index].norm) for index in words]
-    return (
-        document.tokens[words.start - 1].norm == ":"
-        or document.tokens[words[-1]].norm in "!?"
-        or any(pronoun and pronoun.person < 3 for pronoun in pronouns)
-    )

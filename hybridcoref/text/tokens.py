@@ -9,7 +9,7 @@ from sys import intern
 
 from hybridcoref.core.document import Document, Token, ranges_between
 from hybridcoref.core.edits import Edited
-from hybridcoref.german.spelling import normalise_word, with_umlauts
+from hybridcoref.german.spelling import GENDER_ENDING, normalise_word, with_umlauts
 from hybridcoref.text.lines import blank_out, lines_of, paragraphs_in
 from hybridcoref.text.marks import CLOSING, normalise_marks
 
@@ -31,20 +31,27 @@ _ARTICLE = "(?:[Aa]m|[Vv]om|[Zz]u[mr]|[Ii]m|[Bb]eim|[Dd]e[rmns]|[Dd]as|[Dd]ie)"
 
 _NUMBER = rf"\d{{1,2}}\.(?= ?{MONTH})|^\d{{1,3}}\.(?= \w)"
 _AFTER_ARTICLE = rf"\b{_ARTICLE} (\d{{1,3}}\.)(?= \w)"
-WITH_STOP = re.compile(
-    rf"(?<![\w'])((?:{'|'.join(_LEADING + _TRAILING)}|[^\W\d_])\.(?!\.)|{_NUMBER})|{_AFTER_ARTICLE}"
-)
-"""One of its groups is an abbreviation, an initial or an ordinal number, with its full stop."""
+_SHORTENED = rf"(?:{'|'.join(_LEADING + _TRAILING)}|[^\W\d_])\.(?!\.)"
+_IN_A_NAME = r"[A-ZÄÖÜ]\.['’]?s\b(?!\.)|(?<=[a-zäöüß] )[IVX]{2,5}\.(?!\.)"
+WITH_STOP = re.compile(rf"(?<![\w'])({_IN_A_NAME}|{_SHORTENED}|{_NUMBER})|{_AFTER_ARTICLE}")
+"""One of its groups is an abbreviation, an initial or an ordinal number, with its full stop.
+
+An initial keeps its case ending too: *K.s Zimmer*.
+"""
 
 _LEADS_ON = frozenset(f"{word}." for word in _LEADING)
 _SENTENCE_OPENERS = frozenset(
     "Er Sie Es Ich Wir Du Ihr Man Der Die Das Den Dem Ein Eine Da Dann Doch Aber Und Als Nun So "
-    "Wie Was Wer Sein Seine Ihre Dieser Diese Am Im In „".split()
+    "Wie Was Wer Sein Seine Ihre Dieser Diese Dieses Am Im In An Auf Aus Bei Beim Mit Nach Seit "
+    "Vor Um Für Über Unter Während Wegen Trotz Laut Wenn Weil Obwohl Nachdem Denn Auch Nur Noch "
+    "Schon Erst Jetzt Hier Dort Heute Gestern Später Danach Darauf Dabei Damit Daher Deshalb "
+    "Zuvor Zudem Außerdem Allerdings Schließlich Niemand Jemand Einen Einem Seinen Ihren „".split()
 )
 
 _LETTERS = r"[\w\u0300-\u036f\u00ad]+"
 _JOINT = r"[-'’](?=\w)|[-¬][ \t]*[\r\n]\s*(?!und\b|oder\b)(?=[a-zäöüß])|(?<=\d)[.,](?=\d)"
-_TOKEN = re.compile(rf"{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*|\.{{2,}}|-{{2,}}|\S")
+_WORD = rf"{_LETTERS}(?:(?:{_JOINT}){_LETTERS}|{GENDER_ENDING.pattern})*"
+_TOKEN = re.compile(rf"{_WORD}|\.{{2,}}|-{{2,}}|\S")
 _STOPS = (".", "!", "?", "...")
 
 
@@ -93,13 +100,12 @@ def segment_by_rule(document: Document) -> Document:
 
 
 def _spans(paragraph: str, offset: int) -> list[tuple[int, int]]:
-    after_shortened = {found.end() for found in WITH_STOP.finditer(paragraph)}
+    shortened = (found.span(found.lastindex or 0) for found in WITH_STOP.finditer(paragraph))
+    within_shortened = {at for start, end in shortened for at in range(start + 1, end)}
     spans: list[tuple[int, int]] = []
     for found in _TOKEN.finditer(paragraph):
-        keeps_stop = found[0] == "." and found.end() in after_shortened
-        spans.append(
-            (spans.pop()[0] if keeps_stop else offset + found.start(), offset + found.end())
-        )
+        start = spans.pop()[0] if found.start() in within_shortened else offset + found.start()
+        spans.append((start, offset + found.end()))
     return spans
 
 

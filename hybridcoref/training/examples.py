@@ -146,7 +146,7 @@ def label_account(
                 counts[f"mentions {flaw}: they are linked, but never found"] += 1
         marked = {quote.first for quote in find_quotes(labels.document)}
         counts["speaker labels stand at no opening quotation mark, and are left out"] += sum(
-            quote.first not in marked for quote in labels.quotes
+            quote.first not in marked for quote in labels.direct_quotes
         )
     return [f"{count:,} {what}" for what, count in counts.items() if count]
 

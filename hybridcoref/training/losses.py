@@ -45,7 +45,7 @@ class Targets:
         no_addressee = _NO_ONE if example.has_addressees else _UNLABELLED
         labelled = {
             quote.first: [quote.speaker or _NO_ONE, quote.addressee or no_addressee]
-            for quote in labels.quotes
+            for quote in labels.direct_quotes
         }
         roles = [labelled.get(quote.first, [_UNLABELLED] * 2) for quote in outline.quotes]
         return cls(

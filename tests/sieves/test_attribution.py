@@ -24,6 +24,21 @@ from hybridcoref.sieves.engine import Sieves
         ("Die Magd sprach. Da fragte sie ihr alter Vater: „Wer kommt?“", ["Vater>Magd"]),
         ("Die Magd kam. „Es ist spät“, antwortete sie der Mutter.", ["Magd>Mutter"]),
         ("Die Magd kam zum Wirt. „Es ist spät“, sagte sie wie ein Richter.", ["Magd>Wirt"]),
+        ("Die Magd sprach. „Genug“, unterbrach sie die Wirtin.", ["Wirtin>Magd"]),
+        ("Die Magd nahm das Brot, das der Bauer ihr reichte: „Danke.“", ["Magd>Bauer"]),
+        (
+            "Die Magd kam. „Geh“, sagte der Bauer, als die Magd schwieg, „es ist spät.“",
+            ["Bauer>Magd"] * 2,
+        ),
+        (
+            "Der Wirt schlief.\n\n„Wer kommt?“\n\n„Niemand.“\n\n„Gut“, sagte der Bauer."
+            "\n\n„Ja“, sagte die Magd.",
+            ["Bauer>Magd", "Magd>Bauer"] * 2,
+        ),
+        (
+            "„Geh“, sagte die Magd.\n\n„Nein.“ Der Bauer setzte sich.",
+            ["Magd>Bauer", "Bauer>Magd"],
+        ),
     ],
     ids=[
         "inquit",
@@ -35,6 +50,11 @@ from hybridcoref.sieves.engine import Sieves
         "before",
         "dative",
         "simile",
+        "interrupted by a woman",
+        "main clause",
+        "clause in the inquit",
+        "named later",
+        "acts after it",
     ],
 )
 def test_who_speaks_to_whom(parser, text, turns):

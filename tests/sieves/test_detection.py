@@ -79,3 +79,33 @@ def test_nor_a_number_or_an_adjective(write):
 
 def test_another_part_of_speech_may_be_listed_as_it_is_written(write):
     assert "sieben" in found_with(write, "{sieben: {mention: true}}", system="sieves")
+
+
+@pytest.mark.parametrize("system", ["sieves", "hybrid"])
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("Die Lindner GmbH zieht nach Kiel. Die Firma braucht Platz.", []),
+        ("Die CDU widersprach der SPD. Berlin schwieg, und Siemens zahlte.", []),
+        ("Herr Holland kam. Dann ging Holland wieder.", ["Herr Holland", "Holland"]),
+        ("»Heisa, Else, komm!« rief der Onkel.", ["Else", "Onkel"]),
+        ("Anne-Marie winkte, und Hans-Peter lachte.", ["Anne-Marie", "Hans-Peter"]),
+    ],
+    ids=["firm", "parties and places", "namesake of a place", "cry", "double names"],
+)
+def test_only_people_have_names(system, text, mentions):
+    result = Pipeline(system=system).resolve(text)
+    assert [mention.text for mention in result.mentions] == mentions
+
+
+def test_a_rule_file_can_make_a_character_of_a_place(parser, write):
+    rules = write("mine.yaml", "words: {Europa: {mention: true}}")
+    assert found(parser, "Da weinte Europa.", rules=rules) == ["Europa"]
+
+
+@pytest.mark.parametrize("domain", ["novel", "fairy-tale", "news", "drama"])
+def test_an_age_and_a_trade_take_up_a_name(domain):
+    text = "Julia Neumann lehnte ab. Dann ging die 54-Jährige. Die SPD-Politikerin war müde."
+    (entity,) = Pipeline(domain, system="sieves").resolve(text).entities
+    last_words = [mention.text.split()[-1] for mention in entity.mentions]
+    assert last_words == ["Neumann", "54-Jährige", "SPD-Politikerin"]

@@ -48,3 +48,36 @@ def test_headings_and_turns_stand_apart_and_skipped_passages_have_no_tokens():
     }
     document = segment_by_rule(Document("test", "Eins WIRT Wer [Notiz] klopft GAST Ich", **layout))
     assert shown(document, document.paragraphs) == ["Eins", "WIRT Wer klopft", "GAST Ich"]
+
+
+@pytest.mark.parametrize(
+    ("word", "norm"),
+    [
+        ("Kolleg*innen", "Kolleginnen"),
+        ("Lehrer:innen", "Lehrerinnen"),
+        ("Mitarbeiter_in", "Mitarbeiterin"),
+        ("Ärzt/-innen", "Ärztinnen"),
+        ("Schüler(innen)", "Schülerinnen"),
+        ("LehrerInnen", "Lehrerinnen"),
+        ("SPD-Wähler*innen-Treffen", "SPD-Wählerinnen-Treffen"),
+        ("jede*r", "jeder"),
+        ("K.s", "K.s"),
+    ],
+)
+def test_a_word_with_a_sign_inside_is_one_token(parser, word, norm):
+    document = Document("test", f"Sie kennt {word}, und zwar gut.")
+    for tokenised in (segment_by_rule(document), parser.tokenise(document)):
+        assert [(token.text, token.norm) for token in tokenised.tokens[2:4]] == [
+            (word, norm),
+            (",", ","),
+        ]
+
+
+def test_initials_and_regnal_numbers_keep_their_stop(parser):
+    document = Document("test", "Dann sah Wilhelm II. den Hof. Sie traf Josef K. Danach ging sie.")
+    for tokenised in (segment_by_rule(document), parser.tokenise(document)):
+        assert shown(tokenised, tokenised.sentences) == [
+            "Dann sah Wilhelm II. den Hof .",
+            "Sie traf Josef K.",
+            "Danach ging sie .",
+        ]

@@ -82,7 +82,7 @@ def _written(resolution: Resolution) -> str:
         cause = "have more than two parts, and CorefAnnotator shows only two"
         logger.warning("%s: %d mentions %s", name, count, cause)
     entities = {entity.id: entity for entity in resolution.entities}
-    for quote in resolution.quotes:
+    for quote in resolution.direct_quotes:
         _add_quote(file, document, quote, entities)
     _add_layout(file, document)
     if not document.makeshift:

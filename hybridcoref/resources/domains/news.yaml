@@ -24,3 +24,14 @@ rules:
     examples:
       - "Der Rat plant [eine Brücke]1. Bezahlen soll [die Brücke]1 das Land."
       - "Der Rat plant [eine Brücke]1. Das Land plant [eine Brücke]2."
+
+  - name: the-firm
+    description: die Firma or der Konzern is the firm that was named last
+    before: same-thing
+    mention: {kind: noun, determiner: definite, number: singular, head: {list: firm-nouns}}
+    antecedent: {head: {list: [firms, legal-forms]}}
+    within: {sentences: 6}
+    confidence: 0.8
+    examples:
+      - "[Die Lindner GmbH]1 zieht nach Kiel. [Die Firma]1 braucht mehr Platz."
+      - "[Die Lindner GmbH]1 zieht nach Kiel. [Eine Firma]2 zieht nach Bonn."

@@ -191,6 +191,18 @@ rules:
       - "Ein [Arzt]1 ging in den Hof. Dort schlief der [Doktor]1 ein."
       - "Ein [Arzt]1 ging in den Hof. Dort schlief der [Pfarrer]2 ein."
 
+  - name: description
+    description: die 54-Jährige or der SPD-Politiker is someone who has just been named
+    mention: {kind: noun, determiner: definite, number: singular, head: {list: descriptions}}
+    antecedent: {kind: name, animate: true, not: {role: vocative}}
+    same: [gender]
+    within: {sentences: 4}
+    prefer: salient
+    confidence: 0.75
+    examples:
+      - "[Klara Lindner]1 lehnte den Plan ab. Die [54-Jährige]1 will verhandeln."
+      - "[Paul Lindner]1 lehnte den Plan ab. Die [SPD-Politikerin]2 will verhandeln."
+
   # The other pronouns
 
   - name: coordinated-group

@@ -45,6 +45,7 @@ lists:
   adjectival: >-
     Abgesandte Alte Älteste Andere Angeklagte Anwesende Beamte Bediente Beide Bekannte Deutsche Dicke
     Dritte Erwachsene Fremde Gefangene Geistliche Gelehrte Geliebte Gesandte Jüngste Kleine Kranke
+    Abgeordnete Angestellte Jährige Jugendliche Verdächtige Verletzte Vorsitzende
     Lebende Liebste Reisende Selige Sterbende Tote Unbekannte Unglückliche Verlobte Verstorbene
     Vertraute Verwandte Verwundete
   beings: >-
@@ -77,8 +78,19 @@ lists:
     Anwalt Autor Chef Experte Journalist Kritiker Kunde Manager Mitglied Partner Politiker Polizist
     Sprecher Unternehmer Vertreter Wähler
 
+  # What a report calls someone whom it has named: die 54-Jährige, der SPD-Politiker.
+  descriptions: >-
+    Jährige Abgeordnete Vorsitzende Autor Autorin Bürgermeister Bürgermeisterin
+    Experte Expertin Forscher Forscherin Geschäftsführer Geschäftsführerin Journalist
+    Journalistin Kanzlerin Manager Managerin Ministerin Musiker Musikerin Politiker Politikerin
+    Präsidentin Regisseur Regisseurin Schriftsteller Schriftstellerin Sportler Sportlerin
+    Trainer Trainerin Unternehmer Unternehmerin Wissenschaftler Wissenschaftlerin
+  occupations: >-
+    Anwalt Anwältin Ärztin Bürgerin Chef Chefin Kollegin Mitarbeiter Mitarbeiterin Polizist Polizistin
+    Sprecher Sprecherin Studentin
+
   # The nouns that are mentions.
-  characters: {list: [men, women, people, groups, adjectival, beings]}
+  characters: {list: [men, women, people, groups, adjectival, beings, descriptions, occupations]}
 
   # Words that are joined by a slash may stand for each other.
   synonyms: >-

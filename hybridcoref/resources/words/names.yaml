@@ -34,3 +34,19 @@ lists:
     Europa Frankfurt Frankreich Griechenland Hamburg Holland Indien Italien Jerusalem Köln Leipzig
     London München Neapel Österreich Paris Polen Prag Preußen Rhein Rom Russland Sachsen Schweden
     Schweiz Spanien Ungarn Venedig Wien
+    Afghanistan Australien Basel Belgien Bern Bonn Brasilien Bremen Brüssel China Dänemark Dortmund
+    Düsseldorf Erfurt Genf Graz Großbritannien Hannover Hessen Irak Iran Japan Kanada Karlsruhe Kiel
+    Kiew Lübeck Madrid Magdeburg Mainz Moskau Niederlande Niedersachsen Norwegen Nürnberg Peking
+    Portugal Potsdam Salzburg Stuttgart Syrien Thüringen Türkei Ukraine USA Warschau Weimar Zürich
+  # Firms, parties and institutions are no characters either.
+  legal-forms: AG Co. Corp. e.V. eG gGmbH GmbH Inc. KG KGaA Ltd Ltd. mbH OHG SE
+  firms: >-
+    Adidas Airbus Aldi Amazon Apple Audi BASF BMW Boeing Bosch Commerzbank Daimler Facebook Google IBM
+    Ikea Lidl Lufthansa Microsoft Nokia Opel Porsche SAP Siemens Sony Telekom Tesla Toyota Twitter
+    Volkswagen VW
+  firm-nouns: Betrieb Firma Konzern Unternehmen
+  parties: AfD CDU CSU FDP FPÖ Grünen KPD Linke Linken Linkspartei NPD NSDAP ÖVP SED SPD SPÖ SVP
+  institutions: >-
+    Behörde Bundesregierung Bundestag EU Gewerkschaft Ministerium NATO Nato Parlament Partei UNO
+    Verband
+  impersonal-names: {list: [places, legal-forms, firms, parties, institutions]}
