@@ -80,15 +80,24 @@ _add_neural_command(INCREMENTAL, [INCREMENTAL], "Add the incremental model to on
 @click.argument("corpora", nargs=-1, required=True, type=shared.PATH)
 @click.option("-o", "--output", required=True, type=shared.PATH, help="The JSON file to write.")
 @click.option("--dev", multiple=True, type=shared.PATH, help="A corpus to choose thresholds on.")
+@click.option(
+    "--book-only",
+    is_flag=True,
+    help="Fit only the stage over a whole book, and keep the rest of the model's merger.",
+)
 @shared.parts
 @shared.as_options
 def merger(
-    corpora: tuple[Path, ...], dev: tuple[Path, ...], output: Path, options: Options
+    corpora: tuple[Path, ...],
+    dev: tuple[Path, ...],
+    output: Path,
+    book_only: bool,
+    options: Options,
 ) -> None:
     """Fit the merger on those documents that the neural model has not seen."""
     from hybridcoref.training.merger_fitting import train_merger
 
-    train_merger(corpora, dev, output, options)
+    train_merger(corpora, dev, output, options, book_only)
 
 
 @click.command()

@@ -1,6 +1,6 @@
 """What forbids two entities to be one, and what a user demands. The merger may ask for both."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -18,6 +18,22 @@ class Traits(Protocol):
     @property
     def voice(self) -> Hashable | None:
         """For a lone *ich*: its speaker or its quote. The mentions of one voice are one entity."""
+
+    @property
+    def speakers(self) -> Collection[str]:
+        """The given speakers whose *ich* is among its mentions."""
+
+    @property
+    def bans(self) -> Collection[tuple[str, bool]]:
+        """A user's bans that one of its mentions fits, each with the side that it fits."""
+
+    @property
+    def disjoint(self) -> Collection[Any]:
+        """The profiles of the mentions that grammar keeps apart from it."""
+
+    @property
+    def firmly_disjoint(self) -> Collection[Any]:
+        """Those that a firm constraint keeps apart from it."""
 
     def forbids(self, other: Any) -> bool:
         """Whether a firm constraint parts the two entities, whatever speaks for joining them."""

@@ -27,8 +27,9 @@ from hybridcoref.ensemble.cues import (
     role_options,
     span_features,
 )
+from hybridcoref.ensemble.perceptron import Perceptron
 from hybridcoref.ensemble.ranker import Features, Weights, logit_of, probabilities
-from hybridcoref.ensemble.votes import Candidates, Cluster, Clusters, Votes
+from hybridcoref.ensemble.votes import Candidates, Cluster, Clusters, Draft, Votes
 from hybridcoref.german.naming import named_entities
 from hybridcoref.text.fingerprints import TrainingTexts
 
@@ -44,6 +45,8 @@ _ROLES_BY_RULES = {
     "addressee: second person": 2.0,
     "addressee: sieves addressee": 1.0,
 }
+# In a text of fewer mentions, such as a tale or a chapter, the stage over the book gains nothing.
+FEWEST_IN_A_BOOK = 1500
 
 Watcher = Callable[[Cluster, EntityOptions], None]
 
@@ -87,6 +90,8 @@ class Merger:
     calibration: Weights = field(default_factory=lambda: UNCALIBRATED)
     # None in a file of format version 2, which does not record it.
     fitted_to: FittedTo | None = None
+    # The ranker of the stage over a whole book. A merger that has seen no long text has none.
+    book: Perceptron | None = None
 
     @classmethod
     def load(cls, file: Path) -> Self:
@@ -96,11 +101,16 @@ class Merger:
                 raise ModelError(f"{file}: not a merger, or damaged: {name} is missing or wrong")
         record = stored.get("fitted_to")
         fitted_to = None if record is None else FittedTo.from_json(record, file)
-        return cls(**{name: stored[name] for name in defaults}, fitted_to=fitted_to)
+        try:
+            book = None if stored.get("book") is None else Perceptron.from_json(stored["book"])
+        except (KeyError, TypeError, ValueError) as error:
+            raise ModelError(f"{file}: damaged: book is wrong") from error
+        return cls(**{name: stored[name] for name in defaults}, fitted_to=fitted_to, book=book)
 
     def save(self, file: Path) -> None:
         content = {"format_version": FORMAT_VERSION} | self._parameters()
         content["fitted_to"] = self.fitted_to.as_json() if self.fitted_to else None
+        content["book"] = self.book.as_json() if self.book else None
         write_whole(file, json.dumps(content, indent=1) + "\n")
 
     def has_seen(self, document: Document) -> bool:
@@ -108,7 +118,7 @@ class Merger:
         return self.fitted_to is not None and document in self.fitted_to.texts
 
     def _parameters(self) -> dict[str, Any]:
-        names = (each.name for each in fields(self) if each.name != "fitted_to")
+        names = (each.name for each in fields(self) if each.name not in ("fitted_to", "book"))
         return {name: getattr(self, name) for name in names}
 
     def choose_mentions(
@@ -130,6 +140,13 @@ class Merger:
 
     def merge(self, votes: Votes) -> Resolution:
         clusters, antecedents, links = self.cluster(votes)
+        if self.book and votes.vectors is not None and len(votes.mentions) >= FEWEST_IN_A_BOOK:
+            from hybridcoref.ensemble.book_stage import recast  # SciPy is slow to import
+
+            links, antecedents = recast(votes, draft_of(votes, links, antecedents), self.book)
+            clusters = Clusters(votes)
+            for link in links:
+                clusters.join(clusters.of[link.antecedent], clusters.of[link.mention])
         entities = named_entities(cluster.mentions for cluster in clusters.all)
         id_of = {clusters.of[entity.mentions[0]]: entity.id for entity in entities}
         quotes = []
@@ -211,6 +228,17 @@ class Merger:
         weights = _ROLES_BY_RULES if saw_no_speaker else self.role_weights
         chances = probabilities(weights, list(options.values()))
         return list(options)[chances.index(max(chances))]
+
+
+def draft_of(votes: Votes, links: list[Link], antecedents: dict[Mention, Candidates]) -> Draft:
+    """What a user has asked for binds the stage over the book, and so does one speaker's *ich*."""
+    own_rules = {f"{SIEVES} ({name})" for name in votes.demands.weighed}
+    binding = [
+        link
+        for link in links
+        if link.source != SOURCE or not {ONE_VOICE, *own_rules}.isdisjoint(link.support)
+    ]
+    return Draft(links, binding, antecedents)
 
 
 def calibration_features(chance: float, kind: str) -> Features:

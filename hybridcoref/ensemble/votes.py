@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from hybridcoref.core.choices import C2F, INCREMENTAL, SIEVES
 from hybridcoref.core.constraints import BAN, CAST, Character, Demands, Traits
@@ -14,9 +15,13 @@ from hybridcoref.mentions.main_names import MainNames, Name
 from hybridcoref.mentions.profile import PERSONAL, POSSESSIVE, PRONOUN, Constraints, Profile
 
 Candidates = Mapping[Mention | None, float]
+# Such as a mention's character in a cast. Two values of one kind are never one entity.
+Mark = tuple[str, Hashable]
 _SIEVE_MATES, _NAMESAKES = 8, 12
 
 RIVALS = "rival-names"
+# The classes of mentions for which the merger has separate weights.
+KINDS = ("name", "noun", "bound", "we", "first", "second", "third")
 
 
 class Votes:
@@ -29,6 +34,7 @@ class Votes:
         constraints: The mentions' profiles, and the traits that keep them apart.
         demands: What a user's rules and cast demand.
         predicted: Whether the mentions were predicted rather than given, so that some are wrong.
+        vectors: The encoder's, [mentions, any width], in text order.
     """
 
     def __init__(
@@ -38,12 +44,14 @@ class Votes:
         constraints: Constraints,
         demands: Demands | None = None,
         predicted: bool = False,
+        vectors: Any = None,
     ) -> None:
         self.c2f, self.sieves, self.constraints = networks[C2F], sieves, constraints
         self.incremental = networks.get(INCREMENTAL, self.c2f)
         self.parts = {**networks, SIEVES: sieves}
         self.demands, self.predicted = demands or Demands(), predicted
         self.document, self.mentions = sieves.document, sieves.mentions
+        self.vectors = vectors
         self.profile_of = constraints.profile_of
         self.main_names = MainNames(self.profile_of.values())
         self.kind = {mention: _kind(profile) for mention, profile in self.profile_of.items()}
@@ -99,6 +107,23 @@ class Votes:
         place = self._place[mention]
         return self.sieves.entity_of[mention].mentions[max(0, place - _SIEVE_MATES) : place]
 
+    def marks(self, mention: Mention) -> set[Mark]:
+        """What the user or the input says of it."""
+        traits, character = self.constraints.lone_traits(mention), self.demands.cast.get(mention)
+        marks: set[Mark] = {(BAN + name, side) for name, side in traits.bans}
+        marks |= {("speaker", speaker) for speaker in traits.speakers}
+        return marks | {(CAST, character)} if character else marks
+
+    def roles(self, quote: Quote) -> list[Mention | None]:
+        """Speaker and addressee: the quote's own *ich* and *du*, or else a part's likeliest."""
+        sides = []
+        for voice, role in (("first", "speakers"), ("second", "addressees")):
+            parts = self.c2f.evidence, self.sieves.evidence
+            told = (getattr(evidence, role).get(quote.first) for evidence in parts)
+            likeliest = [max(chances, key=chances.get) for chances in told if chances]
+            sides.append(next(iter([*self.voices[quote.first, voice], *likeliest]), None))
+        return sides
+
     def _speaker_and_addressee(self, quote: Quote) -> list[Mention | None]:
         """Speaker and addressee: the quote's own *ich* and *du*, or those that c2f is sure of."""
         evidence = self.c2f.evidence
@@ -111,7 +136,6 @@ class Votes:
 
 
 def _kind(profile: Profile) -> str:
-    """The classes of mentions for which the merger has separate weights."""
     if profile.kind != PRONOUN:
         return profile.kind
     if profile.pronoun not in (PERSONAL, POSSESSIVE):
@@ -119,6 +143,15 @@ def _kind(profile: Profile) -> str:
     if profile.person == 1:
         return "we" if profile.agreement == {PLURAL} else "first"
     return "second" if profile.person == 2 else "third"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The merger's answer. The `binding` links are those that no chain may be cut at."""
+
+    links: Sequence[Link]
+    binding: Sequence[Link]
+    antecedents: Mapping[Mention, Candidates]
 
 
 @dataclass(eq=False, slots=True)

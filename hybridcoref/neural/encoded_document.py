@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
@@ -88,6 +88,10 @@ class EncodedDocument:
 
     def spans_above(self, threshold: float) -> list[Mention]:
         return best_spans(self.proposals, threshold, nested=self._config.scheme == PHRASES)
+
+    def vectors_of(self, mentions: Sequence[Mention]) -> Any:
+        """The word vector of each mention's head, as a NumPy array [mentions, width]."""
+        return self._words[[mention.head for mention in mentions]].half().cpu().numpy()
 
     def candidates(self, model: str) -> list[Mention]:
         """The spans that a model starts from. One that can discard some is offered more."""

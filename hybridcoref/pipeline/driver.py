@@ -308,7 +308,8 @@ class Analysis:
         profiles = constraints.profile_of.values()
         networks = self.encoded.link(mentions, self.parts.models.neural_models, predicted, profiles)
         demands = replace(demands_of(sieves.rules), cast=named or {})
-        return Votes(networks, by_rules, constraints, demands, predicted)
+        vectors = self.encoded.vectors_of(by_rules.mentions)
+        return Votes(networks, by_rules, constraints, demands, predicted, vectors)
 
     def own(self, mentions: Iterable[Mention]) -> list[Mention]:
         """The same spans as views on the parsed document."""

@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
+from hybridcoref.ensemble.book_stage import book_examples
 from hybridcoref.ensemble.fitting import fit_links, fit_spans
-from hybridcoref.ensemble.merger import FittedTo, Merger
+from hybridcoref.ensemble.merger import FittedTo, Merger, draft_of
+from hybridcoref.ensemble.perceptron import fit_perceptron
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.metrics.scores import score_pairs
@@ -25,19 +28,37 @@ logger = logging.getLogger(__name__)
 _MENTION_THRESHOLDS = {True: (0.5, 0.4, 0.6), False: (0.2, 0.3, 0.4)}
 _NEW_ENTITY_ODDS = (1.0, 0.6, 1.6)
 _LEAST_GAIN = 0.3
+_FEWEST_BOOKS, _BOOK_MENTIONS = 5, 2000
+# On a book that it has seen, the network's local links are too good to be true.
+_SEEN_WEIGHT = 0.5
 
 Case = tuple[Resolution, Analysis]
 
 
 def train_merger(
-    corpora: Sequence[Path], dev: Sequence[Path], output: Path, options: Options
+    corpora: Sequence[Path],
+    dev: Sequence[Path],
+    output: Path,
+    options: Options,
+    book_only: bool = False,
 ) -> None:
-    """Unless `options` name a domain, each corpus of characters gets the one that suits it."""
+    """Unless `options` name a domain, each corpus of characters gets the one that suits it.
+
+    With `book_only`, the merger of `options` gets a new stage over the book, and keeps the rest.
+    """
     labelled = [read_corpora([corpus], []) for corpus in corpora]
     dev_labelled = [read_corpora([corpus], []) for corpus in dev]
     documents = [labels for corpus in labelled for labels in corpus]
     driver = Driver(options)
     parts = driver.parts_for(documents, ", ".join(map(str, corpora)))[0]
+    books = _books(documents) if parts.models.bundle.config.scheme != PHRASES else []
+    if book_only:
+        if not books:
+            cause = f"{_FEWEST_BOOKS} documents of characters with {_BOOK_MENTIONS} mentions each"
+            raise HybridcorefError(f"{', '.join(map(str, corpora))}: --book-only needs {cause}")
+        _with_book_stage(parts.models.merger, books, driver, parts, []).save(output)
+        logger.info("Wrote %s", output)
+        return
     # On its own training texts the network is hardly ever wrong, and the merger would learn that.
     unseen = [
         [x for x in corpus if not parts.models.bundle.has_seen(x.document)] for corpus in labelled
@@ -52,15 +73,47 @@ def train_merger(
     if parts.domain == DEFAULT_DOMAIN and not (options.domain or options.rules):
         candidates.append(driver.parts_in("fairy-tale"))
     singletons = parts.sieves.rules.mentions.singletons
-    merger = fit_merger(_cases(driver, unseen, candidates), singletons)
+    cases = _cases(driver, unseen, candidates)
+    merger = fit_merger(cases, singletons)
     if dev:
         merger = tune_merger(merger, _cases(driver, dev_labelled, candidates), singletons)
     texts = TrainingTexts().including(labels.document for corpus in unseen for labels in corpus)
     fitted_to = FittedTo(
         parts.models.bundle.weights_sha256, parts.models.bundle.config.scheme, texts
     )
-    replace(merger, fitted_to=fitted_to).save(output)
+    merger = replace(merger, fitted_to=fitted_to)
+    if books:
+        merger = _with_book_stage(merger, books, driver, parts, cases)
+    merger.save(output)
     logger.info("Wrote %s", output)
+
+
+def _books(documents: Sequence[Resolution]) -> list[Resolution]:
+    """The documents that are long enough to teach the stage over a book, if there are enough."""
+    books = [labels for labels in documents if len(labels.mentions) >= _BOOK_MENTIONS]
+    return books if len(books) >= _FEWEST_BOOKS else []
+
+
+def _with_book_stage(
+    merger: Merger, books: Sequence[Resolution], driver: Driver, parts: Parts, cases: Sequence[Case]
+) -> Merger:
+    """Books that the network has seen count too, since it splits their characters all the same.
+
+    Those among the `cases` have been encoded already.
+    """
+    analyses = {labels.document.text: analysis for labels, analysis in cases}
+    examples = []
+    for each in with_progress(driver.inputs(books, parts=parts), "Whole books"):
+        analysis = analyses.get(each.labels.document.text) or each.analyse()
+        votes = analysis.votes(analysis.chosen_mentions(merger), predicted=True)
+        _, antecedents, links = merger.cluster(votes)
+        weight = _SEEN_WEIGHT if parts.models.bundle.has_seen(each.labels.document) else 1.0
+        examples += book_examples(each.labels, votes, draft_of(votes, links, antecedents), weight)
+    fitted_to = merger.fitted_to
+    if fitted_to:
+        texts = fitted_to.texts.including(labels.document for labels in books)
+        fitted_to = replace(fitted_to, texts=texts)
+    return replace(merger, book=fit_perceptron(examples), fitted_to=fitted_to)
 
 
 def _cases(driver: Driver, corpora: list[list[Resolution]], candidates: list[Parts]) -> list[Case]:
