@@ -205,8 +205,10 @@ def _is_polite(document: Document, index: int) -> bool:
 
 
 def _is_second_person(document: Document, index: int) -> bool:
-    """*könnt ihr* and *Ihr seht*, whoever they were linked to."""
+    """*könnt ihr*, *Ihr seht* and *Sie haben*, whoever they were linked to."""
     word = document.tokens[index].norm
+    if word == "Sie":
+        return _number_of_its_verb(document, index) == {PLURAL}
     before = document.tokens[index - 1].norm if index else ""
     after = "".join(token.norm for token in document.tokens[index + 1 : index + 2])
     if word == "Ihr" and after.endswith("t") and after.islower():

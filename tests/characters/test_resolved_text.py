@@ -291,3 +291,9 @@ def test_the_name_of_a_thing_keeps_its_adjective_and_goes_by_its_article(parser)
     resolved = render(moved_to(parser.parse(labels.document), labels), "resolved")
     assert "Die Lindner GmbH braucht" in resolved
     assert "glaubt der Berliner Polizei nicht" in resolved
+
+
+def test_a_speech_that_opens_with_sie_and_a_plural_verb_may_be_an_address(parser):
+    labels = labelled("Die [Lehrer]1 kamen . „ [Sie]1 haben Glück . “ [Sie]1 haben gelacht .")
+    labels = moved_to(parser.parse(labels.document), replace(labels, quotes=[Quote(4, 9)]))
+    assert render(labels, "resolved").endswith("„ Sie haben Glück . “ Die Lehrer haben gelacht .\n")
