@@ -77,15 +77,16 @@ def checks(alignment: Alignment, cast: Cast) -> Iterator[tuple[str, bool, str]]:
                 own = sum(labelled_as.get(use.mention) == entity.id for use in called.uses)
                 yield "aliases", 2 * own >= len(called.uses), f"{called.text} for {row.label}"
     for row in rows.values():
-        group = cast.get(most_like(row, labelled_as))
-        if group and group["gender"] == "group" and row.is_group:
-            members = [cast.get(most_like(each, labelled_as), {}) for each in row.members]
+        group = cast.get(most_like(row, labelled_as), {})
+        if row.is_group and " und " in group.get("name", ""):
             detail = f"{group['name']} are {[each.label for each in row.members]}"
-            if " und " in group["name"]:
-                yield "with members", bool(members), detail
-            if members:
-                names = (each.get("name", "") for each in members)
-                yield "members", all(is_called(group["name"], each) for each in names), detail
+            yield "with members", bool(row.members), detail
+            if row.members:
+                names = (
+                    cast.get(most_like(m, labelled_as), {}).get("name", "") for m in row.members
+                )
+                wanted_words = words_of(group["name"])
+                yield "members", all(words_of(name) & wanted_words for name in names), detail
 
 
 def most_like(row: Figure, labelled_as: dict[Mention, int]) -> int:
@@ -94,9 +95,13 @@ def most_like(row: Figure, labelled_as: dict[Mention, int]) -> int:
 
 def is_called(ours: str, name: str) -> bool:
     """They share a word, which must be more than a title if ours has more."""
-    found, wanted = ({*map(key_of, re.findall(r"[A-ZÄÖÜ]\w+", each))} for each in (ours, name))
+    found, wanted = words_of(ours), words_of(name)
     telling = {key for key in found if not bundled_lexicon()["titles"].has([key])}
     return not wanted.isdisjoint(telling or found)
+
+
+def words_of(name: str) -> set[str]:
+    return {*map(key_of, re.findall(r"[A-ZÄÖÜ]\w+", name))} - {"der", "die", "das"}
 
 
 if __name__ == "__main__":

@@ -98,9 +98,11 @@ def is_group(profiles: Sequence[Profile], phrases: Sequence[Phrase], lexicon: Le
     if 2 * sum(bool(noun and noun.is_collective) for noun in nouns) > len(nouns):
         return True
     agreements = _agreements(profiles, phrases)
-    # A noun shows its number more plainly than a pronoun, so the nouns settle a tie.
+    # The tagger takes a bare *Hagen* for a plural, so such a word only helps to settle a tie.
+    guessed = {p.mention for p, noun in zip(phrases, nouns, strict=True) if p.is_bare and not noun}
+    sure = [agreement for mention, agreement in agreements.items() if mention not in guessed]
     of_nouns = [agreements[phrase.mention] for phrase in phrases]
-    for voters in (list(agreements.values()), of_nouns):
+    for voters in (sure, of_nouns):
         if lead := sum((each == {PLURAL}) - (each <= SINGULAR) for each in voters):
             return lead > 0
     # *den Armen ... sie* has no other number that fits all.
@@ -125,6 +127,8 @@ def sex_of(
     # *Sein* and *ihm* are a man's, unless there is a neuter word for them to take up.
     is_neuter = any(_is_neuter(profile, agreements[profile.mention]) for profile in profiles)
     votes = dict.fromkeys((MASCULINE, FEMININE), 0.0)
+    bare = {phrase.mention for phrase in phrases if phrase.is_bare}
+    guesses: set[str] = set()
     for profile in profiles:
         agreement = agreements[profile.mention]
         sexes = agreement & {MASCULINE, FEMININE}
@@ -134,8 +138,13 @@ def sex_of(
             continue
         elif profile.pronoun in (PERSONAL, POSSESSIVE):
             votes[min(sexes)] += 1
+        elif profile.kind == NAME and profile.mention in bare:
+            guesses |= sexes
         elif PLURAL not in agreement:
             votes[min(sexes)] += _WEIGHT_OF_AN_ARTICLE
+    # A bare name's gender was guessed once for the text, perhaps from the *sein* of a child.
+    for sex in guesses - ({MASCULINE} if is_neuter else set()):
+        votes[sex] += _WEIGHT_OF_AN_ARTICLE
     for sex, other in ((MASCULINE, FEMININE), (FEMININE, MASCULINE)):
         if votes[sex] > _CLEAR_MAJORITY * votes[other]:
             return sex
@@ -301,6 +310,12 @@ class WordUsage:
             return False
         if len(uses) < _USES_OF_A_SURE_NAME:
             return is_named and bare > 0.5
+        # A dialect's *Ick* has its capital only at the start of a sentence.
+        firsts = (use.tokens[0] for use in uses)
+        if word.lower() in self._words and not any(
+            is_capital_midway(self._document, at) for at in firsts
+        ):
+            return False
         is_unknown = len(uses) > _FEW_USES and not (noun or self._lexicon.is_adjectival(word))
         return is_named or bare > (_LEAST_SHARE_OF_BARE_USES if is_unknown else 0.5)
 

@@ -173,6 +173,7 @@ def test_members_are_in_json_and_the_table():
         ("[Holm]1 sang . " * 30 + "[Karl Holm]1 ging .", "Holm"),
         ("[Anna]1 sang . " * 30 + "[Fräulein Anna]1 ging .", "Anna"),
         ("[Doktor Holm]1 kam . " * 3 + "Ja , [Herr Doktor Holm]1 .", "Doktor Holm"),
+        ("[Ick]1 kam , und [ick]1 ging . " * 3 + "[Frau Holm]1 ass . " * 2, "Frau Holm"),
         ("Der [Lehrer]1 kam . " * 3 + "Ja , [Herr Lehrer]1 . " * 2, "Lehrer"),
         ("Der [Jochem]1 kam . " * 6 + "[Jochem]1 ging . " * 2 + "Der [Mann]1 ass . " * 9, "Jochem"),
     ],
@@ -199,6 +200,8 @@ def test_aliases_are_a_characters_own_and_the_commonest_comes_first():
         ("[Gerda Winkler]1 betrat den Laden . [Sie]1 kaufte Brot .", "female"),
         ("[Anna Müller]1 betrat den Laden .", "female"),
         ("[Anna Müller]1 kam . [Er]1 ass , und [sie]1 trank , bis [er]1 ging .", "female"),
+        ("[Leni]1 hob [seinen]1 Hut . " * 20 + "Das [Mädchen]1 kam , und [es]1 ass .", "female"),
+        ("[Ravenhagen]1 kam . " * 3 + "Da lachte [er]1 .", "male"),
         ("[Jochen Kaminski]1 betrat den Laden . [Er]1 kaufte Brot .", "male"),
     ],
 )
