@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from hybridcoref.core.resolution import Resolution
+from hybridcoref.core.resolution import Quote, Resolution
 from hybridcoref.formats.text_file import read_text
 from hybridcoref.formats.token_files import DocumentAssembler
 from hybridcoref.io.loading import read_labelled
@@ -40,11 +40,16 @@ def labelled(corpus: Path, system: str, domain: str | None) -> None:
             for labelled_id, count in ids.items():
                 if 2 * count > len(entity.mentions):
                     mostly[entity.id] = labelled_id
-        found = {quote.first: mostly.get(quote.speaker) for quote in result.quotes}
+        found = {_start(labels, q): mostly.get(q.speaker) for q in result.direct_quotes}
         known = [quote for quote in labels.quotes if quote.speaker]
-        right += sum(found.get(quote.first) == quote.speaker for quote in known)
+        right += sum(found.get(_start(labels, quote)) == quote.speaker for quote in known)
         total += len(known)
     click.echo(f"right speaker: {100 * right / total:.1f}% of {total} quotes")
+
+
+def _start(labels: Resolution, quote: Quote) -> int:
+    """Our quotes include a dash that opens them, and DROC's do not."""
+    return quote.first + (labels.document.tokens[quote.first].norm in ("–", "-", "--"))
 
 
 @main.command()

@@ -1,6 +1,6 @@
 """The firm constraints: mentions that the hybrid never joins, and those that it always does.
 
-The vetoes `binding` and `other-name` lean on the tree, and part one right pair in twenty. These
+The vetoes lean on the tree, and part one right pair in twenty. These
 are their narrow cores, which ask for the word order too. Each must hold for 99% of its labelled
 pairs, as `benchmarks/constraints.py` measures them.
 """
@@ -125,6 +125,15 @@ def _forms_of_address(pair: Pair) -> bool:
     return len(forms) == 2 and None not in forms and is_sure
 
 
+def _old_and_new(pair: Pair) -> bool:
+    """*Die alte Schule* and *die neue Schule*, or *der erste Sohn* and *der zweite Sohn*."""
+    first, second, _ = pair
+    if not (first.contrasts and second.contrasts) or first.keys[0] != second.keys[0]:
+        return False
+    sets = ({entry for entry, _ in each.contrasts} for each in (first, second))
+    return first.contrasts.isdisjoint(second.contrasts) and bool(set.intersection(*sets))
+
+
 def _is_naming(name: Profile) -> bool:
     document = name.mention.document
     return any(document.parse[at].lemma in _NAMING for at in document.sentences[name.sentence])
@@ -138,6 +147,7 @@ FIRM: dict[str, tuple[str, Callable[[Pair], bool]]] = {
     "ich, du and er": ("binding", _ich_and_du),
     "two first names": ("other-name", _first_names),
     "Herr, Frau and Fräulein": ("other-name", _forms_of_address),
+    "the old and the new": ("contrast", _old_and_new),
 }
 
 
@@ -149,9 +159,9 @@ def firm_pairs(
     for place, first in enumerate(profiles, start=1):
         for second in profiles[place : place + _MOST_MENTIONS_BETWEEN]:
             distance = second.sentence - first.sentence
-            if distance > (_MOST_SENTENCES_BETWEEN if first.kind == NAME else 0):
+            if distance > (_MOST_SENTENCES_BETWEEN if first.kind == NAME or first.contrasts else 0):
                 break
-            if not distance or second.kind == NAME:
+            if not distance or second.kind == NAME or second.contrasts:
                 pair = Pair(first, second, lexicon)
                 if name := next((name for name, holds in active.items() if holds(pair)), None):
                     yield name, first, second

@@ -28,7 +28,8 @@ from hybridcoref.speech.quotes import find_speech, subject_after_object, words_a
 # These have the subjunctive, and report nothing.
 _NO_REPORT = re.compile(
     r"^(?:(?:und |gleichsam |wie |so )?als (?:ob|wenn)|damit|auf dass|sei es|Sei|Seien|Möge)\b"
-    r"|\b(?:[Ee]s sei denn|sei Dank|[Ee]s lebe|dem auch sei|Gott (?:gebe|behüte|bewahre))\b"
+    r"|\b(?:[Ee]s sei denn|sei Dank|[Ee]s lebe|dem auch sei|Gott (?:gebe|behüte|bewahre|möge))\b"
+    r"|^Man (?:denke|stelle|nehme|beachte|vergleiche)\b|^sei$"
 )
 _SOURCE_NOUNS = ("Angaben", "Ansicht", "Auffassung", "Aussage", "Einschätzung", "Meinung", "Worten")
 _LONGEST_LOOK_BACK = 4  # sentences

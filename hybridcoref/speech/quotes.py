@@ -20,7 +20,6 @@ _REACH = 8  # tokens from a speech verb to its subject or addressee
 _LONGEST_TERM, _LONGEST_CITATION = 3, 8  # tokens
 _NAMING_VERBS = ("sein", "heißen", "nennen", "bedeuten")
 
-_DASHES = ("–", "-", "--")
 _LONGEST_FORMULA, _LONGEST_LETTER = 10, 40  # tokens of a greeting, paragraphs of a letter
 
 
@@ -111,7 +110,7 @@ def _all_speech(document: Document, lexicon: Lexicon) -> list[Speech]:
     found = [Speech(quote) for quote in find_quotes(document)]
     taken = {at for speech in found for at in range(speech.quote.first, speech.quote.last + 1)}
     found = [speech for speech in found if not _is_cited(document, speech.quote, lexicon)]
-    for find in (_in_plays, _in_letters, _after_dashes):
+    for find in (_in_plays, _in_letters):
         for speech in find(document, lexicon):
             first, last = speech.quote.first, speech.quote.last
             if first <= last and (speech.speaker or first not in taken):
@@ -188,43 +187,3 @@ def _in_letters(document: Document, lexicon: Lexicon) -> Iterator[Speech]:
             greeting = None
         elif any(lexicon["greetings"].has(word_keys(document, at)) for at in paragraph[:2]):
             greeting = number
-
-
-def _after_dashes(document: Document, lexicon: Lexicon) -> Iterator[Speech]:
-    """*– Komm, sagte er. – Es ist spät.* One such paragraph alone is only a pause."""
-    tokens = document.tokens
-    led = [
-        paragraph
-        for paragraph in document.paragraphs
-        if len(paragraph) > 1
-        and tokens[paragraph.start].norm in _DASHES
-        and tokens[paragraph.start + 1].norm[0].isupper()
-    ]
-    for paragraph in led if len(led) > 1 else []:
-        first: int | None = paragraph.start
-        for index in paragraph[1:]:
-            if first is None:
-                first = index if tokens[index].norm in _DASHES else None
-            elif _begins_inquit(document, index, lexicon):
-                yield Speech(Quote(first, _last_word_before(document, index)))
-                first = None
-        if first is not None and first < paragraph[-1]:
-            yield Speech(Quote(first, paragraph[-1]))
-
-
-def _begins_inquit(document: Document, verb: int, lexicon: Lexicon) -> bool:
-    """*…, sagte er*: after punctuation, in lower case, and with its subject behind it."""
-    tokens = document.tokens
-    return (
-        tokens[verb - 1].norm in (",", "!", "?", *_DASHES)
-        and tokens[verb].norm[0].islower()
-        and is_speech_verb(document, verb, lexicon)
-        and any(verb < subject <= verb + 4 for subject in document.children(verb, "nsubj"))
-    )
-
-
-def _last_word_before(document: Document, verb: int) -> int:
-    last = verb - 1
-    while document.tokens[last].norm in (",", *_DASHES) and last > 0:
-        last -= 1
-    return last

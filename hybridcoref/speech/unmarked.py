@@ -6,7 +6,7 @@ tells in the past and the third person, while characters say *du*, ask, and use 
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
@@ -70,6 +70,7 @@ class _Finder:
             norm == "ich" and at not in taken and self._is_narrators_verb(at - 1)
             for at, norm in enumerate(self._norms[2:], start=2)
         )
+        self._dashed = self._led_by_dashes()
         verbs = [at for at in range(1, len(self._norms)) if self._begins_inquit(at)]
         self._inquits = set(verbs)
         self._tells_in_present = 2 * sum(is_past(document, at) for at in verbs) < len(verbs)
@@ -87,12 +88,36 @@ class _Finder:
         is_talking = False
         for stretch in stretches:
             has_lead = self._norms[stretch.start - 1] == ":" and self._announces(stretch.start - 1)
-            if not (has_lead or is_talking or any(map(self._is_anchor, stretch))):
+            has_dash = stretch.start in self._dashed
+            if not (has_lead or has_dash or is_talking or any(map(self._is_anchor, stretch))):
                 continue
             pieces = list(self._pieces(stretch))
-            spoken = self._spoken(pieces, has_lead, is_talking, is_custom)
+            spoken = self._spoken(pieces, has_lead, is_talking, is_custom or has_dash)
+            spoken |= self._after_dashes(pieces) if has_dash else set()
             yield from self._joined(pieces, spoken)
             is_talking = is_custom and bool(spoken) and len(pieces) - max(spoken) <= 3
+
+    def _led_by_dashes(self) -> set[int]:
+        """The dashes of *– Komm, sagte er.* One such paragraph alone is only a pause."""
+        starts = (each.start for each in self._document.paragraphs if len(each) > 1)
+        led = {at for at in starts if self._norms[at] in _DASHES}
+        led = {at for at in led if self._norms[at + 1][0].isupper()}
+        return led if len(led) > 1 else set()
+
+    def _after_dashes(self, pieces: Sequence[_Piece]) -> set[int]:
+        """From each dash to the inquit. Narration may end what began as plain speech."""
+        spoken: set[int] = set()
+        for is_inquit, group in groupby(range(len(pieces)), lambda at: pieces[at].tone == INQUIT):
+            run = list(dropwhile(lambda at: not self._has_dash(pieces[at]), group))
+            if run and not is_inquit:
+                ends_paragraph = run[-1] + 1 == len(pieces) and pieces[run[0]].tone == SPOKEN
+                while ends_paragraph and pieces[run[-1]].tone == NARRATED:
+                    run.pop()
+                spoken.update(run)
+        return spoken
+
+    def _has_dash(self, piece: _Piece) -> bool:
+        return self._norms[piece.tokens.start] in _DASHES
 
     def _is_custom(self) -> bool:
         """Whether this text does without marks as a rule."""
@@ -128,7 +153,8 @@ class _Finder:
             document.parse[at].relation == "nsubj" or document.parse[at].upos == "PROPN"
             for at in clause[:7]
         )
-        return says and has_subject and self._sounds_direct(last, verb)
+        has_dash = document.paragraphs[document.paragraph_of[verb]].start in self._dashed
+        return says and has_subject and (has_dash or self._sounds_direct(last, verb))
 
     def _sounds_direct(self, last: int, verb: int) -> bool:
         """Whether the sentence up to `last` may be what the `verb` after it quotes."""
@@ -146,9 +172,8 @@ class _Finder:
             return bool(clauses)
         # *Sich umwendend, sagte er: „…“* has its speech behind it.
         rest = range(verb, document.sentences[document.sentence_of[verb]].stop)
-        leads_on = any(
-            norms[at] in (":", OPENING) or mood_of(document, at) == FIRST_SUBJUNCTIVE for at in rest
-        )
+        mood = next(filter(None, (mood_of(document, at) for at in rest[1:])), None)
+        leads_on = mood == FIRST_SUBJUNCTIVE or any(norms[at] in (":", OPENING) for at in rest)
         if leads_on and not is_personal:
             return False
         # A verb that comes first is an imperative, whatever its form.
@@ -288,7 +313,8 @@ class _Finder:
             for start, stop in pairwise(edges):
                 words = [at for at in range(start, stop) if self._norms[at][0].isalnum()]
                 if words:
-                    yield Quote(words[0], self._last_word_before(stop))
+                    first = start if start in self._dashed else words[0]
+                    yield Quote(first, self._last_word_before(stop))
 
     def _last_word_before(self, stop: int) -> int:
         last = stop - 1

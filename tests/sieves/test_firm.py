@@ -18,6 +18,7 @@ TWO = [
     ("ich, du and er", "Morgen besuche [ich]1 [dich]2 ."),
     ("two first names", "[Anna]1 schlief . [Berta]2 wachte ."),
     ("Herr, Frau and Fräulein", "[Frau Holm]1 schlief . [Fräulein Holm]2 wachte ."),
+    ("the old and the new", "Der alte [Pfarrer]1 starb . Der neue [Pfarrer]2 kam ."),
 ]
 
 
@@ -31,13 +32,14 @@ def constraints(parts, marked, disabled=()):
 @pytest.mark.parametrize(("name", "marked"), TWO)
 def test_grammar_parts_them(parts, name, marked):
     assert constraints(parts, marked) == [name]
-    assert constraints(parts, marked, ("binding", "other-name")) == []
+    assert constraints(parts, marked, ("binding", "other-name", "contrast")) == []
 
 
 @pytest.mark.parametrize(
     "marked",
     [
         "[Er]1 wusch [sich]1 .",
+        "Der alte [Pfarrer]1 kam . Der arme [Pfarrer]1 fror .",
         "[Er]1 war der [König]1 .",
         "[Er]1 ging den [ihm]1 bekannten Weg .",
         "Da kam [Seine]1 [Majestät]1 .",

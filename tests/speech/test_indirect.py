@@ -54,6 +54,7 @@ def test_indirect_speech_has_a_speaker(sieves, text, expected):
     "text",
     [
         "Er sah aus, als sei er krank.",
+        "Anna kam. Man denke sich ihre Freude.",
         "Gott sei Dank kam Anna.",
         "Anna hätte gern geweint. Wenn er käme, wäre sie froh.",
         "Ich habe Hunger und gehe heim.",

@@ -30,6 +30,10 @@ def speeches(parser):
             ["Wo bist du?", "Ich bin im Hof."],
         ),
         ("Ich gehe, sagte er. – Bleib doch! rief sie.", ["Ich gehe", "Bleib doch!"]),
+        (
+            "– Er kam gestern, sagte Karl, und ich sah ihn.\n\n– Wo ist er? Anna stand auf.",
+            ["– Er kam gestern", "und ich sah ihn.", "– Wo ist er?"],
+        ),
         ("Als er kam, fragte sie nach dem Weg.", []),
         ("Er sei müde, sagte Karl.", []),
         ("Sich umwendend, sagte er: „Komm.“", ["„Komm.“"]),
@@ -42,6 +46,7 @@ def speeches(parser):
         "long inquit",
         "reply",
         "two in a paragraph",
+        "dashes",
         "clause",
         "indirect",
         "participle",
