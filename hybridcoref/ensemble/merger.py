@@ -138,9 +138,13 @@ class Merger:
             likelihoods[span] = 2.0 if is_mention else 0.0
         return best_spans(likelihoods, self.mention_threshold, nested)
 
+    def is_book(self, mentions: Collection[Mention]) -> bool:
+        """Whether the stage over a whole book runs on a text with these mentions."""
+        return self.book is not None and len(mentions) >= FEWEST_IN_A_BOOK
+
     def merge(self, votes: Votes) -> Resolution:
         clusters, antecedents, links = self.cluster(votes)
-        if self.book and votes.vectors is not None and len(votes.mentions) >= FEWEST_IN_A_BOOK:
+        if self.book and self.is_book(votes.mentions):
             from hybridcoref.ensemble.book_stage import recast  # SciPy is slow to import
 
             links, antecedents = recast(votes, draft_of(votes, links, antecedents), self.book)

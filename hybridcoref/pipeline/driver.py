@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 from hybridcoref.characters.cast import Cast, Casting, obey, with_speakers
 from hybridcoref.characters.cast_file import cast_beside
 from hybridcoref.core.choices import (
+    C2F,
     END_TO_END,
     GOLD_MENTIONS,
     HYBRID,
@@ -283,7 +284,8 @@ class Analysis:
         mentions = casting.marked(mentions) if casting else mentions
         named = casting.known(mentions) if casting else {}
         named = with_speakers(self.document, mentions, named, add=predicted)
-        votes = self.votes(sorted({*mentions, *named}), predicted, named)
+        mentions = sorted({*mentions, *named})
+        votes = self.votes(mentions, predicted, named, as_book=merger.is_book(mentions))
         result = with_indirect_speech(merger.merge(votes), self.parts.sieves.rules.lexicon)
         if predicted and not self._policy.singletons:
             result = without_singletons(result)
@@ -301,12 +303,17 @@ class Analysis:
         mentions: list[Mention],
         predicted: bool = False,
         named: Mapping[Mention, Character] | None = None,
+        as_book: bool = False,
     ) -> Votes:
-        """How the sieves and the networks link the mentions. `predicted` ones may be dropped."""
+        """How the sieves and the networks link the mentions. `predicted` ones may be dropped.
+
+        `as_book` leaves out the incremental model, which adds nothing to the stage over a book.
+        """
         sieves = self.parts.sieves
         by_rules, constraints = sieves.resolve_with_constraints(self.document, mentions)
         profiles = constraints.profile_of.values()
-        networks = self.encoded.link(mentions, self.parts.models.neural_models, predicted, profiles)
+        models = [C2F] if as_book else self.parts.models.neural_models
+        networks = self.encoded.link(mentions, models, predicted, profiles)
         demands = replace(demands_of(sieves.rules), cast=named or {})
         vectors = self.encoded.vectors_of(by_rules.mentions)
         return Votes(networks, by_rules, constraints, demands, predicted, vectors)

@@ -105,7 +105,7 @@ def _with_book_stage(
     examples = []
     for each in with_progress(driver.inputs(books, parts=parts), "Whole books"):
         analysis = analyses.get(each.labels.document.text) or each.analyse()
-        votes = analysis.votes(analysis.chosen_mentions(merger), predicted=True)
+        votes = analysis.votes(analysis.chosen_mentions(merger), predicted=True, as_book=True)
         _, antecedents, links = merger.cluster(votes)
         weight = _SEEN_WEIGHT if parts.models.bundle.has_seen(each.labels.document) else 1.0
         examples += book_examples(each.labels, votes, draft_of(votes, links, antecedents), weight)

@@ -16,7 +16,7 @@ from hybridcoref.ensemble.votes import Draft
 from hybridcoref.pipeline.driver import Analysis
 from hybridcoref.pipeline.options import Options
 from hybridcoref.training.merger_fitting import train_merger
-from tests.helpers import SAMPLE_LABELS, labelled, spans
+from tests.helpers import RELEASED, SAMPLE_LABELS, labelled, spans
 
 SCENE = (
     "[Konrad]1 trat in den Hof , und [er]1 nahm [seinen]1 Hut ab . "
@@ -124,3 +124,22 @@ def test_it_is_stored_with_the_merger_and_checked(tmp_path):
 def test_short_texts_cannot_teach_it(tmp_path):
     with pytest.raises(HybridcorefError, match="--book-only needs 5 documents"):
         train_merger([SAMPLE_LABELS], [], tmp_path / "m.json", Options(), book_only=True)
+
+
+def test_it_is_added_to_a_merger_that_exists(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("hybridcoref.training.merger_fitting._FEWEST_BOOKS", 2)
+    monkeypatch.setattr("hybridcoref.training.merger_fitting._BOOK_MENTIONS", 10)
+    model = "--model", RELEASED / "model", "--encoder", RELEASED / "encoder"
+    code, _, _ = run("train", "merger", SAMPLE_LABELS, "--book-only", *model, "-o", tmp_path / "m")
+    old, new = Merger.load(RELEASED / "model/merger.json"), Merger.load(tmp_path / "m")
+    assert (code, old.book) == (0, None)
+    assert "cosine, all" in new.book.names
+    assert replace(new, book=None) == old
+
+
+def test_a_book_does_without_the_incremental_model(story):
+    labels, analysis, _ = story
+    links = analysis.resolve("hybrid", labels.mentions).links
+    parts = {said.split()[0] for link in links for said in (*link.support, *link.objections)}
+    assert "c2f" in parts
+    assert "incremental" not in parts
