@@ -19,6 +19,8 @@ from hybridcoref import read_results, render
 
 _FORMATS = ("characters", "mentions", "quotes", "gexf", "graphml", "resolved", "html")
 _REPEATS = 5
+# On a busy machine only the last two, which are processor time, mean anything.
+_CLOCKS = ("wall", "main thread", "all threads")
 # Each step has the keys that lead up to it, and the key that is timed.
 _STEPS = {
     "following a character": (["/", "ArrowDown", "ArrowDown"], "Enter"),
@@ -45,19 +47,20 @@ wait();
 """
 
 
-def processor_time(browser: Chrome) -> float:
-    """In milliseconds, of all threads of the page's process. A busy machine hardly changes it."""
+def processor_times(browser: Chrome) -> tuple[float, ...]:
+    """In milliseconds, of the page's main thread and of all its threads."""
     metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-    return next(1000 * float(each["value"]) for each in metrics if each["name"] == "ProcessTime")
+    seconds = {each["name"]: each["value"] for each in metrics}
+    return 1000 * seconds["TaskDuration"], 1000 * seconds["ProcessTime"]
 
 
-def time_step(browser: Chrome, keys: list[str], timed: str) -> tuple[float, float]:
-    """Milliseconds until the next frame is painted, by the clock and of the processor."""
+def time_step(browser: Chrome, keys: list[str], timed: str) -> tuple[float, ...]:
+    """Milliseconds until the next frame is painted, by each of the `_CLOCKS`."""
     for key in keys:
         browser.execute_async_script(_PRESS, key)
-    before = processor_time(browser)
+    before = processor_times(browser)
     elapsed = browser.execute_async_script(_PRESS, timed)
-    return elapsed, processor_time(browser) - before
+    return elapsed, *(b - a for a, b in zip(before, processor_times(browser), strict=True))
 
 
 def time_page(file: Path) -> None:
@@ -71,16 +74,15 @@ def time_page(file: Path) -> None:
         browser.set_window_size(1360, 900)
         browser.set_script_timeout(300)
         browser.get(file.as_uri())
-        browser.execute_cdp_cmd("Performance.enable", {})
+        browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         painted, ready = browser.execute_async_script(_LOAD)
         version = browser.capabilities["browserVersion"]
         print(f"Chromium {version}: first paint {painted:.0f} ms, ready {ready:.0f} ms")
         for step, (keys, timed) in _STEPS.items():
             runs = [time_step(browser, keys, timed) for _ in range(_REPEATS)]
-            clock, processor = (
-                f"{median(t):.0f} and {max(t):.0f} ms" for t in zip(*runs, strict=True)
-            )
-            print(f"{step}: median and slowest {clock}, processor {processor}")
+            print(f"{step}, median and slowest:")
+            for clock, times in zip(_CLOCKS, zip(*runs, strict=True), strict=True):
+                print(f"  {clock:<12} {median(times):4.0f} {max(times):4.0f} ms")
 
 
 def main() -> None:

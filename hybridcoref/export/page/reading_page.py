@@ -140,7 +140,8 @@ class DocumentView:
     @property
     def script_data(self) -> str:
         """The result and what the script cannot work out from it, in Base64 of a fifth the size."""
-        saved = write_json([self.resolution])
+        members = {each.entity.id: [m.entity.id for m in each.members] for each in self.characters}
+        saved = write_json([self.resolution], lambda _: members)
         sizes = [len(each.entity.mentions) for each in self.characters if each.rank == MAIN]
         view = {
             # Corrections are stored under it, and name the figures by their numbers.

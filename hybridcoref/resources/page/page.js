@@ -19,10 +19,13 @@ function facts(rows) {
   return element("dl", {}, ...items);
 }
 
+/** `1,200`. */
+const grouped = new Intl.NumberFormat("en").format;
+
 /** `1 mention`, `1,200 mentions`. */
 function counted(count, noun) {
   const plural = noun.endsWith("ch") ? "es" : "s";
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : plural}`;
+  return `${grouped(count)} ${noun}${count === 1 ? "" : plural}`;
 }
 
 /** How many of `count` sorted things are before some point, given `isBefore(index)`. */
@@ -42,11 +45,12 @@ function dataOf(article) {
 
 /** A class that a set of elements holds until the next set is given it. */
 function highlighter(name) {
-  let holders = [];
+  let holders = new Set();
   return (elements = []) => {
-    for (const holder of holders) holder.classList.remove(name);
-    holders = [...elements];
-    for (const holder of holders) holder.classList.add(name);
+    const before = holders;
+    holders = new Set(elements);
+    for (const holder of holders) if (!before.delete(holder)) holder.classList.add(name);
+    for (const holder of before) holder.classList.remove(name);
   };
 }
 

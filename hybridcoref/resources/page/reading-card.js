@@ -27,7 +27,7 @@ class Card {
     const { figure } = mention;
     const around = this.result.speechAround(mention.first);
     const chain = this.result.localChain(mention);
-    const count = `Mention ${figure.chain.indexOf(mention) + 1} of ${figure.chain.length}: `;
+    const count = `Mention ${grouped(figure.chain.indexOf(mention) + 1)} of ${grouped(figure.chain.length)}: `;
     return [
       element("p", { class: "lemma" }, ...nameOf(figure)),
       element("p", { class: "quiet" }, count, element("i", { lang: "de" }, this.result.wordsOf(mention))),
@@ -112,12 +112,12 @@ class Card {
 
   track(figure, items, here) {
     const length = this.result.tokens.start.length;
-    const tick = ({ first }, height) => `M${Math.round((1000 * first) / length)} 1v-${height}`;
-    const ticks = new Set(items.map((item) => tick(item, 0.55)));
+    const across = ({ first }) => 4 * Math.round((250 * first) / length);
+    const ticks = [...new Set(items.map(across))].map((x) => `M${x} 1v-.55`);
     const box = { viewBox: "-4 0 1008 1", preserveAspectRatio: "none", "aria-hidden": true };
     return element("svg", { class: "track", "data-c": figure?.number ?? 0, "data-track": "chosen", ...box },
-      element("path", { class: "ticks", d: [...ticks].join("") }),
-      element("path", { class: "here", d: tick(here, 1) }));
+      element("path", { class: "ticks", d: ticks.join("") }),
+      element("path", { class: "here", d: `M${across(here)} 1v-1` }));
   }
 }
 
@@ -160,7 +160,7 @@ function conversations(partners) {
     const words = speeches.reduce((sum, speech) => sum + speech.words, 0);
     const starts = speeches.map(({ start }) => start).join(" ");
     const button = element("button", { "data-speeches": starts, title: "Go to the next of these" }, speeches.length);
-    return element("td", {}, button, " ", element("span", { class: "count" }, `(${words.toLocaleString("en")})`));
+    return element("td", {}, button, " ", element("span", { class: "count" }, `(${grouped(words)})`));
   };
   const head = ["Speeches (words)", "to", "from"].map((title) => element("th", { scope: "col" }, title));
   const rows = partners.map(({ partner, to, from }) =>
@@ -192,12 +192,14 @@ const REASONS = [
 ];
 const REASON_FOR = new Map(REASONS.flatMap(([rules, phrase]) => rules.map((rule) => [rule, phrase])));
 
-const DOUBTS = [
+const VETOES = [
   [/^veto agreement/, "gender or number differ"],
   [/^veto binding/, "the grammar suggests two people"],
   [/^veto animacy/, "one seems to be a thing"],
   [/^veto other-name/, "the names differ"],
   [/^veto contrast/, "the text sets the two apart"],
+];
+const DISSENTS = [
   [/chose another/, "the rules chose someone else"],
   [/^(c2f|incremental) \d/, "a neural model chose otherwise"],
 ];
@@ -216,7 +218,8 @@ function reasonFor(link) {
 /** As in "Likely, although the names differ." */
 function certaintyOf(link) {
   const [, certainty] = CERTAINTIES.find(([least]) => link.score >= least);
-  const doubts = DOUBTS.filter(([pattern]) => link.against.some((each) => pattern.test(each)));
+  const worthSaying = certainty === CERTAINTIES[0][1] ? VETOES : [...VETOES, ...DISSENTS];
+  const doubts = worthSaying.filter(([pattern]) => link.against.some((each) => pattern.test(each)));
   if (!doubts.length) return `${certainty}.`;
   const list = new Intl.ListFormat("en").format(doubts.map(([, doubt]) => doubt));
   return `${certainty}${certainty === "Doubtful" ? ":" : ", although"} ${list}.`;

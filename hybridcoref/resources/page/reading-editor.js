@@ -119,11 +119,13 @@ class Editor {
   }
 
   join(figure, more) {
-    const choicesFor = (typed) => this.offered(typed, Infinity, figure).map((other) => ({
-      content: rowOf(other),
-      take: () => this.correct(`Joined ${figure.name} to ${other.name}`, [["join", figure.number, other.number]], more),
-    }));
+    const choicesFor = (typed) => this.offered(typed, Infinity, figure).map((other) =>
+      ({ content: rowOf(other), take: () => this.joinTo(figure, other, more) }));
     this.picker.ask({ title: [quoted(figure.name), " is the same as …"], placeholder: "Type a name", choicesFor });
+  }
+
+  joinTo(figure, other, more) {
+    this.correct(`Joined ${figure.name} to ${other.name}`, [["join", figure.number, other.number]], more);
   }
 
   rename(figure) {
@@ -155,7 +157,7 @@ function quoted(words) {
 }
 
 function rowOf(figure) {
-  return [...nameOf(figure), element("span", { class: "count" }, figure.chain.length.toLocaleString("en"))];
+  return [...nameOf(figure), element("span", { class: "count" }, grouped(figure.chain.length))];
 }
 
 const MOST_CHOICES = 40;

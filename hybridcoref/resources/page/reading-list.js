@@ -4,6 +4,8 @@ const SHORT_LIST = 30;
 /** The list of characters, with its filter. */
 class CharacterList {
   showsAll = false;
+  /** What each row was last made of. */
+  contents = new Map();
 
   constructor(section, result) {
     Object.assign(this, { section, result });
@@ -14,30 +16,28 @@ class CharacterList {
     this.draw();
   }
 
-  /** Brings the rows up to date after a correction. */
-  update() {
-    const speeches = tally(this.result.speeches.map(({ speaker }) => speaker.figure));
-    for (const figure of this.result.roster) {
-      const { number, name, aliases, chain } = figure;
-      const count = speeches.get(figure);
-      const notes = [figure.isGroup && "group", figure.gender, count && counted(count, "speech")].filter(Boolean).join(", ");
-      if (!this.rows.has(figure)) {
-        this.rows.set(figure, element("button", { "data-c": number, "data-follow": number, "aria-pressed": false, tabindex: -1 }));
-        element("li", {}, this.rows.get(figure));
-      }
-      const shown = JSON.stringify([name, aliases, chain.length, notes]);
-      if (figure.shownRow === shown) continue;
-      figure.shownRow = shown;
+  /** The figure's row, as corrections have left it. */
+  rowFor(figure, speeches) {
+    const { number, name, aliases, chain } = figure;
+    if (!this.rows.has(figure)) {
+      this.rows.set(figure, element("button", { "data-c": number, "data-follow": number, "aria-pressed": false, tabindex: -1 }));
+      element("li", {}, this.rows.get(figure));
+    }
+    const row = this.rows.get(figure);
+    const notes = [figure.isGroup && "group", figure.gender, speeches && counted(speeches, "speech")].filter(Boolean).join(", ");
+    const content = JSON.stringify([name, aliases, chain.length, notes]);
+    if (this.contents.get(row) !== content) {
+      this.contents.set(row, content);
       const noun = element("span", { class: "unseen" }, chain.length === 1 ? " mention" : " mentions");
-      this.rows.get(figure).replaceChildren(
+      row.replaceChildren(
         badgeOf(figure),
         element("span", { class: "name", lang: "de" }, name),
-        element("span", { class: "weight" }, chain.length.toLocaleString("en"), noun),
+        element("span", { class: "weight" }, grouped(chain.length), noun),
         aliases.length ? element("span", { class: "aliases", lang: "de" }, aliases.join(", ")) : "",
         notes && element("span", { class: "notes" }, notes),
       );
     }
-    this.draw();
+    return row.parentElement;
   }
 
   draw() {
@@ -46,15 +46,16 @@ class CharacterList {
     const leading = roster.filter(isLeading);
     const isCut = !typed && !this.showsAll && roster.length > SHORT_LIST && leading.length > 0;
     this.shown = typed ? matching(roster, typed) : isCut ? leading : roster;
+    const speeches = tally(this.result.speeches.map(({ speaker }) => speaker.figure));
     const items = this.shown.flatMap((figure, at) => {
       const opensRank = !typed && figure.rank !== this.shown[at - 1]?.rank;
       const title = opensRank ? [element("li", { class: "rank" }, this.result.view.ranks[figure.rank])] : [];
-      return [...title, this.rows.get(figure).parentElement];
+      return [...title, this.rowFor(figure, speeches.get(figure))];
     });
-    this.list.replaceChildren(...items, this.more);
+    arrange(this.list, [...items, this.more]);
     this.more.hidden = !isCut || leading.length === roster.length;
-    this.more.firstChild.textContent = `Show ${(roster.length - leading.length).toLocaleString("en")} more`;
-    this.section.querySelector(".matches").textContent = typed && `${this.shown.length} of ${roster.length}`;
+    this.more.firstChild.textContent = `Show ${grouped(roster.length - leading.length)} more`;
+    this.section.querySelector(".matches").textContent = typed && `${this.shown.length} of ${grouped(roster.length)}`;
     this.enterAt(this.shown[0]);
   }
 
@@ -68,6 +69,7 @@ class CharacterList {
   /** Scrolls the list, and not the window, until the followed character shows. */
   press(figure) {
     this.pressed?.setAttribute("aria-pressed", false);
+    if (figure && !this.rows.has(figure)) this.rowFor(figure);
     this.pressed = this.rows.get(figure);
     this.pressed?.setAttribute("aria-pressed", true);
     if (!this.pressed?.isConnected) return;
@@ -97,6 +99,17 @@ class CharacterList {
     const next = this.shown[this.shown.findIndex((figure) => this.rows.get(figure) === from) + by];
     if (next) this.focus(next);
     else if (by < 0) this.filter.focus();
+  }
+}
+
+/** As `replaceChildren`, but those that stay in their order need not be laid out again. */
+function arrange(parent, children) {
+  const kept = new Set(children);
+  for (const child of [...parent.children]) if (!kept.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
   }
 }
 

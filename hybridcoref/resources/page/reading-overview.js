@@ -5,7 +5,7 @@ const [MOST_BARS, FEWEST_TOKENS] = [120, 5];
 const [RADIUS, LONGEST_LINE, LINE_HEIGHT, BEND] = [92, 15, 14, 0.55];
 
 function drawOverview(box, result) {
-  const characters = result.roster.filter(({ rank }) => rank !== "other");
+  const { characters } = result;
   box.hidden = !characters.length;
   drawStrip(box.querySelector(".rows"), characters.slice(0, IN_STRIP), result);
   drawNetworks(box.querySelector(".network"), characters.slice(0, IN_NETWORK), result);
@@ -34,18 +34,18 @@ function drawStrip(rows, figures, result) {
 /** A pair is the places of two figures in the circle, as in "0 3". */
 function drawNetworks(section, figures, result) {
   const pairOf = (one, other) => [one, other].sort((a, b) => a - b).join(" ");
-  const units = figures.map(({ chain }) => new Set(chain.map(({ first }) => result.unitOf(first, result.view.unit))));
+  const units = figures.map(({ chain }) => new Set(chain.map(({ unit }) => unit)));
   const meetings = units.flatMap((own, one) =>
-    units.slice(0, one).flatMap((others, other) => [...own].filter((unit) => others.has(unit)).map(() => pairOf(one, other))));
+    units.slice(0, one).map((others, other) => [pairOf(one, other), [...own].filter((unit) => others.has(unit)).length]));
   const speeches = result.speeches
     .map((speech) => ROLES.map((kind) => figures.indexOf(speech[kind].figure)))
     .filter(([one, other]) => one >= 0 && other >= 0 && one !== other)
     .map((parties) => pairOf(...parties));
   const choices = [...section.querySelectorAll("input")];
-  [meetings, speeches].forEach((pairs, at) => {
+  [new Map(meetings.filter(([, count]) => count)), tally(speeches)].forEach((weights, at) => {
     const label = choices[at].nextElementSibling;
-    choices[at].hidden = label.hidden = !pairs.length;
-    label.nextElementSibling.replaceChildren(...graphOf(figures, tally(pairs)));
+    choices[at].hidden = label.hidden = !weights.size;
+    label.nextElementSibling.replaceChildren(...graphOf(figures, weights));
   });
   const offered = choices.filter((choice) => !choice.hidden);
   section.hidden = !offered.length;

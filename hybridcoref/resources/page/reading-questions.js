@@ -73,9 +73,11 @@ class Questions {
     const { figure } = mention;
     const words = question.isEntity ? figure.name : `“${this.result.wordsOf(mention)}”`;
     const [moved, more] = [this.hangingOn(question), { answers: question.key }];
-    const give = (other) => (question.isEntity
-      ? editor.correct(`Joined ${words} to ${other.name}`, [["join", figure.number, other.number]], more)
-      : editor.correct(`Gave ${words} to ${other.name}, with ${sizeOf(moved)} in all`, giving(mention, moved, other.number), more));
+    const give = (other) => {
+      // The larger of two characters keeps its name and colour.
+      if (question.isEntity) editor.joinTo(...[figure, other].sort((a, b) => a.chain.length - b.chain.length), more);
+      else editor.correct(`Gave ${sizeOf(moved)} of ${words} to ${other.name}`, giving(mention, moved, other.number), more);
+    };
     const choices = this.choicesOf(question).map((sample) => ({ content: nameOf(sample.figure), sample, take: () => give(sample.figure) }));
     const numbered = (answers) => answers.map((answer, at) => ({ ...answer, key: `${at + 1}` }));
     const keep = () => editor.correct(`Left ${words} as it is`, [], more);

@@ -15,7 +15,7 @@ class Result {
   /** `saved` is the result's JSON, and `view` what `DocumentView` adds to it. */
   constructor(saved, view) {
     Object.assign(this, { saved, view });
-    this.characters = Array.from(saved.text);  // offsets count code points
+    this.codePoints = Array.from(saved.text);  // which the offsets count
     this.tokens = saved.tokens ?? { start: [], end: [] };
     this.figures = view.figures.map((original, at) => ({ number: at + 1, original }));
     this.figureWith = new Map(this.figures.map((figure) => [figure.original.id, figure]));
@@ -49,7 +49,8 @@ class Result {
   addMention(saved, original) {
     const { start, end } = saved;
     const [first, last] = [this.tokenAt(start), this.tokenAt(end - 1)];
-    const mention = { key: keyOf(saved), start, end, first, last, saved, original, children: [], links: [], pieces: [] };
+    const unit = this.unitOf(first, this.view.unit);
+    const mention = { key: keyOf(saved), start, end, first, last, unit, saved, original, children: [], links: [], pieces: [] };
     this.references.set(mention.key, mention);
     return mention;
   }
@@ -130,6 +131,7 @@ class Result {
     const ranks = Object.keys(this.view.ranks);
     const byWeight = (a, b) => ranks.indexOf(a.rank) - ranks.indexOf(b.rank) || b.chain.length - a.chain.length;
     this.roster = this.figures.filter((figure) => figure.chain.length).sort(byWeight);
+    this.characters = this.roster.filter(({ rank }) => rank !== "other");
   }
 
   /**
@@ -178,7 +180,7 @@ class Result {
   }
 
   slice(start, end) {
-    return this.characters.slice(start, end).join("");
+    return this.codePoints.slice(start, end).join("");
   }
 
   /** On one line, with an ellipsis for each gap. */

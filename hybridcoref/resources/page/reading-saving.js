@@ -157,11 +157,12 @@ function jsonText(result, corrections) {
   const highest = saved.entities.reduce((id, entity) => Math.max(id, entity.id), 0);
   const idOf = (figure) => figure && (figure.original.id ?? highest + figure.number - result.view.figures.length);
   const entities = result.figures.filter(({ chain }) => chain.length).map((figure) => {
-    const { mentions, ...entity } = entityWith.get(idOf(figure)) ?? { id: idOf(figure) };
+    const { mentions, members = [], ...entity } = entityWith.get(idOf(figure)) ?? { id: idOf(figure) };
     const gender = { female: "feminine", male: "masculine" }[figure.givenGender] ?? entity.gender;
     // A name that was made from the mentions must not pass for a given one once these have changed.
     const naming = entries.has(figure) ? { name: figure.name, named: true, gender } : { named: Boolean(entity.named) };
-    return { ...entity, ...naming, mentions: figure.chain.map((mention) => mention.saved) };
+    const group = new Set(members.map((id) => survivor(result.figureWith.get(id))).filter((each) => each && each !== figure));
+    return { ...entity, ...naming, ...(group.size && { members: [...group].map(idOf) }), mentions: figure.chain.map((mention) => mention.saved) };
   });
   const quotes = quotesOf(result).map(({ start, end, speaker, addressee }) =>
     ({ start, end, speaker: idOf(speaker), addressee: idOf(addressee) }));
@@ -248,8 +249,10 @@ function lettersOf(text) {
 /** Some tokens, marked, with so many more on either side. */
 function excerpt(result, first, last, reach) {
   const { start, end } = result.tokens;
-  const [from, to] = [start[Math.max(0, first - reach)], end[Math.min(end.length - 1, last + reach)]];
+  let [from, to] = [Math.max(0, first - reach), Math.min(end.length - 1, last + reach)];
+  while (from < first && /^[.,;:!?]/.test(result.tokenText(from))) from += 1;
+  while (to > last && /^[,;:]/.test(result.tokenText(to))) to -= 1;
   const words = (a, b) => onOneLine(result.slice(a, b));
   return element("span", { class: "excerpt", lang: "de" },
-    words(from, start[first]), element("mark", {}, words(start[first], end[last])), words(end[last], to));
+    words(start[from], start[first]), element("mark", {}, words(start[first], end[last])), words(end[last], end[to]));
 }

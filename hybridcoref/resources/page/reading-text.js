@@ -88,7 +88,7 @@ class TextView {
     if (before.comparePoint(node, index) <= 0) before.setEnd(node, index);
     let offset = this.starts[this.blocks.indexOf(block)];
     for (let left = countVisible([...before.toString()]); left > 0; offset += 1) {
-      if (!BLANK.test(this.result.characters[offset])) left -= 1;
+      if (!BLANK.test(this.result.codePoints[offset])) left -= 1;
     }
     return offset;
   }
@@ -128,7 +128,7 @@ class TextView {
   /** The character at an offset. Blanks are not counted, since a browser changes line ends. */
   rangeAt(offset) {
     const at = this.blockAt(offset);
-    let before = countVisible(this.result.characters.slice(this.starts[at], offset));
+    let before = countVisible(this.result.codePoints.slice(this.starts[at], offset));
     const range = new Range();
     range.selectNodeContents(this.blocks[at]);
     for (const node of textNodes(this.blocks[at])) {

@@ -31,11 +31,11 @@ class Reader {
   update() {
     const { article, result, chosen, corrections } = this;
     this.text.update();
-    this.list.update();
+    this.list.draw();
     drawOverview(article.querySelector(".overview"), result);
-    const characters = result.roster.filter(({ rank }) => rank !== "other");
-    article.querySelector(".totals").textContent =
-      `${counted(characters.length, "character")} · ${counted(result.mentions.length, "mention")}`;
+    const main = result.characters.filter(({ rank }) => rank === "main").length;
+    const characters = main ? counted(main, "main character") : counted(result.characters.length, "character");
+    article.querySelector(".totals").textContent = `${characters} · ${counted(result.mentions.length, "mention")}`;
     article.querySelector('[data-do="undo"]').disabled = !corrections.done.length;
     article.querySelector('[data-do="redo"]').disabled = !corrections.undone.length;
     if (this.questions.asked) this.questions.ask();
@@ -267,7 +267,11 @@ if (readers.length) {
     if (!event.target.closest("dialog")) readerAt(event.target).click(event);
   });
   document.addEventListener("input", ({ target }) => target.matches(".cast input") && readerAt(target).list.draw());
-  document.addEventListener("change", ({ target }) => target.type === "file" && openCast(readerAt(target), target));
+  document.addEventListener("change", ({ target }) => {
+    if (target.type === "file") openCast(readerAt(target), target);
+    // A style sheet could do this by :has(), but would then go over the whole text for every new card.
+    if (target.matches(".guide input")) readerAt(target).text.box.classList.toggle(`shows-${target.className}`, target.checked);
+  });
   // A press on the button would drop the selection that it is meant for.
   document.addEventListener("mousedown", (event) => event.target.matches('[data-do="mark"]') && event.preventDefault());
   onKey((event) => !event.target.closest("dialog") && readerAt(event.target).actionFor(event));

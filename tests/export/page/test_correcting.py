@@ -1,5 +1,6 @@
 """Correcting in the page, and the files that it saves and opens."""
 
+import json
 import random
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from hybridcoref.characters.roster import roster_of
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.resolution import Quote
 from hybridcoref.export.page import reading_page
+from hybridcoref.formats.by_offsets import moved_to
 from hybridcoref.io.loading import read_labelled
 from tests.helpers import labelled
 
@@ -126,7 +128,7 @@ def test_characters_are_joined_renamed_and_dropped_and_all_is_undone(page, html)
     after = people(page)
     assert list(after) == ["Anna", "Eva", "Förster Brandt"]
     assert after["Förster Brandt"] == "Förster Herr Brandt"
-    assert page.texts(".totals") == ["3 characters · 11 mentions"]
+    assert page.texts(".totals") == ["2 main characters · 11 mentions"]
     page.press("zzz")
     assert (people(page), overview(page)) == before
     page.press("ZZZ")
@@ -266,3 +268,12 @@ def test_the_json_has_every_document_of_the_page(page, story):
     page.press("x")
     first, second = read_results(page.save("json"))
     assert (len(first.entities), [each.name for each in second.entities]) == (5, ["Otto"])
+
+
+def test_a_group_in_the_json_keeps_its_members_through_a_join(page, parser):
+    labels = labelled("[Anna]1 und [Karl]2 kamen . [Sie]3 lachten . [Herr Berg]4 ging .")
+    page.open(render(moved_to(parser.parse(labels.document), labels), "html"))
+    page.click_text("Karl")
+    page.press("=", "berg", Keys.ENTER)
+    entities = json.loads(page.save("json").read_text(encoding="utf-8"))["entities"]
+    assert [each.get("members") for each in entities] == [None, [1, 4], None]
