@@ -188,7 +188,14 @@ const REASONS = [
   [["compound-head", "modifier-match"], "It shares a word with *."],
   [["synonym", "the-animal"], "It is another word for *."],
   [["coordinated-group"], "It follows the same pair as *."],
+  [["the-firm", "description"], "It describes *, named just before."],
   [["pronoun"], "It takes up *, which agrees with it and is in the foreground."],
+  // The stage over a whole book weighs a chain against a character, and links it to any mention of that.
+  [["the same name"], "It is the same as *, since this character has that name throughout the book."],
+  [["a part of the name"], "It is the same as *, since it goes by a part of this character’s name."],
+  [["the same noun"], "It is the same as *, since the book often uses that noun for this character."],
+  [["this speaker's word for them"], "It is the same as *, since the speaker calls this character so elsewhere."],
+  [["on stage"], "It is the same as *, who is present in this scene."],
 ];
 const REASON_FOR = new Map(REASONS.flatMap(([rules, phrase]) => rules.map((rule) => [rule, phrase])));
 
@@ -211,7 +218,7 @@ function reasonFor(link) {
   const rules = [link.source, ...link.for.map((support) => support.replace(/^sieves \((.*)\)$/, "$1"))];
   const phrase = rules.map((rule) => REASON_FOR.get(rule)).find(Boolean);
   if (phrase) return phrase.split("*");
-  const isLearnt = link.for.length || link.against.length || ["c2f", "incremental", "merger"].includes(link.source);
+  const isLearnt = link.for.length || link.against.length || ["c2f", "incremental", "merger", "whole book"].includes(link.source);
   return [isLearnt ? "From the context, it is the same as " : `The rule “${link.source}” joins it to `, "."];
 }
 
