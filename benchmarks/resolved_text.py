@@ -39,7 +39,7 @@ def main(
     for corpus in corpora:
         inputs = driver.inputs(read_labelled(corpus), name=corpus)
         pairs = [(each.labels, each.analyse().resolve(system)) for each in inputs]
-        for line in report(pairs, limits or (None, 0, 0.5, 0.6, 0.7, 0.8, 0.9)):
+        for line in report(pairs, limits or (None, 0, 0.7, 0.8, 0.9, 0.95)):
             click.echo(f"{corpus}: {line}")
 
 

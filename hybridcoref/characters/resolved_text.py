@@ -14,7 +14,7 @@ from itertools import takewhile
 from hybridcoref.characters.designations import Candidate, candidates_of
 from hybridcoref.characters.roster import lexicon_of, marks_phrases
 from hybridcoref.characters.speeches import directions_in, is_address, speeches_of
-from hybridcoref.core.choices import CHARACTERS, MIN_CONFIDENCE, PHRASES
+from hybridcoref.core.choices import SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.declension import (
@@ -53,6 +53,9 @@ _EQUATES = re.compile(
     "|ist|sind|sei(?:en)?|w[aä]r(?:e|en)?|wurden?|ward|geworden"
 )
 _ENDS_CLAUSE = re.compile(r"\W+|und|oder|aber|denn|sondern")
+# About the highest at which the hybrid replaces 70% of the pronouns of the dev splits. The sieves'
+# scores are no probabilities, and their rule for pronouns has 0.8.
+_LIMIT_FOR_CHARACTERS, _LIMIT_FOR_PHRASES, _LIMIT_FOR_SIEVES = 0.85, 0.9, 0.8
 # In tokens. A page later, *der Onkel* and *das Mädchen* may well be someone else.
 _REACH_OF_A_NOUN, _TRUST_IN_A_STALE_NOUN = 100, 0.75
 
@@ -80,7 +83,7 @@ def replacements_in(
 ) -> Iterator[Replacement]:
     """Each pronoun takes the best designation that fits it and is sure enough."""
     if min_confidence is None:
-        min_confidence = MIN_CONFIDENCE[PHRASES if marks_phrases(resolution) else CHARACTERS]
+        min_confidence = _default_limit(resolution)
     document, candidates = resolution.document, candidates_of(resolution)
     possessives = Possessives(document, lexicon_of(resolution))
     links = _Links(resolution)
@@ -92,6 +95,12 @@ def replacements_in(
                     break
             elif words is None:
                 break
+
+
+def _default_limit(resolution: Resolution) -> float:
+    if resolution.provenance.get("options", {}).get("system") == SIEVES:
+        return _LIMIT_FOR_SIEVES
+    return _LIMIT_FOR_PHRASES if marks_phrases(resolution) else _LIMIT_FOR_CHARACTERS
 
 
 class _Links:

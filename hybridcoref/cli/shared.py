@@ -176,7 +176,7 @@ _min_confidence = click.option(
     type=click.FloatRange(0, 1),
     metavar="P",
     help="Resolved text keeps a pronoun if a link on the way to its name scores less.  "
-    "[default: 0.8, and 0.6 in plays and news]",
+    "[default: 0.85; 0.9 in plays and news; 0.8 for the sieves]",
 )
 
 

@@ -18,9 +18,6 @@ CAST_SUFFIX = ".cast.yaml"
 COOCCURRENCE, SPEECH = NETWORKS = ("cooccurrence", "speech")
 # Where two characters occur together. A number of tokens is a unit too.
 SENTENCE, PARAGRAPH, CHAPTER = UNITS = ("sentence", "paragraph", "chapter")
-# Resolved text keeps a pronoun whose weakest link to its name scores less. A novel's links are
-# many and look surer than they are.
-MIN_CONFIDENCE = {CHARACTERS: 0.8, PHRASES: 0.6}
 # Whom a network keeps: a rank with those above it, whoever has a tie, or everyone.
 CONNECTED, ALL = "connected", "all"
 KEPT = ("main", "minor", CONNECTED, ALL)

@@ -48,7 +48,7 @@ def render(
         min_mentions: The fewest mentions of a character that the network keeps.
         by_chapter: Whether each chapter gets a network of its own.
         min_confidence: For `resolved`: a pronoun stays if a link on the way to its name scores
-            less. By default 0.8 for characters, and 0.6 in plays and news.
+            less. By default 0.85, in plays and news 0.9, and for the sieves 0.8.
     """
     results = _checked_results(resolutions, format)
     style = _checked_style(
