@@ -127,7 +127,6 @@ def sex_of(
     # *Sein* and *ihm* are a man's, unless there is a neuter word for them to take up.
     is_neuter = any(_is_neuter(profile, agreements[profile.mention]) for profile in profiles)
     votes = dict.fromkeys((MASCULINE, FEMININE), 0.0)
-    bare = {phrase.mention for phrase in phrases if phrase.is_bare}
     guesses: set[str] = set()
     for profile in profiles:
         agreement = agreements[profile.mention]
@@ -138,11 +137,11 @@ def sex_of(
             continue
         elif profile.pronoun in (PERSONAL, POSSESSIVE):
             votes[min(sexes)] += 1
-        elif profile.kind == NAME and profile.mention in bare:
+        elif profile.kind == NAME:
             guesses |= sexes
         elif PLURAL not in agreement:
             votes[min(sexes)] += _WEIGHT_OF_AN_ARTICLE
-    # A bare name's gender was guessed once for the text, perhaps from the *sein* of a child.
+    # A name's gender was guessed once for the text, perhaps from the *sein* of a child.
     for sex in guesses - ({MASCULINE} if is_neuter else set()):
         votes[sex] += _WEIGHT_OF_AN_ARTICLE
     for sex, other in ((MASCULINE, FEMININE), (FEMININE, MASCULINE)):

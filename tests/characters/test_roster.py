@@ -200,7 +200,11 @@ def test_aliases_are_a_characters_own_and_the_commonest_comes_first():
         ("[Gerda Winkler]1 betrat den Laden . [Sie]1 kaufte Brot .", "female"),
         ("[Anna Müller]1 betrat den Laden .", "female"),
         ("[Anna Müller]1 kam . [Er]1 ass , und [sie]1 trank , bis [er]1 ging .", "female"),
-        ("[Leni]1 hob [seinen]1 Hut . " * 20 + "Das [Mädchen]1 kam , und [es]1 ass .", "female"),
+        (
+            "[Leni]1 hob [seinen]1 Hut . Man half dem [Leni]1 . " * 9
+            + "Das [Mädchen]1 kam , und [es]1 ass .",
+            "female",
+        ),
         ("[Ravenhagen]1 kam . " * 3 + "Da lachte [er]1 .", "male"),
         ("[Jochen Kaminski]1 betrat den Laden . [Er]1 kaufte Brot .", "male"),
     ],
