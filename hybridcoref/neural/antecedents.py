@@ -46,7 +46,7 @@ class PairScorer(nn.Module):
         """[later, earlier, features]: rows of the two feature tables."""
         later = later[:, None]
         values = [relation(later, earlier) for relation in self._relations]
-        return torch.stack(values, 2) + self._offsets
+        return torch.stack(values, 2) + self._offsets.to(later.row.device)
 
     def similarity(self, own: Tensor, others: Tensor) -> Tensor:
         """[own, others]"""
@@ -98,9 +98,11 @@ class AntecedentScorer(PairScorer):
         vectors = self.dropout(vectors)
         own = vectors[anaphors]
         coarse = self.similarity(own, vectors) + self.prior(features)
-        coarse = coarse.masked_fill(table.row[anaphors, None] <= table.row, -torch.inf)
+        is_later = table.row[anaphors, None] <= table.row
+        is_elsewhere = table.text[anaphors, None] != table.text
+        coarse = coarse.masked_fill(is_later | is_elsewhere, -torch.inf)
         best, candidates = coarse.topk(min(self._best, len(table)), dim=1)
-        chosen = torch.arange(len(own))[:, None], candidates
+        chosen = torch.arange(len(own), device=own.device)[:, None], candidates
         context = self.context(features[chosen], roles[chosen])
 
         new = self.new(own)

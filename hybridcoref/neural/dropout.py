@@ -28,5 +28,5 @@ class Dropout(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         if not self.training or not self._share:
             return values
-        kept = torch.rand(values.shape, generator=_GENERATOR.get()).ge_(self._share)
-        return values * kept.div_(1 - self._share)
+        kept = torch.rand(values.shape, generator=_GENERATOR.get(), device=values.device)
+        return values * kept.ge_(self._share).div_(1 - self._share)

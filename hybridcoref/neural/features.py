@@ -46,7 +46,7 @@ BUCKETS = len(_BUCKET_EDGES) + 1
 
 def bucket(distance: Tensor) -> Tensor:
     """Small distances stay exact, large ones grow coarser."""
-    return torch.bucketize(distance.abs(), _BUCKET_EDGES, right=True)
+    return torch.bucketize(distance.abs(), _BUCKET_EDGES.to(distance.device), right=True)
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,11 @@ class MentionTable:
 
     `turn` and the speakers are those of a play: of the turn itself, before it and after it.
     `modifier` is the adjective or possessive that stands nearest before a noun, or `NO_MODIFIER`.
+    Training may put several texts into one table, end to end, and `text` then numbers them.
     """
 
     row: Tensor
+    text: Tensor
     first: Tensor
     last: Tensor
     sentence: Tensor
@@ -90,7 +92,7 @@ class MentionTable:
 
     def rows_within(self, tokens: range) -> range:
         """The rows of the mentions that begin in a stretch of tokens."""
-        bounds = torch.tensor([tokens.start, tokens.stop])
+        bounds = self.first.new_tensor([tokens.start, tokens.stop])
         return range(*torch.searchsorted(self.first, bounds).tolist())
 
 
@@ -104,9 +106,9 @@ class Outline:
         self.sentence = torch.tensor(document.sentence_of)
         sentence, paragraph = document.sentence_of, document.paragraph_of
         ends = [(quote.first, quote.last) for quote in self.quotes]
-        rows = [[a, b, sentence[a], sentence[b], paragraph[a]] for a, b in ends]
-        # [quotes, 5]: first and last token, first and last sentence, and the paragraph
-        self.quote_table = torch.tensor(rows, dtype=torch.long).reshape(-1, 5)
+        rows = [[a, b, sentence[a], sentence[b], paragraph[a], 0] for a, b in ends]
+        # [quotes, 6]: first and last token, first and last sentence, the paragraph and the text
+        self.quote_table = torch.tensor(rows, dtype=torch.long).reshape(-1, 6)
         self._segment_of = [number for number, each in enumerate(segments) for _ in each.tokens]
         self._quote_of = innermost_quotes(document, self.quotes)
         self._voices = _voices(self.turns or find_voices(document), len(document.tokens))
@@ -129,6 +131,7 @@ class Outline:
             rows.append(
                 [
                     row,
+                    0,
                     first,
                     mention.last,
                     document.sentence_of[first],

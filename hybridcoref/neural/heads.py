@@ -9,6 +9,7 @@ from typing import Protocol
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence
 
 from hybridcoref.german.pronouns import FAMILIES
 from hybridcoref.neural.antecedents import Antecedents, AntecedentScorer
@@ -46,7 +47,7 @@ class SpanEmbedder(nn.Module):
 
     def forward(self, words: Words, first: Tensor, last: Tensor) -> Tensor:
         """[spans, hidden]. Of a wider span than allowed, the mean sees only the last words."""
-        inside = last[:, None] - torch.arange(self._most)  # [spans, most]
+        inside = last[:, None] - torch.arange(self._most, device=last.device)  # [spans, most]
         outside = inside < first[:, None]
         inside = torch.maximum(inside, first[:, None])
         needed, places = torch.cat([first[:, None], inside], 1).unique(return_inverse=True)
@@ -78,8 +79,9 @@ class MentionProposer(nn.Module):
 
     def spans_within(self, tokens: range, sentence: Tensor) -> tuple[Tensor, Tensor]:
         """First and last word of every span that is short enough, and stays within a sentence."""
-        first = torch.arange(tokens.start, tokens.stop).repeat_interleave(self._max_width)
-        last = first + torch.arange(self._max_width).repeat(len(tokens))
+        starts = torch.arange(tokens.start, tokens.stop, device=sentence.device)
+        first = starts.repeat_interleave(self._max_width)
+        last = first + torch.arange(self._max_width, device=sentence.device).repeat(len(tokens))
         # A sentence that is longer than a segment may have a mention across the cut.
         valid = sentence[first] == sentence[last.clamp(max=len(sentence) - 1)]
         valid &= last < len(sentence)
@@ -126,15 +128,16 @@ class SpeakerPointer(nn.Module):
             quotes[:, 0] <= table.last[-1] + reach
         )
         numbers = near.nonzero()[:, 0]
-        first, last, first_sentence, last_sentence, paragraph = quotes[numbers].T[:, :, None]
+        first, last, first_sentence, last_sentence, paragraph, text = quotes[numbers].T[:, :, None]
         opens = torch.searchsorted(table.first, first.contiguous())
         closes = torch.searchsorted(table.first, last.contiguous(), right=True)
-        steps = torch.arange(_BEFORE + _INSIDE + _AFTER)
+        steps = torch.arange(_BEFORE + _INSIDE + _AFTER, device=quotes.device)
         side = (steps >= _BEFORE).long() + (steps >= _BEFORE + _INSIDE)  # before, inside, after
         rows = torch.where(side < 2, opens + steps - _BEFORE, closes + steps - _BEFORE - _INSIDE)
         valid = (rows >= start) & (rows < len(table)) & ((side != 1) | (rows < closes))
         rows = rows.clamp(0, len(table) - 1)
         candidate = table[rows]
+        valid &= candidate.text == text
         # A quote's own *ich* is its speaker, but says nothing about who that is.
         valid &= (side != 1) | ~torch.isin(candidate.form, steps.new_tensor(_DEICTIC))
 
@@ -258,8 +261,17 @@ class Heads(nn.Module):
         if self._config.predicted_mentions and predicted:
             spans = spans + self.found
         vectors: Tensor = self.span_norm(spans)
-        in_context: Tensor = self.context(vectors)[0]
-        return vectors + in_context
+        return vectors + self._in_context(vectors, table.text)
+
+    def _in_context(self, vectors: Tensor, text: Tensor) -> Tensor:
+        """The LSTM's states, which begin anew in each text."""
+        lengths = text.unique_consecutive(return_counts=True)[1]
+        if len(lengths) == 1:
+            states: Tensor = self.context(vectors)[0]
+            return states
+        texts = pack_sequence(list(vectors.split(lengths.tolist())), enforce_sorted=False)
+        padded, _ = pad_packed_sequence(self.context(texts)[0], batch_first=True)
+        return padded[torch.arange(padded.shape[1], device=text.device) < lengths[:, None]]
 
     def _recalled(self, table: MentionTable, offset: int, rows: range) -> Tensor:
         """The last rows before `offset` of each name or noun that returns after a long absence."""

@@ -11,7 +11,6 @@ from operator import attrgetter
 
 from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Quote, Resolution
-from hybridcoref.evaluation.excerpts import labelled_excerpt
 from hybridcoref.german.declension import stem
 from hybridcoref.german.lexicon import bundled_lexicon
 from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
@@ -110,11 +109,7 @@ def random_excerpts(examples: Sequence[Example], share: float, seed: int) -> lis
                 continue
             if _stands_alone(labels, stretch):
                 wanted -= len(stretch)
-                unlabelled = (
-                    at - stretch.start for at in stretch if at in example.unlabelled_words
-                )
-                own = labelled_excerpt(labels, stretch)
-                excerpts.append(Example(own, frozenset(unlabelled), example.has_addressees))
+                excerpts.append(example.excerpt(stretch))
     return excerpts
 
 

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.evaluation.excerpts import labelled_excerpt
 from hybridcoref.neural.features import MentionTable, Outline
 from hybridcoref.neural.heads import Heads, Window, Words
 
@@ -24,10 +25,16 @@ class Example:
     unlabelled_words: frozenset[int] = frozenset()
     has_addressees: bool = True
 
+    def excerpt(self, stretch: range) -> "Example":
+        unlabelled = (at - stretch.start for at in stretch if at in self.unlabelled_words)
+        labels = labelled_excerpt(self.labels, stretch)
+        return Example(labels, frozenset(unlabelled), self.has_addressees)
+
 
 @dataclass(frozen=True)
 class Targets:
-    outline: Outline
+    sentence: Tensor  # [tokens]
+    quotes: Tensor  # as `Outline.quote_table`
     table: MentionTable
     predicted: bool
     entity: Tensor  # [mentions]
@@ -49,11 +56,12 @@ class Targets:
         }
         roles = [labelled.get(quote.first, [_UNLABELLED] * 2) for quote in outline.quotes]
         return cls(
-            outline,
+            outline.sentence,
+            outline.quote_table,
             outline.table(mentions),
             predicted is not None,
-            torch.tensor([entity.id if entity else NO_MENTION for entity in entities]),
-            torch.tensor([mention in firsts for mention in mentions]),
+            torch.tensor([each.id if each else NO_MENTION for each in entities], dtype=torch.long),
+            torch.tensor([mention in firsts for mention in mentions], dtype=torch.bool),
             torch.tensor(roles, dtype=torch.long).reshape(-1, 2),
             torch.tensor(sorted(example.unlabelled_words), dtype=torch.long),
         )
@@ -64,7 +72,7 @@ def window_loss(heads: Heads, words: Words, targets: Targets, tokens: range) -> 
     rows = targets.table.rows_within(tokens)
     own = slice(rows.start, rows.stop)
     gold = targets.table[own][targets.entity[own] != NO_MENTION]
-    first, last = heads.proposer.spans_within(tokens, targets.outline.sentence)
+    first, last = heads.proposer.spans_within(tokens, targets.sentence)
     is_gold = ((first[:, None] == gold.first) & (last[:, None] == gold.last)).any(1)
     counts = is_gold | (first != last) | ~torch.isin(last, targets.unlabelled_words)
     loss = nn.functional.binary_cross_entropy_with_logits(
@@ -72,7 +80,7 @@ def window_loss(heads: Heads, words: Words, targets: Targets, tokens: range) -> 
     )
     if not rows:
         return loss
-    window = heads(words, targets.table, targets.outline.quote_table, rows, targets.predicted)
+    window = heads(words, targets.table, targets.quotes, rows, targets.predicted)
     return loss + _antecedent_loss(window, targets) + _speaker_loss(window, targets, tokens)
 
 
@@ -89,7 +97,7 @@ def _antecedent_loss(window: Window, targets: Targets) -> Tensor:
 
 def _speaker_loss(window: Window, targets: Targets, tokens: range) -> Tensor:
     pointers = window.pointers
-    opening = targets.outline.quote_table[pointers.quotes, 0]
+    opening = targets.quotes[pointers.quotes, 0]
     own = (opening >= tokens.start) & (opening < tokens.stop)
     roles = targets.roles[pointers.quotes[own]][:, None]  # [quotes, 1, role]
     entity = targets.entity[window.table.row[pointers.candidates[own]]][:, :, None]

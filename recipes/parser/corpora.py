@@ -2,7 +2,7 @@
 
 import csv
 import gzip
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,11 +13,11 @@ _TEI = "{http://www.tei-c.org/ns/1.0}"
 _DEV_SENTENCES = 300
 
 
-def source_paragraphs(data: Path) -> Iterator[list[str]]:
+def source_paragraphs(data: Path, without: Container[str] = ()) -> Iterator[list[str]]:
     """The paragraphs of each text in the `train` rows of the sources."""
     with (data / "sources/index.tsv").open(encoding="utf-8") as index:
         rows = [row for row in csv.DictReader(index, delimiter="\t") if row["split"] == "train"]
-    for path in (data / row["copy"] for row in rows):
+    for path in (data / row["copy"] for row in rows if row["document"] not in without):
         if path.suffix == ".txt":
             paragraphs = path.read_text(encoding="utf-8").split("\n\n")
         else:

@@ -1,1 +1,0 @@
-"""The recipe for the model behind --fast. See recipes/README.md."""

@@ -1,0 +1,1 @@
+"""Training the bundled networks on a GPU, and distilling one into another."""
