@@ -140,7 +140,8 @@ def transfer(
 ) -> None:
     """Measure what rules and networks lose in a new domain.
 
-    EXPERIMENT is a YAML file, or one of sample, novels-to-tales and schmidt-2022.
+    EXPERIMENT is a YAML file, or one of sample, droc-to-tales, novels-to-tales and
+    schmidt-2022.
     Run it again to go on after an interruption.
     """
     from hybridcoref.transfer.experiment import read_experiment

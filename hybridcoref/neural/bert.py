@@ -1,4 +1,4 @@
-"""BERT with its adapters merged in, for inference only, and the gate of the fast model.
+"""BERT or XLM-R with its adapters merged in, for inference only, and the fast model's gate.
 
 It gives what `Encoder` gives, without the seconds that it takes to import transformers, and
 without ever holding all weights in fp32.
@@ -7,13 +7,14 @@ without ever holding all weights in fp32.
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 from safetensors import safe_open
-from tokenizers import BertWordPieceTokenizer
+from tokenizers import BertWordPieceTokenizer, Tokenizer
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, scaled_dot_product_attention
 
@@ -133,17 +134,27 @@ _SAMPLE = (
     "hier?“, fragte er, und sie antwortete ihm: „Ich suche meine Tochter, die du gesehen hast.“"
 )
 # Any other value of these settings makes another model.
-_PLAIN = {
-    "model_type": "bert",
-    "hidden_act": "gelu",
-    "position_embedding_type": "absolute",
-    "is_decoder": False,
-    "tokenizer_class": "BertTokenizer",
-    "do_basic_tokenize": True,
-    "cls_token": "[CLS]",
-    "sep_token": "[SEP]",
-    "unk_token": "[UNK]",
-}
+_PLAIN = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
+
+
+@dataclass(frozen=True)
+class _Family:
+    """Models with BERT's layers. They differ in how they spell words and count positions."""
+
+    vocabulary_file: str
+    tokenizer_class: str
+    marks: tuple[str, str, str]  # for a segment's two ends and for the unknown
+    first_position: int
+
+    def has(self, settings: Mapping[str, Any]) -> bool:
+        plain = _PLAIN | {"tokenizer_class": self.tokenizer_class, "do_basic_tokenize": True}
+        plain |= dict(zip(("cls_token", "sep_token", "unk_token"), self.marks, strict=True))
+        return all(settings.get(key, value) == value for key, value in plain.items())
+
+
+_BERT = _Family("vocab.txt", "BertTokenizer", ("[CLS]", "[SEP]", "[UNK]"), 0)
+_XLM_R = _Family("tokenizer.json", "XLMRobertaTokenizer", ("<s>", "</s>", "<unk>"), 2)
+_FAMILIES = {"bert": _BERT, "xlm-roberta": _XLM_R}
 
 
 class Bert:
@@ -151,18 +162,19 @@ class Bert:
     def if_plain(cls, config: NeuralConfig, folder: Path) -> Self | None:
         """None unless the folder holds the original architecture and training left it frozen."""
         files = [folder / name for name in ("config.json", "tokenizer_config.json")]
-        has_files = all(
-            file.is_file() for file in (*files, folder / "vocab.txt", folder / _WEIGHTS)
-        )
+        has_files = all(file.is_file() for file in (*files, folder / _WEIGHTS))
         if config.tuning == FULL or not has_files or (folder / "added_tokens.json").exists():
             return None
         with loading(folder):
             settings = json.loads(files[0].read_bytes()) | json.loads(files[1].read_bytes())
-        if any(settings.get(key, value) != value for key, value in _PLAIN.items()):
-            return None
-        return cls(config, folder, settings)
+        family = _FAMILIES.get(settings.get("model_type", "bert"))
+        if family and family.has(settings) and (folder / family.vocabulary_file).is_file():
+            return cls(config, folder, family, settings)
+        return None
 
-    def __init__(self, config: NeuralConfig, folder: Path, settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self, config: NeuralConfig, folder: Path, family: _Family, settings: Mapping[str, Any]
+    ) -> None:
         self._config, self._folder = config, folder
         self.precision = Precision()
         self._layers: list[Layer] = []
@@ -170,10 +182,13 @@ class Bert:
             self.width: int = settings["hidden_size"]
             self._wide, self._heads = settings["intermediate_size"], settings["num_attention_heads"]
             self._epsilon = settings.get("layer_norm_eps", 1e-12)
-            self._vocabulary = _vocabulary(folder / "vocab.txt", settings)
+            self._vocabulary = _vocabulary(folder, family, settings)
             self._embeddings = self._stored("embeddings.")
             self.fingerprint = fingerprint_of(self._embeddings["word_embeddings.weight"])
-            check_reach(folder, config, len(self._embeddings["position_embeddings.weight"]))
+            self._positions = self._embeddings["position_embeddings.weight"][
+                family.first_position :
+            ]
+            check_reach(folder, config, len(self._positions))
         self._gate = Gate(self.width) if config.gated else None
         if settings.get("num_hidden_layers", config.layers) < config.layers:
             raise missing_weights(folder, f"of layer {config.layers}", config.layers)
@@ -251,7 +266,7 @@ class Bert:
         tables = self._embeddings
         states = tables["word_embeddings.weight"][torch.tensor(pieces)]
         states += tables["token_type_embeddings.weight"][0]
-        states += tables["position_embeddings.weight"][: len(states)]
+        states += self._positions[: len(states)]
         norm = tables["LayerNorm.weight"], tables["LayerNorm.bias"]
         return layer_norm(states, [self.width], *norm, self._epsilon)
 
@@ -282,17 +297,22 @@ def _merge(weights: dict[str, Tensor], trained: Mapping[str, Tensor], layer: str
 
 
 def _modern_name(key: str) -> str:
-    return key.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
+    key = key.removeprefix("bert.").removeprefix("roberta.")
+    return key.replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
-def _vocabulary(file: Path, settings: Mapping[str, Any]) -> Vocabulary:
-    tokenizer = BertWordPieceTokenizer(
-        str(file),
-        lowercase=settings.get("do_lower_case", True),
-        strip_accents=settings.get("strip_accents"),
-        handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
-    )
+def _vocabulary(folder: Path, family: _Family, settings: Mapping[str, Any]) -> Vocabulary:
+    file = str(folder / family.vocabulary_file)
+    if family is _XLM_R:
+        tokenizer = Tokenizer.from_file(file)
+    else:
+        tokenizer = BertWordPieceTokenizer(
+            file,
+            lowercase=settings.get("do_lower_case", True),
+            strip_accents=settings.get("strip_accents"),
+            handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
+        )
     return Vocabulary(
         lambda words: [tokenizer.encode(word, add_special_tokens=False).ids for word in words],
-        *map(tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]")),
+        *map(tokenizer.token_to_id, family.marks),
     )

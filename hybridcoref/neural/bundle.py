@@ -30,7 +30,12 @@ _ENCODER = "encoder."
 # Begins the name of an encoder that is a folder, seen from the model's own.
 _BESIDE = "./"
 # What a file of version 2 means where it lacks the key. Today's defaults differ.
-_DEFAULTS_OF_VERSION_2 = {"name_features": False, "excerpts": 0, "segments_per_window": 1}
+_DEFAULTS_OF_VERSION_2 = {
+    "name_features": False,
+    "excerpts": 0,
+    "segments_per_window": 1,
+    "attach_punctuation": False,
+}
 # The settings that a bundle's weights are tied to.
 SHAPE = (
     "encoder",

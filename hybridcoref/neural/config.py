@@ -26,6 +26,7 @@ class NeuralConfig:
     revision: str = "d50cb1df9660ff2de1af8a5362d322b3d5a1a28a"
     segment_pieces: int = 448
     segment_overlap: int = 0
+    attach_punctuation: bool = True
     # The top layers specialise in masked words. Leaving them out saves time in every pass.
     layers: int = 10
     frozen_layers: int = 4

@@ -10,6 +10,7 @@ from hybridcoref.neural.config import NeuralConfig
 
 # A word is represented by its first piece, so the tail of a monstrous one can go.
 _MOST_PIECES_PER_WORD = 12
+_ATTACHED = ",.;:!?"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Vocabulary:
 
 def segments_of(document: Document, vocabulary: Vocabulary, config: NeuralConfig) -> list[Segment]:
     pieces, frame = word_pieces(document, vocabulary), (vocabulary.opening, vocabulary.closing)
+    if config.attach_punctuation:
+        marks = _attached_marks(vocabulary)
+        tokens = zip(document.tokens, pieces, strict=True)
+        pieces = [marks.get(token.norm) or own for token, own in tokens]
     return cut_segments(document, pieces, config.segment_pieces, frame, config.segment_overlap)
 
 
@@ -47,6 +52,12 @@ def word_pieces(document: Document, vocabulary: Vocabulary) -> list[list[int]]:
         for word, choices in spellings.items()
     }
     return [pieces_of[token.norm] or [vocabulary.unknown] for token in document.tokens]
+
+
+def _attached_marks(vocabulary: Vocabulary) -> dict[str, list[int]]:
+    """Their pieces after a word. SentencePiece would put a space before a comma on its own."""
+    word, *followed = vocabulary.spell([f"er{mark}" for mark in ("", *_ATTACHED)])
+    return {mark: pieces[len(word) :] for mark, pieces in zip(_ATTACHED, followed, strict=True)}
 
 
 def cut_segments(

@@ -71,7 +71,7 @@ def test_a_student_comes_nearer_to_its_teacher(tmp_path, write, tiny_model, tiny
     words = [token.text for token in document.tokens]
     stored = {"words": words, "norms": {}, "gaps": "1" * len(words), "verbs": "0" * len(words)}
     stored |= {"sentences": [each.start for each in document.sentences], "paragraphs": [0]}
-    unlabelled = write("passages.xz", lzma.compress(json.dumps(stored).encode()))
+    unlabelled = write("passages.xz", lzma.compress(5 * f"{json.dumps(stored)}\n".encode()))
     settings = SIZES | {"gated": True, "adapter_epochs": 8, "head_learning_rate": 0.01}
     config = write("student.yaml", json.dumps(settings))
     document_alone = Example(Resolution(document, []))
