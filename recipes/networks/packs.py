@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from hybridcoref.core.choices import PHRASES
+from hybridcoref.core.choices import BF16, PHRASES
 from hybridcoref.core.grouping import best_spans
 from hybridcoref.core.resolution import Mention
 from hybridcoref.evaluation.excerpts import stretches
@@ -172,7 +172,9 @@ def encode(
     """
     encoder, device = network.encoder, network.encoder.precision.device
     rows = Rows.of(segments, network.config.segment_pieces, device)
-    mask = (rows.segment[:, :, None] == rows.segment[:, None])[:, None]
+    mask = torch.where(rows.segment[:, :, None] == rows.segment[:, None], 0, -torch.inf)[:, None]
+    if encoder.precision.name == BF16:
+        mask = mask.bfloat16()
     embeddings: Any = encoder.pretrained.embeddings
     positions = rows.positions + getattr(embeddings, "padding_idx", -1) + 1  # RoBERTa's count
     passing, loss = rows.segment > 0, torch.zeros((), device=device)

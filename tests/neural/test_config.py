@@ -38,7 +38,7 @@ def test_a_file_extends_a_named_config(write):
 
 
 def test_the_named_configs_differ():
-    assert len({read_config(name, NeuralConfig()) for name in NAMED}) == len(NAMED) == 5
+    assert len({read_config(name, NeuralConfig()) for name in NAMED}) == len(NAMED) == 6
 
 
 @pytest.mark.parametrize("scheme", BUNDLED_MODELS)
