@@ -1,14 +1,12 @@
 # The bundled model for whole phrases of all entities, in plays and news.
 scheme: phrases
 singletons: false
-frozen_layers: 6
 max_span_width: 30
 antecedents: 64
 lookback_mentions: 400
 segment_distance: true
 token_distance: true
 same_speaker: true
-name_features: false
 segments_per_window: 1
 
 # Corpora of this kind mark a noun phrase only if it is taken up again, which its own segment
