@@ -125,6 +125,7 @@ def table_of(answers: Mapping[str, Sequence[Answer]]) -> str:
 @click.argument("file", type=click.Path(exists=True, path_type=Path), default=SUITE)
 @click.option("--model", type=click.Path(exists=True, path_type=Path))
 @click.option("--fast", is_flag=True)
+@click.option("--large", is_flag=True)
 @click.option("--precision", type=click.Choice(PRECISIONS), default=AUTO)
 @click.option("--system", "systems", type=click.Choice(SYSTEMS), multiple=True, help="Default: all")
 @click.option("--failures", is_flag=True, help="Print each wrong text with the system's reading.")
@@ -132,12 +133,14 @@ def main(
     file: Path,
     model: Path | None,
     fast: bool,
+    large: bool,
     precision: str,
     systems: Sequence[str],
     failures: bool,
 ) -> None:
     try:
-        parts = Driver(Options(model=model, fast=fast, precision=precision, cache=False)).parts
+        options = Options(model=model, fast=fast, large=large, precision=precision, cache=False)
+        parts = Driver(options).parts
         answers = resolve_cases(read_cases(file), parts, systems)
     except HybridcorefError as error:
         raise click.ClickException(str(error)) from error

@@ -24,7 +24,8 @@ from hybridcoref.core.choices import AUTO, PRECISIONS, SYSTEMS
 from hybridcoref.formats.text_file import read_text
 
 SIZES = ("tale", "tenth", "novel", "library")
-_SYSTEMS = {system: ["--system", system] for system in SYSTEMS} | {"fast": ["--fast"]}
+_SYSTEMS = {system: ["--system", system] for system in SYSTEMS}
+_SYSTEMS |= {size: [f"--{size}"] for size in ("fast", "large")}
 _HERE = Path(__file__).parent
 
 

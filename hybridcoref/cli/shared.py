@@ -88,6 +88,9 @@ _cache = click.option(
 
 
 _fast = click.option("--fast", is_flag=True, help="Use the smaller model, for characters.")
+_large = click.option(
+    "--large", is_flag=True, help="Use the large model, for characters. It downloads 2.2 GB."
+)
 _precision = click.option(
     "--precision",
     type=click.Choice(PRECISIONS),
@@ -107,7 +110,7 @@ def parsing(command: Command) -> Command:
 
 
 def parts_but_rules(command: Command) -> Command:
-    return domain(_model(_fast(encoder(_precision(_device(parsing(command)))))))
+    return domain(_model(_fast(_large(encoder(_precision(_device(parsing(command))))))))
 
 
 def parts(command: Command) -> Command:

@@ -40,13 +40,13 @@ def _add_neural_command(name: str, models: Sequence[str], summary: str) -> None:
         "--from",
         "start",
         metavar="NAME|FOLDER",
-        help="Start from characters, phrases, fast, a folder, or nothing.  "
+        help="Start from characters, phrases, fast, large, a folder, or nothing.  "
         "[default: a bundled model for a small corpus, else nothing]",
     )
     @click.option(
         "--config",
         metavar="NAME|FILE",
-        help="characters, phrases, fast, schroeder-2021, schmidt-2022, or a YAML file.  "
+        help="characters, phrases, fast, large, schroeder-2021, schmidt-2022, or a YAML file.  "
         "[default: by the corpus]",
     )
     @shared.encoder

@@ -18,8 +18,8 @@ logger = logging.getLogger(__name__)
 
 
 RESOURCES = Path(__file__).parent.parent / "resources"
-FAST = "fast"
-BUNDLED_MODELS = {name: RESOURCES / "models" / name for name in (*SCHEMES, FAST)}
+FAST, LARGE = "fast", "large"
+BUNDLED_MODELS = {name: RESOURCES / "models" / name for name in (*SCHEMES, FAST, LARGE)}
 
 
 def is_bundled(file: Path) -> bool:

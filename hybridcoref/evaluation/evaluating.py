@@ -41,6 +41,7 @@ def evaluate(
     parser: str | Path = "bundled",
     cache: bool = True,
     fast: bool = False,
+    large: bool = False,
     precision: str = AUTO,
     device: str = AUTO,
 ) -> dict[str, Scores]:
@@ -61,10 +62,13 @@ def evaluate(
         parser: `bundled`, `official`, or a folder.
         cache: Whether parses are kept on disk.
         fast: Use the smaller bundled model.
+        large: Use the large bundled model.
         precision: The encoder's: `fp32`, `bf16`, `int8`, or `auto`.
         device: Where the encoder runs: `cpu`, `cuda`, `mps`, or `auto`.
     """
-    options = Options(domain, rules, model, encoder, merger, parser, cache, fast, precision, device)
+    options = Options(
+        domain, rules, model, encoder, merger, parser, cache, fast, large, precision, device
+    )
     inputs = read_inputs(corpora, options, FileOptions(mode, gold_speakers=gold_speakers))
     chosen = systems_for(inputs, [systems] if isinstance(systems, str) else systems)
     warn_of_pitfalls(inputs, chosen)

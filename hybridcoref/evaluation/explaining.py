@@ -23,7 +23,7 @@ from hybridcoref.sieves.diagnostics import why_apart
 
 logger = logging.getLogger(__name__)
 
-_OF_THE_HYBRID = ("fast", "model", "merger")
+_OF_THE_HYBRID = ("fast", "large", "model", "merger")
 _PERSONS = {1: "first-person ", 2: "second-person "}
 
 

@@ -312,7 +312,8 @@ def _vocabulary(folder: Path, family: _Family, settings: Mapping[str, Any]) -> V
             strip_accents=settings.get("strip_accents"),
             handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
         )
+    ids = tokenizer.get_vocab()
     return Vocabulary(
         lambda words: [tokenizer.encode(word, add_special_tokens=False).ids for word in words],
-        *map(tokenizer.token_to_id, family.marks),
+        *(ids[mark] for mark in family.marks),
     )

@@ -128,7 +128,7 @@ class Precision:
 
 
 def choose_device(name: str = AUTO) -> torch.device:
-    """`auto` is the CPU, since this code has been run on no GPU."""
+    """`auto` is the CPU, since a GPU may decide close links otherwise."""
     if name in (AUTO, "cpu"):
         return torch.device("cpu")
     if not {"cuda": torch.cuda, "mps": torch.mps}[name].is_available():

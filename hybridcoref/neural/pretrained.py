@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 _PLAIN_ATTENTION = "hybridcoref_plain"
 _FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]
+_SIZES = {"deepset/gbert-base": "440 MB", "FacebookAI/xlm-roberta-large": "2.2 GB"}
 
 
 def locate_encoder(name: str, revision: str) -> Path:
@@ -38,7 +39,8 @@ def locate_encoder(name: str, revision: str) -> Path:
         raise ModelError(f"{name}: {cause}") from None
     if all(isinstance(path, str) for path in cached):
         return Path(str(cached[0])).parent
-    logger.info("Downloading the encoder %s from huggingface.co. This happens once.", name)
+    size = f" ({_SIZES[name]})" if name in _SIZES else ""
+    logger.info("Downloading the encoder %s%s from huggingface.co. This happens once.", name, size)
     try:
         folder = Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
         (folder / "model.safetensors").stat()

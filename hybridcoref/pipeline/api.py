@@ -63,6 +63,7 @@ class Pipeline:
         parser: `bundled`, `official` for Stanza's own German models, or a folder.
         cache: Whether parses are kept on disk.
         fast: Use the smaller bundled model, which marks characters.
+        large: Use the large one, which marks them better and downloads an encoder of 2.2 GB.
         precision: The encoder's: `fp32`, `bf16`, `int8`, or `auto` for the fastest here.
         device: Where the encoder runs: `cpu`, `cuda`, `mps`, or `auto`.
     """
@@ -79,11 +80,12 @@ class Pipeline:
         parser: str | Path = "bundled",
         cache: bool = True,
         fast: bool = False,
+        large: bool = False,
         precision: str = AUTO,
         device: str = AUTO,
     ) -> None:
         options = Options(
-            domain, rules, model, encoder, merger, parser, cache, fast, precision, device
+            domain, rules, model, encoder, merger, parser, cache, fast, large, precision, device
         )
         self._system = system or HYBRID
         self._options = with_absolute_paths(options)

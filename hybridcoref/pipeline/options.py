@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from hybridcoref.core.choices import AUTO, DEVICES, END_TO_END, MODES, PRECISIONS, check_choice
 from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.files import FAST, LARGE
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,21 @@ class Options:
     parser: str | Path = "bundled"
     cache: bool = True
     fast: bool = False
+    large: bool = False
     precision: str = AUTO
     device: str = AUTO
 
     def __post_init__(self) -> None:
         check_choice("precision", self.precision, PRECISIONS)
         check_choice("device", self.device, DEVICES)
-        if self.fast and self.model:
-            raise HybridcorefError("--fast and --model each choose a model; give one of them")
+        given = [f"--{name}" for name in (FAST, LARGE, "model") if getattr(self, name)]
+        if len(given) > 1:
+            raise HybridcorefError(f"{' and '.join(given)} each choose a model; give one of them")
+
+    @property
+    def size(self) -> str | None:
+        """The bundled model for characters that was asked for in place of the default."""
+        return FAST if self.fast else LARGE if self.large else None
 
 
 @dataclass(frozen=True)

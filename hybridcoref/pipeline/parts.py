@@ -19,7 +19,7 @@ from hybridcoref.core.choices import (
     check_choice,
 )
 from hybridcoref.core.errors import HybridcorefError, ModelError
-from hybridcoref.core.files import BUNDLED_MODELS, FAST, RESOURCES, is_bundled
+from hybridcoref.core.files import BUNDLED_MODELS, RESOURCES, is_bundled
 from hybridcoref.core.hashes import digest, files_digest, package_digest
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.parsing.parser import Parser, default_folder
@@ -42,7 +42,7 @@ class Models:
 
     def __init__(self, options: Options, scheme: str) -> None:
         self._options, self._scheme = options, scheme
-        bundled = BUNDLED_MODELS[FAST if options.fast and scheme != PHRASES else scheme]
+        bundled = BUNDLED_MODELS[options.size if options.size and scheme != PHRASES else scheme]
         self.folder = Path(options.model or bundled)
         self._encoder = Path(options.encoder) if options.encoder else None
         self._named_merger = Path(options.merger) if options.merger else None
@@ -77,8 +77,8 @@ class Models:
         for system in asked:
             check_choice("system", system, SYSTEMS)
         if INCREMENTAL in asked and INCREMENTAL not in self.neural_models:
-            if self._options.fast:
-                raise ModelError("--fast has no incremental model; leave out one of the two")
+            if size := self._options.size:
+                raise ModelError(f"--{size} has no incremental model; leave out one of the two")
             cause = "holds no incremental model; `hybridcoref train incremental --from` adds one"
             raise ModelError(f"{self.folder}: {cause}")
         return asked or [SIEVES, *self.neural_models, HYBRID]
@@ -95,8 +95,8 @@ class Models:
         if bundle.config.scheme != scheme:
             marked = (self.folder, bundle.config.scheme, scheme)
             logger.warning("%s marks %s, but the domain marks %s; see --domain", *marked)
-        if self._options.fast and scheme == PHRASES:
-            logger.warning("There is no --fast model for plays and news, so the full one runs")
+        if (size := self._options.size) and scheme == PHRASES:
+            logger.warning("There is no --%s model for plays and news, so the usual one runs", size)
         return bundle
 
     @cached_property
@@ -156,7 +156,7 @@ class Parts:
 
     def provenance(self, system: str) -> dict[str, Any]:
         """What it takes to cite and repeat a result: no place, no time, and nothing unused."""
-        used = ["rules", "model", "merger", "parser", "fast", "precision", "device"]
+        used = ["rules", "model", "merger", "parser", "fast", "large", "precision", "device"]
         # The rules as they are loaded, and so with all that they extend and every word list.
         hashes = {
             "rules": digest(self.sieves.rules, files_digest(RESOURCES / "salience.json")),

@@ -106,6 +106,7 @@ def make_component(
     parser: str = "bundled",
     cache: bool = True,
     fast: bool = False,
+    large: bool = False,
     precision: str = AUTO,
     device: str = AUTO,
 ) -> CorefComponent:
@@ -115,7 +116,7 @@ def make_component(
     and the others are the arguments of `Pipeline`.
     """
     files = {"rules": rules, "model": model, "encoder": encoder, "merger": merger, "parser": parser}
-    how = {"cache": cache, "fast": fast, "precision": precision, "device": device}
+    how = {"cache": cache, "fast": fast, "large": large, "precision": precision, "device": device}
     return CorefComponent(
         span_cluster_prefix, cast, {"domain": domain, "system": system, **files, **how}
     )

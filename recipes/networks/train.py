@@ -189,7 +189,7 @@ def _learn(network: TrainableNetwork, steps: Sequence[Step], seconds: float) -> 
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * min(progress / _WARM_UP_SHARE, 1 - progress)
         loss = step()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_([*heads, *tuned], _LONGEST_GRADIENT)
         optimiser.step()
         optimiser.zero_grad()

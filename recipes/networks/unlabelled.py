@@ -53,9 +53,10 @@ def read_passages(path: Path) -> Iterator[tuple[Document, list[bool]]]:
                 Token(word, start, start + len(word), norms.get(word, word))
                 for word, start in zip(words, starts, strict=False)
             ]
-            units = (ranges_between(stored[key], len(words)) for key in ("sentences", "paragraphs"))
+            sentences = ranges_between(stored["sentences"], len(words))
+            paragraphs = ranges_between(stored["paragraphs"], len(words))
             verbs = [flag == "1" for flag in stored["verbs"]]
-            yield Document("passage", "".join(spaced), tokens, *units), verbs
+            yield Document("passage", "".join(spaced), tokens, sentences, paragraphs), verbs
 
 
 def _cut(paragraphs: list[str]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from hybridcoref.neural.encoder import Encoder
 from hybridcoref.neural.network import Network
 from hybridcoref.neural.precision import Int8Linear, Precision, has_int8
 from tests.helpers import SAMPLE_LABELS, labelled
-from tests.neural.marks import needs_int8
+from tests.neural.marks import needs_int8, needs_large_encoder
 
 CONFIG = NeuralConfig(layers=2, frozen_layers=1, adapter_rank=2, segment_pieces=128)
 DOCUMENT = labelled("ANNA sah den großen Wolf 🐺 . Er lief über’s Feld , Café-Gäste !").document
@@ -63,7 +63,9 @@ def test_a_gate_stops_the_same_pieces_as_with_transformers(tiny_encoder):
     assert stopped > {0, len(words)}
 
 
-@pytest.mark.parametrize("model", ["characters", "fast"])
+@pytest.mark.parametrize(
+    "model", ["characters", "fast", pytest.param("large", marks=needs_large_encoder)]
+)
 def test_a_bundled_model_is_the_same_with_transformers(monkeypatch, model):
     ours = bundled_vectors("fp32", model)
     monkeypatch.setattr(Bert, "if_plain", lambda *_: None)

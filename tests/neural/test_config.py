@@ -45,7 +45,8 @@ def test_the_named_configs_differ():
 def test_the_bundled_models_have_the_settings_of_their_configs(scheme):
     """A config's schedule is for a start from nothing, and a bundled model may have had stages."""
     bundled, named = Bundle.open(BUNDLED_MODELS[scheme]).config, read_config(scheme, NeuralConfig())
-    schedule = {key: getattr(named, key) for key in KINDS if key.endswith(("_epochs", "_rate"))}
+    of_schedule = [key for key in KINDS if key.endswith(("_epochs", "_rate", "_per_step"))]
+    schedule = {key: getattr(named, key) for key in of_schedule}
     assert replace(bundled, **schedule) == named
     assert bool(bundled.incremental_epochs) == bool(named.incremental_epochs)
 
