@@ -199,10 +199,11 @@ def _links(book: Book, step: Step, mentions: Sequence[int], votes: Votes) -> Ite
         # Most of an entity has no row for that entity, and stays with its row for no one.
         row = max(own, key=step.chances.__getitem__, default=rows[0])
         support = [said for said, holds in step.reasons.items() if holds[row]]
-        if members:
-            support.append(f"c2f {sum(pointed[member] for member in members):.2f}")
+        share = sum(pointed[member] for member in members)
+        objections: list[str] = []
+        (support if share >= 0.5 else objections).append(f"c2f {share:.2f}")
         score = max(float(step.chances[row]), _LEAST_CHANCE)
-        yield Link(mention, antecedent, SOURCE, score, tuple(support))
+        yield Link(mention, antecedent, SOURCE, score, tuple(support), tuple(objections))
 
 
 def book_examples(labels: Resolution, votes: Votes, draft: Draft, weight: float) -> list[Examples]:
