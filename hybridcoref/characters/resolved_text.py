@@ -14,7 +14,7 @@ from itertools import takewhile
 from hybridcoref.characters.designations import Candidate, candidates_of
 from hybridcoref.characters.roster import lexicon_of, marks_phrases
 from hybridcoref.characters.speeches import directions_in, is_address, speeches_of
-from hybridcoref.core.choices import SIEVES
+from hybridcoref.core.choices import C2F, INCREMENTAL, SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.declension import (
@@ -98,7 +98,10 @@ def replacements_in(
 
 
 def _default_limit(resolution: Resolution) -> float:
-    if resolution.provenance.get("options", {}).get("system") == SIEVES:
+    system = resolution.provenance.get("options", {}).get("system")
+    # An early result has no provenance, but its links name their source.
+    is_by_model = any(link.source in ("merger", C2F, INCREMENTAL) for link in resolution.links)
+    if system == SIEVES or not (system or is_by_model):
         return _LIMIT_FOR_SIEVES
     return _LIMIT_FOR_PHRASES if marks_phrases(resolution) else _LIMIT_FOR_CHARACTERS
 
