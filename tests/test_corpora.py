@@ -10,8 +10,8 @@ from hybridcoref.io.loading import read_labelled
     ("corpus", "domain", "floors"),
     [
         ("grimm", "fairy-tale", {"sieves": 58, "c2f": 77, "incremental": 77, "hybrid": 78}),
-        ("novels", "novel", {"sieves": 54, "c2f": 71, "incremental": 71, "hybrid": 72}),
-        ("pcc", "pcc", {"sieves": 39, "c2f": 43, "incremental": 43, "hybrid": 43}),
+        ("novels", "novel", {"sieves": 54, "c2f": 74, "incremental": 73, "hybrid": 75}),
+        ("pcc", "pcc", {"sieves": 39, "c2f": 49, "incremental": 49, "hybrid": 49}),
     ],
 )
 def test_end_to_end_scores_hold(data, corpus, domain, floors):

@@ -8,7 +8,7 @@ from hybridcoref.german.naming import named_entities
 from hybridcoref.german.pronouns import pronoun_of
 from hybridcoref.mentions.main_names import Homes, MainNames
 from hybridcoref.neural.features import Outline
-from hybridcoref.speech.turns import Turn, mentions_within, speakers_of_turns
+from hybridcoref.speech.turns import Turn, mentions_within, speaker_mentions, speakers_of_turns
 
 Candidates = dict[Mention | None, float]
 # A candidate that is less likely than this is not recorded.
@@ -26,7 +26,11 @@ def decode(
     groups: list[list[Mention]] = []
     links = []
     homes = Homes[int](names) if names else None
+    turns = [turn for turn in outline.turns if turn.heading.stop < turn.tokens.stop]
+    heading_of = _headings_by_ich(turns, list(evidence.antecedents))
     for mention, candidates in evidence.antecedents.items():
+        if heading := heading_of.get(mention):
+            candidates = {heading: 1.0}
         chances = pooled(candidates, group_of)
         best = max(candidates, key=candidates.__getitem__)
         group = homes.choose(mention, chances) if homes else likeliest({best: 1.0}, group_of)
@@ -44,7 +48,6 @@ def decode(
     entities = named_entities(groups)
     id_of = {mention: entity.id for entity in entities for mention in entity.mentions}
 
-    turns = [turn for turn in outline.turns if turn.heading.stop < turn.tokens.stop]
     speakers, addressees = _roles_in_turns(turns, list(group_of))
     evidence = Evidence(
         evidence.antecedents,
@@ -63,6 +66,12 @@ def decode(
         for first, last in sorted(spans, key=lambda span: (span[0], -span[1]))
     ]
     return Resolution(outline.document, entities, quotes, links, evidence)
+
+
+def _headings_by_ich(turns: Sequence[Turn], mentions: Sequence[Mention]) -> dict[Mention, Mention]:
+    """A turn's first *ich* is the one whom its heading names, whatever the model thinks."""
+    pairs = (speaker_mentions(turn, mentions) for turn in turns)
+    return {ich: heading for heading, ich in pairs if heading and ich and heading < ich}
 
 
 def _roles_in_turns(

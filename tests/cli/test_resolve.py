@@ -78,7 +78,7 @@ def test_no_result_overwrites_an_input_or_another_result(run, write, tmp_path):
         ("a.txt", "Er kam.", ["--encoder", "nowhere"], "nowhere: no such encoder folder"),
         ("a.txt", "Er kam.", ["--parser", "nowhere"], "nowhere: no such folder"),
         ("a.txt", "Er kam.", ["--system", "oracle"], "'oracle' is not one of"),
-        ("a.txt", "Er kam.", ["-o", "a.pdf"], "the suffix names no format"),
+        ("a.txt", "Er kam.", ["-o", "a.odp"], "the suffix names no format"),
     ],
     ids=[
         "missing",
