@@ -24,7 +24,7 @@ _CLASHES = (_MASKS[:, None] & _MASKS == 0).astype("float32")
 _FAR = 100_000
 
 
-class Options:
+class ChainOptions:
     """The characters that each chain may be, as rows that are sorted by chain.
 
     Args:

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from hybridcoref.core.resolution import Link, Mention, Resolution
 from hybridcoref.ensemble.book import NO_ONE, Book
-from hybridcoref.ensemble.book_cues import Options, largest
+from hybridcoref.ensemble.book_cues import ChainOptions, largest
 from hybridcoref.ensemble.perceptron import Array, Examples, Perceptron
 from hybridcoref.ensemble.votes import Candidates, Draft, Mark, Votes
 
@@ -50,7 +50,7 @@ _SAMPLE = 0.5
 class Step:
     """One step's answer. `chances` and each of the `reasons` have a value for each option."""
 
-    options: Options
+    options: ChainOptions
     chances: Array
     reasons: Mapping[str, Array]
     entity_of: Array
@@ -87,8 +87,8 @@ def run_steps(book: Book, ranker: Perceptron) -> Iterator[Step]:
         yield Step(options, chances, reasons, entity_of)
 
 
-def _options(book: Book, step: str, entity_of: Array) -> tuple[Options, dict[str, Array]]:
-    options = Options(book, _chains(book, step, entity_of), entity_of)
+def _options(book: Book, step: str, entity_of: Array) -> tuple[ChainOptions, dict[str, Array]]:
+    options = ChainOptions(book, _chains(book, step, entity_of), entity_of)
     return options, options.features() | {f"step={step}": np.ones(len(options.chain))}
 
 
@@ -111,7 +111,9 @@ def _chains(book: Book, step: str, entity_of: Array) -> Array:
     return book.connected(book.links[:, is_kept], book.binding)
 
 
-def _moved(book: Book, options: Options, chances: Array, least: float, obeys_firm: bool) -> Array:
+def _moved(
+    book: Book, options: ChainOptions, chances: Array, least: float, obeys_firm: bool
+) -> Array:
     """Each chain stays, or goes to a character that is likely enough and not ruled out.
 
     Firm constraints wait for the smallest chains, or one stray pronoun would part two large ones.
@@ -148,7 +150,7 @@ def _moved(book: Book, options: Options, chances: Array, least: float, obeys_fir
 
 
 def _successors(
-    options: Options, goal: Array, chance: Array, marks: Mapping[int, set[Mark]]
+    options: ChainOptions, goal: Array, chance: Array, marks: Mapping[int, set[Mark]]
 ) -> Array:
     """What becomes of each entity. Where most of one moves, all who chose it follow."""
     successor = np.arange(options.home.max() + 1 + len(goal))
@@ -236,7 +238,7 @@ def examples_in(book: Book, gold: Array, weight: float) -> Iterator[Examples]:
         )
 
 
-def _answers(options: Options, gold: Array) -> tuple[Array, Array]:
+def _answers(options: ChainOptions, gold: Array) -> tuple[Array, Array]:
     """[rows, answers]: the right options; and [chains, answers]: how many mentions say so."""
     ones = np.ones(len(gold))
     of_chain = sparse.csr_array((ones, (options.chain_of, gold)))

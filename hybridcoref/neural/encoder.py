@@ -102,7 +102,7 @@ class Encoder(nn.Module):
             states = self._states([segment], [first, *self.upper[1:]])[0]
         return states[list(segment.first_pieces)].float().cpu()
 
-    def padded_word_vectors(self, segments: Sequence[Segment]) -> list[Tensor]:
+    def encode_together(self, segments: Sequence[Segment]) -> list[Tensor]:
         """The same in one pass through all layers, which is quicker for short segments."""
         states = self._states(segments, [*self.lower, *self.upper])
         return [
@@ -121,10 +121,7 @@ class Encoder(nn.Module):
         self.to(precision.device)
 
     def encode(self, segment: Segment) -> Tensor:
-        return self.padded_word_vectors([segment])[0]
-
-    def encode_together(self, segments: Sequence[Segment]) -> list[Tensor]:
-        return self.padded_word_vectors(segments)
+        return self.encode_together([segment])[0]
 
     def _gated(self, layer: nn.Module, inputs: tuple[Any, ...], output: Any) -> Any:
         """This saves no time, but gives what `Bert` gives."""

@@ -110,7 +110,7 @@ class TextEncoder:
         segments = [segment for stretch in stretches for segment in stretch.segments]
         # Several stretches are short texts. Each is read once, and they share one padded pass.
         if len(stretches) > 1:
-            vectors = iter(self._encoder.padded_word_vectors(segments))
+            vectors = iter(self._encoder.encode_together(segments))
         else:
             vectors = map(self._encoded, segments)
         return [torch.cat(list(islice(vectors, len(each.segments)))) for each in stretches]
