@@ -44,7 +44,7 @@ logger = logging.getLogger("hybridcoref.recipes")
 _TOKENS_FOR_A_MENTION = 6
 _TOKENS_FOR_A_PIECE = 0.75
 _WARM_UP_SHARE, _LONGEST_GRADIENT = 0.05, 300.0
-# The gate grows too sure of its lessons. On dev, this logit takes its misses from 1% to 0.3%.
+# The gate grows too sure of its lessons, and would stop mentions in other texts. A logit.
 _LENIENCE = 1.5
 
 Step = Callable[[], Tensor]
