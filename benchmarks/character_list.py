@@ -19,8 +19,7 @@ from hybridcoref.characters.roster import Figure, roster_of
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.evaluation.scoring import align_files
 from hybridcoref.german.lexicon import bundled_lexicon, key_of
-from hybridcoref.metrics.breakdowns import LEAST_SHARE, paired
-from hybridcoref.metrics.scores import EXACT, Alignment
+from hybridcoref.metrics import EXACT, LEAST_SHARE, Alignment, paired
 
 Cast = dict[int, dict[str, str]]
 

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import click
 
-from hybridcoref.core.grouping import successive
 from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.entities import successive
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.pipeline.driver import Analysis, Driver
 from hybridcoref.pipeline.options import Options
 from hybridcoref.pipeline.parts import Parts
-from hybridcoref.sieves.firm import firm_pairs, voice_of
+from hybridcoref.sieves.constraints import firm_pairs, voice_of
 from hybridcoref.sieves.state import State
 
 

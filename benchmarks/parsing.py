@@ -13,7 +13,7 @@ import click
 
 from hybridcoref.core.document import Document, Syntax
 from hybridcoref.formats.conllu import read_conllu
-from hybridcoref.formats.text_file import read_text
+from hybridcoref.formats.input_file import read_text
 from hybridcoref.parsing.parser import Parser
 
 _SENTENCES_PER_PARAGRAPH = 5

@@ -16,8 +16,8 @@ import click
 from hybridcoref.core.choices import AUTO, PRECISIONS, SYSTEMS
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.resolution import Resolution
+from hybridcoref.formats.input_file import read_text
 from hybridcoref.formats.plain import read_plain
-from hybridcoref.formats.text_file import read_text
 from hybridcoref.pipeline.driver import Analysis, Driver
 from hybridcoref.pipeline.options import Options
 from hybridcoref.pipeline.parts import Parts

@@ -23,9 +23,8 @@ from hybridcoref.characters.questions import (
 )
 from hybridcoref.core.resolution import Entity, Mention, Resolution
 from hybridcoref.ensemble.ranker import Choice, fit_ranker
-from hybridcoref.io.loading import read_labelled
-from hybridcoref.metrics.breakdowns import LEAST_SHARE, main_characters
-from hybridcoref.metrics.scores import align
+from hybridcoref.io import read_labelled
+from hybridcoref.metrics import LEAST_SHARE, align, main_characters
 
 STOPS = (0, 10, 25, 50, 100, 200)
 _PENALTY = 2.0

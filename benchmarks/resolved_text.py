@@ -16,8 +16,8 @@ import click
 from hybridcoref.characters.resolved_text import Replacement, replacements_in
 from hybridcoref.core.choices import HYBRID, SYSTEMS
 from hybridcoref.core.resolution import Entity, Mention, Resolution
-from hybridcoref.formats.by_offsets import moved_to
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.formats.labels import moved_to
+from hybridcoref.io import read_labelled
 from hybridcoref.pipeline.driver import Driver
 from hybridcoref.pipeline.options import Options
 

@@ -21,7 +21,7 @@ import click
 from stages import RSS_UNIT
 
 from hybridcoref.core.choices import AUTO, PRECISIONS, SYSTEMS
-from hybridcoref.formats.text_file import read_text
+from hybridcoref.formats.input_file import read_text
 
 SIZES = ("tale", "tenth", "novel", "library")
 _SYSTEMS = {system: ["--system", system] for system in SYSTEMS}

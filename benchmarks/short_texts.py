@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from hybridcoref.core.choices import HYBRID, SYSTEMS
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.io import read_labelled
 from hybridcoref.pipeline.api import Pipeline
 
 _SENTENCES, _LONG_TEXTS = 3, 10

@@ -11,9 +11,9 @@ from pathlib import Path
 import click
 
 from hybridcoref.core.resolution import Quote, Resolution
-from hybridcoref.formats.text_file import read_text
+from hybridcoref.formats.input_file import read_text
 from hybridcoref.formats.token_files import DocumentAssembler
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.io import read_labelled
 from hybridcoref.pipeline.api import Pipeline
 
 _corpus = click.argument("corpus", type=click.Path(exists=True, path_type=Path))

@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 import transformers
 
-from hybridcoref.formats.text_file import read_text
+from hybridcoref.formats.input_file import read_text
 
 MODEL, SEGMENT = "google-bert/bert-base-german-cased", 512
 

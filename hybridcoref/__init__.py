@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from hybridcoref.core.resolution import Entity, Link, Mention, Quote, Resolution
     from hybridcoref.evaluation.evaluating import evaluate
     from hybridcoref.evaluation.scoring import score
-    from hybridcoref.io.rendering import data_frame, render, render_bytes
-    from hybridcoref.metrics.scores import Scores
+    from hybridcoref.io import data_frame, render, render_bytes
+    from hybridcoref.metrics import Scores
     from hybridcoref.pipeline.api import Pipeline, read_results, register_stanza_processor
     from hybridcoref.sieves.rules import register_condition
 
@@ -49,9 +49,9 @@ _MODULES = {
     "core.document": ["Document"],
     "core.errors": ["HybridcorefError", "InputError", "ModelError"],
     "core.resolution": ["Entity", "Link", "Mention", "Quote", "Resolution"],
-    "metrics.scores": ["Scores"],
+    "metrics": ["Scores"],
     "pipeline.api": ["Pipeline", "read_results", "register_stanza_processor"],
-    "io.rendering": ["data_frame", "render", "render_bytes"],
+    "io": ["data_frame", "render", "render_bytes"],
     "sieves.rules": ["register_condition"],
     "evaluation.evaluating": ["evaluate"],
     "evaluation.scoring": ["score"],

@@ -15,17 +15,23 @@ from pathlib import Path
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import write_whole
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.corpora import catalogue
-from hybridcoref.corpora.catalogue import (
+from hybridcoref.corpora import (
+    BUNDLED,
+    CATALOGUE_FILE,
+    FORMAT_VERSION,
+    INDEX_FILE,
+    LABELS_FILE,
+    OWN_INDEX_FILE,
     Corpus,
     LabelledText,
     Offsets,
     Source,
     characters_of,
+    checksum,
+    read_copy,
     sentence_checksum,
 )
-from hybridcoref.corpora.fetching import INDEX_FILE, OWN_INDEX_FILE, checksum, read_copy
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.io import read_labelled
 
 _CORPORA = [
     Corpus(
@@ -138,8 +144,8 @@ def write_resources(data: Path, output: Path) -> None:
         by_copy = {row["copy"]: row for row in rows}
         sources = [_source(data, corpus, row) for row in by_copy.values()]
         corpora.append(replace(corpus, sources=sources))
-    write_whole(output / catalogue.CATALOGUE_FILE, _as_json(corpora, indent=1))
-    write_whole(output / catalogue.LABELS_FILE, lzma.compress(_as_json(texts)))
+    write_whole(output / CATALOGUE_FILE, _as_json(corpora, indent=1))
+    write_whole(output / LABELS_FILE, lzma.compress(_as_json(texts)))
 
 
 def _rows(data: Path, corpus: Corpus) -> Iterator[Row]:
@@ -178,7 +184,7 @@ def _as_json(entries: Iterable[Corpus | LabelledText], indent: int | None = None
         return {name: value for name, value in fields if value != ""}
 
     listed = [asdict(entry, dict_factory=without_blanks) for entry in entries]
-    content = {"format_version": catalogue.FORMAT_VERSION, "entries": listed}
+    content = {"format_version": FORMAT_VERSION, "entries": listed}
     return f"{json.dumps(content, ensure_ascii=False, indent=indent)}\n".encode()
 
 
@@ -245,4 +251,4 @@ def content_of(labels: Resolution) -> Sequence[object]:
 
 
 if __name__ == "__main__":
-    write_resources(Path(sys.argv[1]), catalogue.BUNDLED)
+    write_resources(Path(sys.argv[1]), BUNDLED)

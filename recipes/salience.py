@@ -10,8 +10,8 @@ from pathlib import Path
 
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.ensemble.ranker import Choice, fit_ranker
-from hybridcoref.german.naming import named_entities
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.entities import named_entities
+from hybridcoref.io import read_labelled
 from hybridcoref.mentions.profile import Profile
 from hybridcoref.pipeline.driver import Analysis, Driver
 from hybridcoref.pipeline.options import Options

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.entities import named_entities
 from hybridcoref.formats.token_files import DocumentAssembler
-from hybridcoref.german.naming import named_entities
 
 SAMPLE_TEXTS, SAMPLE_LABELS = RESOURCES / "sample/texts", RESOURCES / "sample/labels"
 RELEASED = Path(__file__).parent / "fixtures/release-0.1.0"

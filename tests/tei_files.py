@@ -2,8 +2,8 @@
 
 import re
 
-from hybridcoref.formats.by_offsets import Chain, as_text, resolution_at
-from hybridcoref.formats.tei.tei_reader import read_tei
+from hybridcoref.formats.labels import Chain, as_text, resolution_at
+from hybridcoref.formats.tei_reader import read_tei
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 HEADER = """

@@ -4,8 +4,8 @@ import pytest
 
 from hybridcoref.core.choices import SYSTEMS
 from hybridcoref.core.document import Document
-from hybridcoref.io.loading import read_labelled
-from hybridcoref.metrics.scores import score_pairs
+from hybridcoref.io import read_labelled
+from hybridcoref.metrics import score_pairs
 from hybridcoref.pipeline.driver import Analysis
 from tests.helpers import SAMPLE_LABELS, TALE, labelled, spans
 

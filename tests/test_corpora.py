@@ -3,7 +3,7 @@
 import pytest
 
 import hybridcoref
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.io import read_labelled
 
 
 @pytest.mark.parametrize(

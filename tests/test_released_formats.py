@@ -11,8 +11,8 @@ from hybridcoref.batch.folders import Records
 from hybridcoref.characters.cast_file import read_cast
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.ensemble.merger import Merger
-from hybridcoref.german.pronouns import FEMININE, MASCULINE
-from hybridcoref.neural.bundle import Bundle
+from hybridcoref.german.function_words import FEMININE, MASCULINE
+from hybridcoref.neural.network import Bundle
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.transfer.experiment import read_experiment
 from hybridcoref.transfer.runs import Lab, ScoresRun

@@ -20,8 +20,8 @@ from hybridcoref.batch.workers import Outcome, Task
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import read_bytes, write_whole
 from hybridcoref.core.hashes import digest, sha256_of
-from hybridcoref.formats.text_file import stem_of
-from hybridcoref.io.format_table import OUTPUT_FORMATS
+from hybridcoref.format_table import OUTPUT_FORMATS
+from hybridcoref.formats.input_file import stem_of
 
 logger = logging.getLogger(__name__)
 

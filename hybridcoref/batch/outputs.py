@@ -19,11 +19,11 @@ from hybridcoref.batch.replacing import (
 from hybridcoref.batch.workers import Runner, Task, run_serially
 from hybridcoref.characters.cast_file import casts_beside
 from hybridcoref.core.errors import HybridcorefError, InputError
+from hybridcoref.core.escaping import printable
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.export.escaping import printable
-from hybridcoref.io.format_table import DEFAULT_FORMAT, OUTPUT_FORMATS, format_of
-from hybridcoref.io.loading import expand_folders
+from hybridcoref.format_table import DEFAULT_FORMAT, OUTPUT_FORMATS, format_of
+from hybridcoref.io import expand_folders
 
 logger = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from hybridcoref.core.choices import cast_stem
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.files import PrivateStore, read_bytes, write_whole
 from hybridcoref.core.hashes import digest, sha256_of
-from hybridcoref.formats.text_file import STANDARD_INPUT
+from hybridcoref.formats.input_file import STANDARD_INPUT
 
 logger = logging.getLogger(__name__)
 

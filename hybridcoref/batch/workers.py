@@ -23,9 +23,9 @@ from typing import Any
 
 from hybridcoref.core.errors import HybridcorefError, InputError, first_line
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.text_file import stem_of
-from hybridcoref.io.format_table import OUTPUT_FORMATS
-from hybridcoref.io.rendering import render_bytes
+from hybridcoref.format_table import OUTPUT_FORMATS
+from hybridcoref.formats.input_file import stem_of
+from hybridcoref.io import render_bytes
 
 logger = logging.getLogger(__name__)
 

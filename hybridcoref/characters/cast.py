@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from hybridcoref.characters.aliases import Occurrence, find_aliases, mentions_at, named_mentions
 from hybridcoref.characters.cast_file import (
     CHAINS,
     MENTIONS,
@@ -18,6 +17,13 @@ from hybridcoref.characters.cast_file import (
     Place,
     alias_words,
     read_cast,
+)
+from hybridcoref.characters.cast_matching import (
+    Occurrence,
+    PlaceFinder,
+    find_aliases,
+    mentions_at,
+    named_mentions,
 )
 from hybridcoref.characters.cast_moves import (
     ADDRESSEE,
@@ -30,15 +36,13 @@ from hybridcoref.characters.cast_moves import (
     owners_in,
     with_dependants,
 )
-from hybridcoref.characters.cast_places import PlaceFinder
 from hybridcoref.characters.speeches import speeches_of
-from hybridcoref.core.constraints import CAST, Character, cast_links
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Entity, Link, Mention, Quote, Resolution
-from hybridcoref.formats.tei.source import TeiSource, turn_of
+from hybridcoref.entities import CAST, Character, cast_links, named_entities
+from hybridcoref.formats.tei_reader import TeiSource, turn_of
+from hybridcoref.german.function_words import NEUTER, is_capital_midway, pronoun_of
 from hybridcoref.german.lexicon import Lexicon
-from hybridcoref.german.naming import named_entities
-from hybridcoref.german.pronouns import NEUTER, is_capital_midway, pronoun_of
 from hybridcoref.speech.quotes import find_quotes
 from hybridcoref.speech.turns import find_turns, speaker_mentions
 

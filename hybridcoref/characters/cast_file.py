@@ -14,12 +14,17 @@ from typing import Any
 import yaml
 
 from hybridcoref.core.choices import CAST_SUFFIX, cast_stem
-from hybridcoref.core.constraints import Character
 from hybridcoref.core.errors import InputError
-from hybridcoref.formats.text_file import stem_of
-from hybridcoref.formats.yaml_file import Value, parse_yaml, read_yaml
-from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, SEX_LABELS, pronoun_of
+from hybridcoref.entities import Character
+from hybridcoref.formats.input_file import stem_of
+from hybridcoref.formats.values import YamlValue, parse_yaml, read_yaml
+from hybridcoref.german.function_words import (
+    FEMININE,
+    MASCULINE,
+    SEX_LABELS,
+    determiner_kind,
+    pronoun_of,
+)
 from hybridcoref.german.spelling import normalise_word, respelt
 
 FORMAT_VERSION = 2
@@ -102,7 +107,7 @@ def cast_in(listed: CastList) -> list[Entry]:
     return _entries(parse_yaml("\n".join(lines), LISTED_CAST))
 
 
-def _entries(listed: Value) -> list[Entry]:
+def _entries(listed: YamlValue) -> list[Entry]:
     if listed.is_mapping:
         entries = listed.mapping(["format_version", "characters"])
         version = entries.get("format_version")
@@ -144,7 +149,7 @@ def write_cast(
     return "\n".join(lines) + "\n"
 
 
-def _entry(item: Value, number: int) -> Entry:
+def _entry(item: YamlValue, number: int) -> Entry:
     keys = item.mapping(_KEYS) if item.is_mapping else {"name": item}
     keys = {key: value for key, value in keys.items() if value.items()}
     is_character = "character" not in keys or _TRUTH[keys["character"].choice(_TRUTH, "value")]
@@ -174,7 +179,7 @@ def _entry(item: Value, number: int) -> Entry:
     )
 
 
-def _place(key: str, item: Value) -> Place:
+def _place(key: str, item: YamlValue) -> Place:
     if not item.is_scalar:  # YAML has taken its brackets, or its colon
         item.fail('put the passage into straight double quotes: "sagte das [Kind] leise"')
     passage = item.text()

@@ -8,10 +8,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hybridcoref.characters.speeches import is_address
-from hybridcoref.core.constraints import CAST
 from hybridcoref.core.resolution import Entity, Link, Mention, Quote, Resolution
-from hybridcoref.german.naming import named_entities
-from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.entities import CAST, named_entities
+from hybridcoref.german.function_words import pronoun_of
 from hybridcoref.speech.quotes import innermost_quotes
 
 SPEAKER, ADDRESSEE = "speaker", "addressee"

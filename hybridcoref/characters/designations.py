@@ -10,9 +10,16 @@ from hybridcoref.characters.roster import Figure, lexicon_of, marks_phrases, ros
 from hybridcoref.characters.traits import Appellation
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.declension import Designation, stem, without_adjective_ending
-from hybridcoref.german.determiners import adjective_stem
+from hybridcoref.german.function_words import (
+    ANY,
+    FEMININE,
+    MASCULINE,
+    NEUTER,
+    PLURAL,
+    SINGULAR,
+    adjective_stem,
+)
 from hybridcoref.german.lexicon import Lexicon, Noun, gender_by_suffix
-from hybridcoref.german.pronouns import ANY, FEMININE, MASCULINE, NEUTER, PLURAL, SINGULAR
 from hybridcoref.mentions.phrases import Phrase, pronoun_in
 
 _GENDER_OF_ARTICLE = {"der": MASCULINE, "die": FEMININE, "das": NEUTER}

@@ -8,15 +8,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from hybridcoref.characters.aliases import Occurrence, find_aliases, mentions_at
 from hybridcoref.characters.cast_file import alias_words, write_cast
+from hybridcoref.characters.cast_matching import Occurrence, find_aliases, mentions_at
 from hybridcoref.characters.roster import Figure, lexicon_of, marks_phrases, roster_of
 from hybridcoref.characters.traits import Appellation, pronouns_of
-from hybridcoref.core.constraints import Character
 from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.entities import Character
 from hybridcoref.german.declension import NOMINATIVE, Designation
-from hybridcoref.german.determiners import INDEFINITE, determiner_kind
-from hybridcoref.german.pronouns import NEUTER, pronoun_of
+from hybridcoref.german.function_words import INDEFINITE, NEUTER, determiner_kind, pronoun_of
 from hybridcoref.mentions.phrases import Phrase, phrases_of
 
 _MOST_CHARACTERS, _MOST_ALIASES, _FEWEST_MENTIONS = 40, 8, 3

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from hybridcoref.core.resolution import Entity, Mention, Resolution
-from hybridcoref.german.determiners import DEFINITE, determiner_kind, is_number
-from hybridcoref.german.pronouns import PLURAL
+from hybridcoref.german.function_words import DEFINITE, PLURAL, determiner_kind, is_number
 from hybridcoref.mentions.phrases import Phrase
 from hybridcoref.mentions.profile import PRONOUN, Profile
 

@@ -9,8 +9,12 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.declension import without_adjective_ending
-from hybridcoref.german.determiners import NEGATIVE, attributes_of, determiner_kind
-from hybridcoref.german.pronouns import is_capital_midway
+from hybridcoref.german.function_words import (
+    NEGATIVE,
+    attributes_of,
+    determiner_kind,
+    is_capital_midway,
+)
 from hybridcoref.parsing.clauses import NOMINAL, is_finite, subject_of
 
 AGENT, PATIENT, POSSESSION, ATTRIBUTE = ROLES = ("agent", "patient", "possession", "attribute")

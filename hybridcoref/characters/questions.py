@@ -18,10 +18,10 @@ import numpy as np
 
 from hybridcoref.characters.cast_moves import Reference, Role, hangs_on, owners_in
 from hybridcoref.characters.roster import marks_phrases, roster_of
-from hybridcoref.core.constraints import CAST
 from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.entities import CAST
 from hybridcoref.german.declension import stem
-from hybridcoref.german.pronouns import (
+from hybridcoref.german.function_words import (
     ANY,
     FEMININE,
     MASCULINE,

@@ -23,16 +23,16 @@ from hybridcoref.german.declension import (
     NOMINATIVE,
     Designation,
 )
-from hybridcoref.german.determiners import determiner_kind
-from hybridcoref.german.possessives import Possessives
-from hybridcoref.german.pronouns import (
+from hybridcoref.german.function_words import (
     ANY,
     FEMININE,
     PLURAL,
     SINGULAR,
+    determiner_kind,
     is_capital_midway,
     pronoun_of,
 )
+from hybridcoref.german.possessives import Possessives
 from hybridcoref.german.spelling import normalise_word
 from hybridcoref.mentions.phrases import pronoun_in
 from hybridcoref.speech.quotes import innermost_quotes

@@ -14,9 +14,8 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Entity, Mention, Quote, Resolution
 from hybridcoref.german.declension import STRONG_ENDINGS
-from hybridcoref.german.determiners import determiner_kind
+from hybridcoref.german.function_words import SEX_LABELS, Pronoun, determiner_kind
 from hybridcoref.german.lexicon import Lexicon, bundled_lexicon
-from hybridcoref.german.pronouns import SEX_LABELS, Pronoun
 from hybridcoref.mentions.phrases import Phrase, phrases_of
 from hybridcoref.mentions.profile import Profile
 from hybridcoref.mentions.profiling import profiles_of

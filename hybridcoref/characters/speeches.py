@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from hybridcoref.core.document import STAGE, Document
 from hybridcoref.core.resolution import Mention, Quote, Resolution
-from hybridcoref.formats.by_offsets import tokens_in
-from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
+from hybridcoref.formats.labels import tokens_in
+from hybridcoref.german.function_words import is_capital_midway, pronoun_of
 from hybridcoref.speech.turns import Turn, find_turns, mentions_within, speaker_mentions
 from hybridcoref.text.marks import OPENING
 

@@ -19,9 +19,7 @@ from hybridcoref.german.declension import (
     weak_adjective,
     without_adjective_ending,
 )
-from hybridcoref.german.determiners import is_anyone, is_quantity
-from hybridcoref.german.lexicon import Lexicon, key_of
-from hybridcoref.german.pronouns import (
+from hybridcoref.german.function_words import (
     ANY,
     FEMININE,
     MASCULINE,
@@ -29,9 +27,12 @@ from hybridcoref.german.pronouns import (
     PLURAL,
     SINGULAR,
     Pronoun,
+    is_anyone,
     is_capital_midway,
+    is_quantity,
     pronoun_of,
 )
+from hybridcoref.german.lexicon import Lexicon, key_of
 from hybridcoref.mentions.phrases import Phrase, pronoun_in
 from hybridcoref.mentions.profile import NAME, PERSONAL, POSSESSIVE, PRONOUN, Profile
 from hybridcoref.speech.turns import find_turns

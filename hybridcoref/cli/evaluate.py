@@ -11,8 +11,8 @@ import click
 from hybridcoref.cli import shared
 from hybridcoref.cli.shared import echo
 from hybridcoref.core.choices import SIEVES, SYSTEMS
-from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
-from hybridcoref.metrics.scores import EXACT
+from hybridcoref.format_table import OUTPUT_FORMATS, format_of
+from hybridcoref.metrics import EXACT
 from hybridcoref.pipeline.options import Options
 
 _FORMATS = ("text", "json", "html")
@@ -67,7 +67,7 @@ def evaluate(
 ) -> None:
     """Score the systems on labelled corpora, or without any on a small bundled sample."""
     from hybridcoref.batch.replacing import write_output
-    from hybridcoref.evaluation.comparing import Setting, check_target, compare
+    from hybridcoref.evaluation.evaluating import Setting, check_target, compare
 
     if per_sieve and match != EXACT:
         raise click.UsageError("--per-sieve matches mentions exactly; leave out --match")
@@ -137,8 +137,8 @@ def score(
 ) -> None:
     """Score a response against its key: two files, or two folders, in any format with labels."""
     from hybridcoref.evaluation.scoring import align_files, details
-    from hybridcoref.export.terminal_tables import score_table, systems_table
-    from hybridcoref.metrics.scores import score_alignments
+    from hybridcoref.export.reports import score_table, systems_table
+    from hybridcoref.metrics import score_alignments
 
     files = {"baseline": baseline, "response": response}
     answers = {
@@ -165,7 +165,7 @@ def rules() -> None:
 @shared.rules
 def list_rules(domain: str | None, rules: Path | None) -> None:
     """Show the passes in their order, and the vetoes."""
-    from hybridcoref.export.terminal_tables import rules_table
+    from hybridcoref.export.reports import rules_table
     from hybridcoref.pipeline.domain import load_rules
 
     echo(rules_table(load_rules(domain, rules)), nl=False)

@@ -50,7 +50,7 @@ def resolve(
     They may be plain text, TEI, XMI, CoNLL or JSON. A run into a folder takes up where the last
     one stopped.
     """
-    from hybridcoref.batch.resolving import resolve_files
+    from hybridcoref.batch.commands import resolve_files
 
     how = FileOptions(mode, cast, split, gold_speakers)
     resolve_files(inputs, output, system, options, how, style, jobs, scheduler)
@@ -79,7 +79,7 @@ def convert(
 
     What the new format cannot hold is named on standard error.
     """
-    from hybridcoref.batch.converting import convert_files
+    from hybridcoref.batch.commands import convert_files
 
     convert_files(inputs, output, format, parse, options, cast, **style)
 

@@ -21,9 +21,9 @@ from hybridcoref.core.choices import (
     checked_keep,
     checked_unit,
 )
-from hybridcoref.export.escaping import printable
-from hybridcoref.io.format_table import OUTPUT_FORMATS
-from hybridcoref.metrics.scores import EXACT, MATCHES
+from hybridcoref.core.escaping import printable
+from hybridcoref.format_table import OUTPUT_FORMATS
+from hybridcoref.metrics import EXACT, MATCHES
 from hybridcoref.pipeline.options import Options
 
 

@@ -168,8 +168,8 @@ def stats(corpora: tuple[Path, ...], as_json: bool, options: Options) -> None:
 
     Names, nouns and pronouns are shares of the mentions, and singletons a share of the entities.
     """
-    from hybridcoref.corpora.stats import corpus_stats
-    from hybridcoref.export.terminal_tables import corpus_table
+    from hybridcoref.corpora import corpus_stats
+    from hybridcoref.export.reports import corpus_table
 
     rows = corpus_stats(corpora, options)
     if as_json:
@@ -202,6 +202,6 @@ def fetch(names: tuple[str, ...], output: Path, base_url: str) -> None:
     Every download is checked against its checksum, and a busy server is waited for. Run it again
     to go on after an interruption.
     """
-    from hybridcoref.corpora import fetching
+    from hybridcoref import corpora
 
-    fetching.fetch(names, output, base_url, show=click.echo)
+    corpora.fetch(names, output, base_url, show=click.echo)

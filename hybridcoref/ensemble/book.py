@@ -16,8 +16,14 @@ from hybridcoref.core.resolution import Link, Mention
 from hybridcoref.ensemble.perceptron import Array
 from hybridcoref.ensemble.votes import KINDS, Candidates, Draft, Votes
 from hybridcoref.german.declension import PARTICLES, case_ending, stem
-from hybridcoref.german.determiners import DEFINITE
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL, pronoun_of
+from hybridcoref.german.function_words import (
+    DEFINITE,
+    FEMININE,
+    MASCULINE,
+    NEUTER,
+    PLURAL,
+    pronoun_of,
+)
 from hybridcoref.mentions.profile import NAME, PREDICATE, SUBJECT, VOCATIVE, Profile
 
 Sparse: TypeAlias = Any  # a sparse array of SciPy

@@ -19,14 +19,12 @@ from collections.abc import Collection, Mapping
 from statistics import fmean
 from typing import Any
 
-from hybridcoref.core.constraints import BAN
-from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Mention, Quote
 from hybridcoref.ensemble.ranker import Features, log_of, logit_of
 from hybridcoref.ensemble.votes import RIVALS, Cluster, Clusters, Votes
+from hybridcoref.entities import BAN, pooled
 from hybridcoref.german.declension import share_compound_head, stem
-from hybridcoref.german.determiners import BARE
-from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.german.function_words import BARE, pronoun_of
 
 SPAN_PRIOR = {"network": 1.0}
 

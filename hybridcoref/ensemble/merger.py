@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from hybridcoref.core.choices import SCHEMES, SIEVES
-from hybridcoref.core.constraints import CAST, cast_links
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_model_json, write_whole
-from hybridcoref.core.grouping import best_spans, pooled, successive
 from hybridcoref.core.progress import MERGING, in_stage
 from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
 from hybridcoref.ensemble.cues import (
@@ -30,7 +28,7 @@ from hybridcoref.ensemble.cues import (
 from hybridcoref.ensemble.perceptron import Perceptron
 from hybridcoref.ensemble.ranker import Features, Weights, logit_of, probabilities
 from hybridcoref.ensemble.votes import Candidates, Cluster, Clusters, Draft, Votes
-from hybridcoref.german.naming import named_entities
+from hybridcoref.entities import CAST, best_spans, cast_links, named_entities, pooled, successive
 from hybridcoref.text.fingerprints import TrainingTexts
 
 FORMAT_VERSION = 3

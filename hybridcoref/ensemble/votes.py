@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from hybridcoref.core.choices import C2F, INCREMENTAL, SIEVES
-from hybridcoref.core.constraints import BAN, CAST, Character, Demands, Traits
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
+from hybridcoref.entities import BAN, CAST, Character, Demands, Traits
 from hybridcoref.german.declension import stem
-from hybridcoref.german.pronouns import PLURAL
+from hybridcoref.german.function_words import PLURAL
 from hybridcoref.mentions.main_names import MainNames, Name
 from hybridcoref.mentions.profile import PERSONAL, POSSESSIVE, PRONOUN, Constraints, Profile
 

@@ -10,16 +10,18 @@ from pathlib import Path
 from hybridcoref.core.choices import HYBRID, SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
-from hybridcoref.core.grouping import pooled
 from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
+from hybridcoref.entities import pooled
 from hybridcoref.export.marked_text import address, chain_of_links, located
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
+from hybridcoref.german.function_words import FEMININE, MASCULINE, NEUTER, PLURAL
 from hybridcoref.mentions.profile import Profile
 from hybridcoref.pipeline.driver import Analysis, Driver
 from hybridcoref.pipeline.options import FileOptions, Options
 from hybridcoref.pipeline.parts import Parts
+from hybridcoref.sieves.constraints import describe_veto
 from hybridcoref.sieves.detection import MentionFinder
-from hybridcoref.sieves.diagnostics import why_apart
+from hybridcoref.sieves.engine import Sieves
+from hybridcoref.sieves.passes import Pass
 
 logger = logging.getLogger(__name__)
 
@@ -190,3 +192,32 @@ def _find_token(document: Document, address: str, file: Path) -> int:
     if not 1 <= number <= len(starts):
         raise InputError(file, f"{text!r} is there {len(starts)} times, so there is no {address}")
     return starts[number - 1] + len(words) - 1
+
+
+def why_apart(
+    sieves: Sieves, result: Resolution, mentions: list[Mention] | None, pair: list[Mention]
+) -> tuple[str | None, dict[str, str]]:
+    """The veto between their entities, if any, and each rule's objection to the link.
+
+    `mentions` are those that were given to the sieves for `result`.
+    """
+    earlier, later = sorted(pair)
+    objections: dict[str, str] = {}
+
+    def watch(current: Pass, profile: Profile) -> None:
+        # A relation may lead forwards, as from *ich* to the speaker who is named after the quote.
+        forwards = profile.mention == earlier and current.rule.relation
+        if profile.mention == later or forwards:
+            other = current.state.profile_of[earlier if profile.mention == later else later]
+            objections[current.rule.name] = current.objection(profile, other)
+
+    state = sieves.run(result.document, mentions, watch)
+    a, b = state.profile_of[earlier], state.profile_of[later]
+    by_rule = {
+        rule.name: objections.get(rule.name)
+        or f"for {later.text!r}, {rule.mention.objection(b, state.lexicon)}"
+        for rule in sorted(sieves.rules.rules, key=lambda rule: rule.name not in objections)
+        if not rule.forbid
+    }
+    veto = state.veto(a, b)
+    return describe_veto(veto) if veto else None, by_rule

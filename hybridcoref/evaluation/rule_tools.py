@@ -1,23 +1,84 @@
 """For those who write rules: a file's examples, the score of each pass, and what a file changes."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+from hybridcoref.core.document import Document
+from hybridcoref.core.errors import InputError
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Link, Mention, Resolution
+from hybridcoref.entities import named_entities
 from hybridcoref.export.marked_text import located
-from hybridcoref.export.terminal_tables import PassRow
-from hybridcoref.german.naming import named_entities
-from hybridcoref.io.loading import expand_folders
-from hybridcoref.metrics.scores import score_pairs
+from hybridcoref.export.reports import PassRow
+from hybridcoref.io import expand_folders
+from hybridcoref.metrics import score_pairs
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.pipeline.driver import Driver, Input
 from hybridcoref.pipeline.options import FileOptions, Options
 from hybridcoref.pipeline.parts import parser_for
-from hybridcoref.sieves.diagnostics import Outcome, run_example
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.sieves.rules import Rule
+
+_MARKED = re.compile(r"\[([^\[\]]+)\](\d+)")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`found` is the example as the sieves would have marked it."""
+
+    example: str
+    found: str
+    passed: bool
+    fired: bool
+    not_found: list[str]
+
+
+def run_example(
+    rule: Rule, example: str, sieves: Sieves, parse: Callable[[Document], Document]
+) -> Outcome:
+    """The marked words count as mentions, beside those that the sieves find in the rest."""
+    document = parse(Document(rule.name, _MARKED.sub(r"\1", example)))
+    marked = _marked_mentions(rule, example, document)
+    heads = {index for mention in marked for index in (mention.head, mention.last)}
+    found = sieves.find_mentions(document)
+    others = [mention for mention in found if heads.isdisjoint((mention.head, mention.last))]
+    result = sieves.resolve(document, [*marked, *others])
+    expected, got = _renumbered(list(marked.values())), _entity_numbers(result, list(marked))
+    numbers = iter(got)
+    return Outcome(
+        example,
+        _MARKED.sub(lambda match: f"[{match[1]}]{next(numbers)}", example),
+        passed=expected == got,
+        fired=any(link.source == rule.name for link in result.links),
+        not_found=[mention.text for mention in marked if mention not in found],
+    )
+
+
+def _marked_mentions(rule: Rule, example: str, document: Document) -> dict[Mention, int]:
+    first_at = {token.start: index for index, token in enumerate(document.tokens)}
+    last_at = {token.end: index for index, token in enumerate(document.tokens)}
+    marked = {}
+    for match in _MARKED.finditer(example):
+        start = len(_MARKED.sub(r"\1", example[: match.start()]))
+        if start not in first_at or start + len(match[1]) not in last_at:
+            raise InputError(rule.file, f"{match[0]} must enclose whole words", rule.line)
+        marked[Mention(document, first_at[start], last_at[start + len(match[1])])] = int(match[2])
+    if len(marked) < 2 or re.search(r"[\[\]]", document.text):
+        cause = f"an example marks two words or more, each as in [Hexe]1, unlike {example!r}"
+        raise InputError(rule.file, cause, rule.line)
+    return marked
+
+
+def _entity_numbers(result: Resolution, mentions: list[Mention]) -> list[int]:
+    return _renumbered([result.entity_of[mention].id for mention in mentions])
+
+
+def _renumbered(numbers: list[int]) -> list[int]:
+    order = list(dict.fromkeys(numbers))
+    return [order.index(number) + 1 for number in numbers]
 
 
 def check_rules(file: str, options: Options) -> tuple[list[str], bool]:

@@ -15,20 +15,20 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.evaluation.excerpts import moved
-from hybridcoref.export import sections
-from hybridcoref.export.sections import Answers, Section
-from hybridcoref.formats.by_offsets import (
+from hybridcoref.export import reports
+from hybridcoref.export.reports import Answers, Section
+from hybridcoref.formats.input_file import stem_of
+from hybridcoref.formats.labels import (
     Chain,
+    LabelledSource,
     Span,
     mention_at,
     resolution_at,
     runs_of,
     split_tokens_at,
 )
-from hybridcoref.formats.sources import LabelledSource
-from hybridcoref.formats.text_file import stem_of
-from hybridcoref.io.loading import expand_folders, read_labelled
-from hybridcoref.metrics.scores import (
+from hybridcoref.io import expand_folders, read_labelled
+from hybridcoref.metrics import (
     EXACT,
     HEAD,
     MATCHES,
@@ -305,17 +305,17 @@ def details(
             for system, alignments in answers.items()
         }
         if significance and _can_resample(len(next(iter(scores.values())))):
-            yield sections.intervals_section(scores)
+            yield reports.intervals_section(scores)
             if len(scores) > 1:
-                yield sections.comparisons_section(scores)
+                yield reports.comparisons_section(scores)
         if "document" in by:
-            yield sections.documents_section(answers, scores)
+            yield reports.documents_section(answers, scores)
     if "kind" in by:
-        yield sections.kinds_section(answers)
+        yield reports.kinds_section(answers)
     if "character" in by:
-        yield sections.characters_section(answers)
+        yield reports.characters_section(answers)
     if errors:
-        yield sections.errors_section(answers, errors)
+        yield reports.errors_section(answers, errors)
 
 
 def _can_resample(documents: int) -> bool:

@@ -15,9 +15,9 @@ from hybridcoref.characters.social_network import (
 )
 from hybridcoref.core.choices import SPEECH, NetworkOptions
 from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.escaping import xml_safe
 from hybridcoref.core.limits import MOST_TIES
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.xml_file import xml_safe
 
 # The shortest paths between all of a novel's thousand characters would take most of a minute.
 _MOST_WITH_CENTRALITIES = 200

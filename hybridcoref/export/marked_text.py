@@ -10,8 +10,8 @@ import click
 
 from hybridcoref.characters.roster import PASSING, Figure, marks_phrases, others_of, roster_of
 from hybridcoref.core.document import Document
+from hybridcoref.core.escaping import printable
 from hybridcoref.core.resolution import Link, Mention, Resolution
-from hybridcoref.export.escaping import printable
 
 # From the 256-colour palette: of middling brightness, so that they show on light and on dark.
 _COLOURS = (33, 166, 35, 170, 136, 37, 203, 99, 70, 131, 67, 205)

@@ -24,8 +24,8 @@ from hybridcoref.characters.roster import MAIN, Figure
 from hybridcoref.characters.social_network import Network, networks_of, undirected
 from hybridcoref.core.choices import SPEECH, NetworkOptions
 from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.escaping import xml_safe
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.xml_file import xml_safe
 
 logger = logging.getLogger(__name__)
 

@@ -26,8 +26,8 @@ from hybridcoref.characters.speeches import (
 from hybridcoref.core.choices import NetworkOptions
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.escaping import escape_formula
 from hybridcoref.core.resolution import Link, Resolution
-from hybridcoref.export.escaping import escape_formula
 from hybridcoref.german.spelling import on_one_line
 from hybridcoref.speech.quotes import innermost_quotes
 

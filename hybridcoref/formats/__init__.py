@@ -1,1 +1,1 @@
-"""Reading and writing, one file for each format."""
+"""The reader and the writer of each format that can be read, and what they share."""

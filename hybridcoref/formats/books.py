@@ -16,9 +16,8 @@ from hybridcoref.core.document import Passage
 from hybridcoref.core.errors import InputError, first_line
 from hybridcoref.core.limits import MEGABYTE, most_unpacked_bytes
 from hybridcoref.core.resolution import Resolution
+from hybridcoref.formats.input_file import decode, parse_xml
 from hybridcoref.formats.plain import read_plain
-from hybridcoref.formats.text_file import decode
-from hybridcoref.formats.xml_file import parse_xml
 
 Element = etree._Element
 

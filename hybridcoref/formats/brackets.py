@@ -22,7 +22,7 @@ from dataclasses import dataclass, field
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Entity, Mention, Resolution
-from hybridcoref.german.naming import named_entities
+from hybridcoref.entities import named_entities
 
 logger = logging.getLogger(__name__)
 

@@ -20,8 +20,7 @@ from hybridcoref.core.document import VOICE, Document, Syntax, collapse_words, p
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Quote, Resolution
 from hybridcoref.formats.brackets import BracketReader, CorefudMention, corefud_brackets
-from hybridcoref.formats.by_offsets import runs_of
-from hybridcoref.formats.sources import LabelledSource, heads_in, is_as_read
+from hybridcoref.formats.labels import LabelledSource, heads_in, is_as_read, runs_of
 from hybridcoref.formats.token_files import (
     DocumentAssembler,
     features_column,

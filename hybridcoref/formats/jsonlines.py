@@ -16,9 +16,7 @@ from typing import Any
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.formats.by_offsets import Chain, resolution_at
-from hybridcoref.formats.json_file import Value
-from hybridcoref.formats.sources import LabelledSource, is_as_read
+from hybridcoref.formats.labels import Chain, LabelledSource, is_as_read, resolution_at
 from hybridcoref.formats.token_files import (
     Word,
     document_from_words,
@@ -27,6 +25,7 @@ from hybridcoref.formats.token_files import (
     with_unique_names,
     word_of,
 )
+from hybridcoref.formats.values import JsonValue
 
 logger = logging.getLogger(__name__)
 
@@ -69,11 +68,11 @@ class JsonlinesSource(LabelledSource):
         return [f"the keys {' and '.join(unread)}"] if unread else []
 
 
-def is_jsonlines(saved: Value) -> bool:
+def is_jsonlines(saved: JsonValue) -> bool:
     return "sentences" in saved or "cased_words" in saved
 
 
-def read_jsonlines_object(saved: Value, name: str, unusable: list[str] | None) -> Resolution:
+def read_jsonlines_object(saved: JsonValue, name: str, unusable: list[str] | None) -> Resolution:
     if "cased_words" in saved:
         words = _cased_words(saved)
         places = [(index, index + 1) for index in range(len(words))]
@@ -96,7 +95,7 @@ def read_jsonlines_object(saved: Value, name: str, unusable: list[str] | None) -
     beyond = int("cased_words" in saved)
     word_at = {at: i for i, (a, b) in enumerate(places) for at in range(a, b + 1 - beyond)}
 
-    def span(pair: Value) -> tuple[int, int]:
+    def span(pair: JsonValue) -> tuple[int, int]:
         if len(ends := pair.column(int)) != 2:
             raise pair.error("must be a mention's start and end")
         first, last = word_at.get(ends[0]), word_at.get(ends[1] - beyond)
@@ -108,7 +107,7 @@ def read_jsonlines_object(saved: Value, name: str, unusable: list[str] | None) -
     return source.remember(resolution_at(document, chains, file=saved.file, unusable=unusable))
 
 
-def _words(saved: Value) -> list[Word]:
+def _words(saved: JsonValue) -> list[Word]:
     sentences = [sentence.column(str) for sentence in saved["sentences"].items()]
     texts = [(text, number) for number, sentence in enumerate(sentences) for text in sentence]
     given = saved.get("speakers", [])
@@ -119,13 +118,13 @@ def _words(saved: Value) -> list[Word]:
     return [Word(*each, speaker) for each, speaker in zip(texts, speakers, strict=True)]
 
 
-def _cased_words(saved: Value) -> list[Word]:
+def _cased_words(saved: JsonValue) -> list[Word]:
     texts = saved["cased_words"].column(str)
     sentences = saved["sent_id"].column(int, length=len(texts))
     return list(map(Word, texts, sentences, _speakers(saved.get("speaker", []), len(texts))))
 
 
-def _joined_pieces(saved: Value) -> tuple[list[Word], list[tuple[int, int]]]:
+def _joined_pieces(saved: JsonValue) -> tuple[list[Word], list[tuple[int, int]]]:
     """The words, and the first and last piece of each. A word without pieces is not read."""
     segments = [each.column(str, int) for each in saved["sentences"].items()]
     pieces = [piece for segment in segments for piece in segment]
@@ -156,7 +155,7 @@ def _joined_pieces(saved: Value) -> tuple[list[Word], list[tuple[int, int]]]:
     ], places
 
 
-def _check_pieces(saved: Value, pieces: Sequence[str | int]) -> None:
+def _check_pieces(saved: JsonValue, pieces: Sequence[str | int]) -> None:
     # Ġ is the space of a byte-level vocabulary, in which no umlaut is itself.
     if any(isinstance(piece, int) or piece.startswith("Ġ") for piece in pieces):
         raise saved.error('has pieces that only its model can spell; add the words as "tokens"')
@@ -169,11 +168,11 @@ def _spelt(pieces: Sequence[str]) -> str:
     return "".join(piece.removeprefix("##").removeprefix("▁") for piece in pieces)
 
 
-def _is_nested(saved: Value) -> bool:
+def _is_nested(saved: JsonValue) -> bool:
     return any(isinstance(each, list) for each in saved.of(list))
 
 
-def _speakers(saved: Value, length: int) -> list[str | None]:
+def _speakers(saved: JsonValue, length: int) -> list[str | None]:
     """They come in one list, or in one for each sentence."""
     rows = saved.items() if _is_nested(saved) else [saved]
     names = [name for row in rows for name in row.column(str, int, NoneType)] or [None] * length

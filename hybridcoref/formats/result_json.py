@@ -12,7 +12,6 @@ from itertools import pairwise
 from types import NoneType
 from typing import Any
 
-from hybridcoref.core.constraints import CAST
 from hybridcoref.core.document import (
     Document,
     Passage,
@@ -23,19 +22,21 @@ from hybridcoref.core.document import (
 )
 from hybridcoref.core.limits import check_length
 from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
-from hybridcoref.formats.by_offsets import (
+from hybridcoref.entities import CAST
+from hybridcoref.formats.jsonlines import is_jsonlines, read_jsonlines_object
+from hybridcoref.formats.labels import (
     Chain,
+    LabelledSource,
     QuoteSpan,
     Span,
+    heads_in,
     mention_at,
     parts_of,
     resolution_at,
     tokens_in,
 )
-from hybridcoref.formats.json_file import Value, json_objects
-from hybridcoref.formats.jsonlines import is_jsonlines, read_jsonlines_object
-from hybridcoref.formats.sources import LabelledSource, heads_in
 from hybridcoref.formats.token_files import features_column, first_in_circle
+from hybridcoref.formats.values import JsonValue, json_objects
 from hybridcoref.german.spelling import legible
 
 FORMAT_VERSION = 1
@@ -137,7 +138,7 @@ def read_json(
     return documents or [Resolution(Document(name, ""))]
 
 
-def _read_result(saved: Value, name: str, unusable: list[str] | None) -> Resolution:
+def _read_result(saved: JsonValue, name: str, unusable: list[str] | None) -> Resolution:
     if (version := saved["format_version"].of(int)) not in range(1, FORMAT_VERSION + 1):
         cause = f"has format_version {version}, and this release reads those up to {FORMAT_VERSION}"
         raise saved.error(cause)
@@ -179,7 +180,7 @@ def _with_given_names(labels: Resolution, named: Mapping[int, bool]) -> Resoluti
     return replace(labels, entities=entities)
 
 
-def _read_chains(entities: Sequence[Value], text: str) -> list[Chain]:
+def _read_chains(entities: Sequence[JsonValue], text: str) -> list[Chain]:
     chains: dict[int, Chain] = {}
     for entity in entities:
         if (number := entity["id"].of(int)) in chains or number < 0:
@@ -191,7 +192,7 @@ def _read_chains(entities: Sequence[Value], text: str) -> list[Chain]:
     return list(chains.values())
 
 
-def _read_parts(mention: Value, text: str) -> list[Span]:
+def _read_parts(mention: JsonValue, text: str) -> list[Span]:
     start, end = _read_span(mention, text)
     if "text" in mention and mention["text"].of(str) != text[start:end]:
         found = f"the text has {text[start:end][:40]!r} at {start}-{end}"
@@ -200,7 +201,7 @@ def _read_parts(mention: Value, text: str) -> list[Span]:
     return [_read_span(part, text) for part in mention.get("parts", []).items()] or [(start, end)]
 
 
-def _read_quote(quote: Value, text: str, ids: set[int | str | None]) -> QuoteSpan:
+def _read_quote(quote: JsonValue, text: str, ids: set[int | str | None]) -> QuoteSpan:
     roles = [quote.get(key) for key in ("speaker", "addressee")]
     for role in roles:
         if role.of(int, NoneType) is not None and role.content not in ids:
@@ -210,20 +211,20 @@ def _read_quote(quote: Value, text: str, ids: set[int | str | None]) -> QuoteSpa
     return QuoteSpan(*_read_span(quote, text), speaker, addressee, indirect=indirect)
 
 
-def _read_mention(saved: Value, document: Document) -> Mention:
+def _read_mention(saved: JsonValue, document: Document) -> Mention:
     if (mention := mention_at(document, _read_parts(saved, document.text))) is None:
         raise saved.error("covers no word")
     return mention
 
 
-def _read_head(saved: Value, mention: Mention) -> int:
+def _read_head(saved: JsonValue, mention: Mention) -> int:
     tokens = tokens_in(mention.document, *_read_span(saved, mention.document.text))
     if not tokens or tokens[0] not in mention.indices:
         raise saved.error("is no word of its mention")
     return tokens[0]
 
 
-def _read_link(saved: Value, document: Document) -> Link:
+def _read_link(saved: JsonValue, document: Document) -> Link:
     return Link(
         _read_mention(saved["mention"], document),
         _read_mention(saved["antecedent"], document),
@@ -251,7 +252,7 @@ def _layers_json(document: Document) -> dict[str, Any]:
     return {key: layer for key, layer in layers.items() if layer}
 
 
-def _read_document(saved: Value, name: str) -> Document:
+def _read_document(saved: JsonValue, name: str) -> Document:
     """It has no tokens if none were saved."""
     text = saved["text"].of(str)
     check_length(text, saved.file)
@@ -282,7 +283,7 @@ def _read_document(saved: Value, name: str) -> Document:
     return replace(document, parse=_read_parse(saved["parse"], document))
 
 
-def _read_span(saved: Value, text: str) -> tuple[int, int]:
+def _read_span(saved: JsonValue, text: str) -> tuple[int, int]:
     start, end = saved["start"].of(int), saved["end"].of(int)
     if not 0 <= start <= end <= len(text):
         raise saved.error(f"runs from {start} to {end}, in a text of {len(text)} characters")
@@ -310,7 +311,7 @@ def _parse_columns(document: Document) -> dict[str, Any]:
     }
 
 
-def _read_tokens(columns: Value, text: str) -> list[Token]:
+def _read_tokens(columns: JsonValue, text: str) -> list[Token]:
     starts = columns["start"].column(int)
     ends = columns["end"].column(int, length=len(starts))
     norms = _strings(columns["norm"], len(starts))
@@ -324,18 +325,18 @@ def _read_tokens(columns: Value, text: str) -> list[Token]:
     return tokens
 
 
-def _strings(saved: Value, length: int) -> list[str | None]:
+def _strings(saved: JsonValue, length: int) -> list[str | None]:
     return saved.column(str, NoneType, length=length)
 
 
-def _read_ranges(saved: Value, length: int) -> list[range]:
+def _read_ranges(saved: JsonValue, length: int) -> list[range]:
     starts = saved.column(int)
     if any(a >= b for a, b in pairwise([-1, *starts, length])):
         raise saved.error(f"must be ascending numbers of tokens, below {length}")
     return ranges_between(starts, length)
 
 
-def _read_parse(columns: Value, document: Document) -> list[Syntax]:
+def _read_parse(columns: JsonValue, document: Document) -> list[Syntax]:
     length = len(document.tokens)
     heads = columns["head"].column(int, NoneType, length=length)
     _check_heads(columns["head"], document.sentences)
@@ -356,7 +357,7 @@ def _read_parse(columns: Value, document: Document) -> list[Syntax]:
     ]
 
 
-def _check_heads(saved: Value, sentences: Sequence[range]) -> None:
+def _check_heads(saved: JsonValue, sentences: Sequence[range]) -> None:
     heads = saved.content
     for sentence in sentences:
         for index in sentence:

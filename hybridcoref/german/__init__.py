@@ -1,1 +1,1 @@
-"""Facts about German: spelling, pronouns, declension, and word lists."""
+"""Facts about German: spelling, function words, declension, and word lists."""

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
 
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
+from hybridcoref.german.function_words import FEMININE, MASCULINE, NEUTER, PLURAL
 
 NOMINATIVE, GENITIVE, DATIVE, ACCUSATIVE = _CASES = ("Nom", "Gen", "Dat", "Acc")
 _ARTICLES = {

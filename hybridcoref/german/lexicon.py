@@ -15,8 +15,15 @@ import yaml
 from hybridcoref.core.document import Document
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.german.declension import DATIVE, declined_noun, is_weak, stem
-from hybridcoref.german.determiners import is_anyone, is_quantity
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL, is_capital_midway
+from hybridcoref.german.function_words import (
+    FEMININE,
+    MASCULINE,
+    NEUTER,
+    PLURAL,
+    is_anyone,
+    is_capital_midway,
+    is_quantity,
+)
 from hybridcoref.german.spelling import normalise_word
 
 REMOVED = "a rule file says `mention: false` of it"

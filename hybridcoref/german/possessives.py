@@ -13,14 +13,18 @@ from hybridcoref.german.declension import (
     Designation,
     article,
 )
-from hybridcoref.german.determiners import (
+from hybridcoref.german.function_words import (
+    FEMININE,
     GENITIVE_PREPOSITIONS,
+    MASCULINE,
+    NEUTER,
     adjective_stem,
     is_number,
     joins_adjectives,
+    pronoun_of,
+    tagged_agreement,
 )
 from hybridcoref.german.lexicon import Lexicon, gender_by_suffix
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, pronoun_of, tagged_agreement
 
 _POSSESSIVE = re.compile("(?:sein|ihr)(e[mnrs]?)?")
 _ARTICLES = {"e": "die", "em": "dem", "en": "den", "er": "der", "es": "des"}

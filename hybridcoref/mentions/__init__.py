@@ -1,1 +1,1 @@
-"""What a mention is: its boundaries, its profile, and a text's main names."""
+"""What a mention is: its wording, its profile, and a text's main names."""

@@ -1,19 +1,25 @@
-"""The wording of a mention: its name or noun, as printed, and what the words around it say.
+"""The wording of a mention: its name or noun, what the words around it say, and its preposition.
 
-It is read off the words, so that a name is printed alike with and without a parse. A parse only
-settles a doubt about the noun's form.
+A `Phrase` is read off the words, so that a name is printed alike with and without a parse. A parse
+only settles a doubt about the noun's form.
 """
 
 import re
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.declension import PARTICLES
-from hybridcoref.german.determiners import (
+from hybridcoref.german.function_words import (
+    ANY,
+    FEMININE,
     INDEFINITE,
+    MASCULINE,
+    NEUTER,
+    PLURAL,
     PREPOSITIONS,
+    SINGULAR,
     Attributes,
     adjectival_agreement,
     adjective_stem,
@@ -21,19 +27,12 @@ from hybridcoref.german.determiners import (
     determiner_kind,
     expand_contraction,
     is_anyone,
+    is_contraction,
     is_quantity,
-)
-from hybridcoref.german.lexicon import Lexicon, gender_by_suffix, key_of
-from hybridcoref.german.pronouns import (
-    ANY,
-    FEMININE,
-    MASCULINE,
-    NEUTER,
-    PLURAL,
-    SINGULAR,
     pronoun_of,
     tagged_agreement,
 )
+from hybridcoref.german.lexicon import Lexicon, gender_by_suffix, key_of
 from hybridcoref.german.spelling import CONJUNCTION, legible
 
 _LONGEST_PHRASE = 12  # tokens; a name lies within them
@@ -238,3 +237,32 @@ def _is_generic(document: Document, attributes: Attributes) -> bool:
     return before in ("wie", "gleich", "gleichwie", "irgend") and (
         is_indefinite or not attributes.determiner
     )
+
+
+def with_preposition(phrase: Mention) -> Mention:
+    """Some corpora of phrases count the preposition as part of a mention."""
+    document, before = phrase.document, phrase.first - 1
+    governs = before >= 0 and document.parse[before].head in phrase.indices
+    return (
+        replace(phrase, first=before) if governs and _is_preposition(document, before) else phrase
+    )
+
+
+def without_preposition(phrase: Mention, keep_contraction: bool = True) -> Mention:
+    """A contraction holds the article too, so plays have *[ins Haus]*, and news *ins [Haus]*."""
+    document, word = phrase.document, phrase.document.tokens[phrase.first].norm
+    stays = phrase.first == phrase.last or (keep_contraction and is_contraction(word))
+    if not stays and _is_preposition(document, phrase.first) and not phrase.gaps:
+        return replace(phrase, first=phrase.first + 1)
+    return phrase
+
+
+def is_bound_pronoun(mention: Mention) -> bool:
+    """A relative pronoun or *sich*, with or without a preposition."""
+    pronoun = without_preposition(mention)
+    is_relative = mention.document.parse[pronoun.first].xpos.startswith("PREL")
+    return pronoun.first == pronoun.last and (is_relative or pronoun.norm.lower() == "sich")
+
+
+def _is_preposition(document: Document, index: int) -> bool:
+    return document.parse[index].upos == "ADP" and document.parse[index].relation == "case"

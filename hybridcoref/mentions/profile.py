@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from hybridcoref.core.constraints import Traits
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.determiners import BARE
-from hybridcoref.german.pronouns import PLURAL, SINGULAR
+from hybridcoref.entities import Traits
+from hybridcoref.german.function_words import BARE, PLURAL, SINGULAR
 
 NAME, NOUN, PRONOUN = KINDS = ("name", "noun", "pronoun")
 PERSONAL, POSSESSIVE, REFLEXIVE, RELATIVE, DEMONSTRATIVE = PRONOUN_KINDS = (
@@ -46,7 +45,7 @@ class Profile:
         pronoun: One of `PRONOUN_KINDS`, for a pronoun.
         person: 1, 2 or 3. Polite *Sie*, *Ihr* and *Er* are 2.
         animate: Whether it is a character or a thing; None if that is unknown.
-        determiner: One of `determiners.KINDS`.
+        determiner: One of `function_words.DETERMINER_KINDS`.
         compound_head: The word for a character that its noun is or ends in.
         names: The stems of its names, without titles.
         plain_names: The same, with one key for a name and its pet forms.

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german import determiners
+from hybridcoref.german import function_words
 from hybridcoref.german.declension import PARTICLES, stem, without_diminutive
-from hybridcoref.german.lexicon import Lexicon, gender_by_suffix, word_keys
-from hybridcoref.german.pronouns import (
+from hybridcoref.german.function_words import (
     ANY,
     FEMININE,
     MASCULINE,
@@ -20,6 +19,7 @@ from hybridcoref.german.pronouns import (
     pronoun_of,
     tagged_agreement,
 )
+from hybridcoref.german.lexicon import Lexicon, gender_by_suffix, word_keys
 from hybridcoref.mentions.phrases import Phrase, phrases_of, pronoun_in
 from hybridcoref.mentions.profile import (
     DEMONSTRATIVE,
@@ -130,7 +130,7 @@ def _reads_as_name(phrase: Phrase, lexicon: Lexicon) -> bool:
     if lexicon.is_first_name(first):
         return True
     is_common = lexicon.noun(first) or lexicon.is_adjectival(first) or first in titles
-    if is_common or determiners.is_anyone(first) or gender_by_suffix(first) == FEMININE:
+    if is_common or function_words.is_anyone(first) or gender_by_suffix(first) == FEMININE:
         return False
     is_whole = phrase.mention.last < phrase.tokens.stop
     return first[0].isupper() and phrase.is_bare and is_whole and phrase.agreement != {PLURAL}
@@ -140,7 +140,7 @@ def _by_verb_beside(document: Document, index: int) -> frozenset[str]:
     """*gingen sie* and *sie waren*, against *ging sie* and *sie war*."""
     for at in (index - 1, index + 1):
         word = document.tokens[at].norm if 0 <= at < len(document.tokens) else ""
-        is_other = determiners.determiner_kind(word) or word in determiners.PREPOSITIONS
+        is_other = function_words.determiner_kind(word) or word in function_words.PREPOSITIONS
         if not word.islower() or is_other or pronoun_of(word):
             continue
         if word.endswith(("te", "war", "ist", "hat", "wird")):
@@ -231,11 +231,11 @@ def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
         profile.animate = False
     start = _phrase_start(document, core.start)
     determiner = document.tokens[start].norm if start < core.start else ""
-    kind = determiners.determiner_kind(determiner) if determiner else None
+    kind = function_words.determiner_kind(determiner) if determiner else None
     if kind is None and start < core.start and document.parse[start].upos == "NUM":
-        kind = determiners.INDEFINITE
-    profile.determiner = kind or determiners.BARE
-    if kind == determiners.POSSESSIVE:
+        kind = function_words.INDEFINITE
+    profile.determiner = kind or function_words.BARE
+    if kind == function_words.POSSESSIVE:
         profile.owner = start
     profile.contrasts = frozenset(
         found
@@ -266,7 +266,7 @@ def _core(profile: Profile, lexicon: Lexicon) -> range:
         norm = document.tokens[index].norm
         if index > profile.head and norm in PARTICLES:
             return index < mention.last and document.parse[index + 1].upos == "PROPN"
-        is_word = document.parse[index].upos in NOMINAL or not determiners.determiner_kind(norm)
+        is_word = document.parse[index].upos in NOMINAL or not function_words.determiner_kind(norm)
         is_modifier = index == mention.first and document.parse[index].upos in ("ADJ", "ADP")
         return (norm[0].isupper() and is_word and not is_modifier) or (
             norm in PARTICLES and index > mention.first and belongs(index - 1)
@@ -292,7 +292,7 @@ def _phrase_start(document: Document, index: int) -> int:
     start = index
     for at in range(index - 1, sentence.start - 1, -1):
         word, norm = document.parse[at], document.tokens[at].norm
-        if word.upos in ("DET", "ADP", "PRON") and determiners.determiner_kind(norm):
+        if word.upos in ("DET", "ADP", "PRON") and function_words.determiner_kind(norm):
             return at if word.upos != "PRON" or word.relation in ("det", "nmod") else start
         joins_adjectives = norm in (",", "und") and start < index and at > sentence.start
         if joins_adjectives and document.parse[at - 1].xpos == "ADJA":
@@ -339,7 +339,7 @@ def _agreement(profile: Profile, core: range, determiner: str, lexicon: Lexicon)
     if lexicon["adjectival"].has_last_part(profile.keys) or not norm[0].isupper():
         if norm.lower() in ("eine", "einen", "einem"):
             return SINGULAR
-        found = determiners.adjectival_agreement(determiner, norm) or ANY
+        found = function_words.adjectival_agreement(determiner, norm) or ANY
         return SINGULAR if found == {NEUTER} else found
     gender = tagged_agreement(word)
     if gender == PLURAL or (gender and profile.animate is False):
@@ -375,7 +375,7 @@ def _is_call(profile: Profile, start: int) -> bool:
     document = profile.mention.document
     tokens, after = document.tokens, profile.mention.last + 1
     has_my = tokens[start].norm.lower() in ("mein", "meine")
-    if profile.determiner != determiners.BARE and not has_my:
+    if profile.determiner != function_words.BARE and not has_my:
         return False
     before = tokens[start - 1].norm if start else "."
     set_off_before = not before[0].isalnum() or before.lower() in _MAY_PRECEDE_A_CALL

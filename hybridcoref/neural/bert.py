@@ -21,8 +21,15 @@ from torch.nn.functional import layer_norm, scaled_dot_product_attention
 from hybridcoref.core.document import Document
 from hybridcoref.neural.config import ADAPTERS, FULL, NeuralConfig
 from hybridcoref.neural.precision import Precision
-from hybridcoref.neural.pretrained import check_reach, fingerprint_of, loading, missing_weights
-from hybridcoref.neural.segments import Segment, Vocabulary, segments_of
+from hybridcoref.neural.pretrained import (
+    Segment,
+    Vocabulary,
+    check_reach,
+    fingerprint_of,
+    loading,
+    missing_weights,
+    segments_of,
+)
 
 _HIDDEN = 64
 

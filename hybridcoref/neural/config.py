@@ -10,7 +10,7 @@ from typing import Any, Self
 from hybridcoref.core.choices import CHARACTERS, SCHEMES
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.files import RESOURCES
-from hybridcoref.formats.yaml_file import Value, read_yaml
+from hybridcoref.formats.values import YamlValue, read_yaml
 
 FROZEN, ADAPTERS, FULL = "frozen", "adapters", "full"
 
@@ -145,7 +145,7 @@ def read_config(name: str | Path, base: NeuralConfig) -> NeuralConfig:
     return replace(config, revision="main") if is_stale else config
 
 
-def _typed(entry: Value, kind: type) -> object:
+def _typed(entry: YamlValue, kind: type) -> object:
     if kind is bool:
         return _TRUTH.get(entry.text().lower(), entry.text())
     return entry.text() if kind is str else entry.scalar()

@@ -16,13 +16,14 @@ from hybridcoref.neural.bert import Gate
 from hybridcoref.neural.config import ADAPTERS, FULL, NeuralConfig
 from hybridcoref.neural.precision import Precision
 from hybridcoref.neural.pretrained import (
+    Segment,
     check_reach,
     encoder_folder,
     fingerprint_of,
     load_pretrained,
+    segments_of,
     use_plain_attention,
 )
-from hybridcoref.neural.segments import Segment, segments_of
 
 Part = TypeVar("Part", bound=nn.Module)
 

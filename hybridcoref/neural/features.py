@@ -15,10 +15,17 @@ from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.declension import stem
-from hybridcoref.german.determiners import BARE, KINDS, POSSESSIVE, determiner_kind
-from hybridcoref.german.pronouns import FAMILIES, is_capital_midway, pronoun_of
+from hybridcoref.german.function_words import (
+    BARE,
+    DETERMINER_KINDS,
+    FAMILIES,
+    POSSESSIVE,
+    determiner_kind,
+    is_capital_midway,
+    pronoun_of,
+)
 from hybridcoref.neural.config import NeuralConfig
-from hybridcoref.neural.segments import Segment
+from hybridcoref.neural.pretrained import Segment
 from hybridcoref.speech.quotes import find_quotes, innermost_quotes
 from hybridcoref.speech.turns import Turn, find_turns, find_voices
 
@@ -37,7 +44,7 @@ _PERSON_OF = {NOUN: NOMINAL, OTHER_WORD: NOMINAL, POLITE: SIE} | {
     }.items()
     for family in families
 }
-DETERMINERS = len(KINDS)
+DETERMINERS = len(DETERMINER_KINDS)
 _ADJECTIVE = re.compile(r"([a-zäöüß]{3,}?)e[mnrs]?")
 _MOST_ADJECTIVES = 3
 _BUCKET_EDGES = torch.tensor([1, 2, 3, 4, 5, 7, 10, 15, 23, 35, 60, 120, 250])
@@ -142,7 +149,7 @@ class Outline:
                     HEADING if is_heading else _PERSON_OF.get(form, THIRD),
                     *self._voices[first],
                     *(ids.setdefault(string, len(ids)) for string in strings),
-                    KINDS.index(determiner),
+                    DETERMINER_KINDS.index(determiner),
                     ids.setdefault(modifier, len(ids)) if modifier else NO_MODIFIER,
                 ]
             )
@@ -223,7 +230,7 @@ _NAME_RELATIONS, _NEARNESS = 8, 4
 _QUOTE_RELATIONS = 10
 _SPEAKER_RELATIONS = 10
 _TURNS = 5
-_BARE = KINDS.index(BARE)
+_BARE = DETERMINER_KINDS.index(BARE)
 
 
 def pair_features(config: NeuralConfig) -> dict[Relation, int]:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from hybridcoref.neural.antecedents import PairScorer
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.features import (
     FORMS,
@@ -24,7 +23,7 @@ from hybridcoref.neural.features import (
     MentionTable,
     string_relation,
 )
-from hybridcoref.neural.heads import RECALLED_FOR_A_NAME, Window
+from hybridcoref.neural.heads import RECALLED_FOR_A_NAME, PairScorer, Window
 
 DISCARD, NEW, FIRST_ENTITY = range(3)
 ROLES = 4

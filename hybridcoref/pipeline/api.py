@@ -27,8 +27,8 @@ from hybridcoref.core.errors import HybridcorefError, InputError, ModelError
 from hybridcoref.core.hashes import digest, files_digest
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.formats.plain import read_plain
-from hybridcoref.formats.stanza_document import StanzaDocument, from_stanza
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.formats.token_files import StanzaDocument, from_stanza
+from hybridcoref.io import read_labelled
 from hybridcoref.pipeline.driver import Analysis, Driver, Input
 from hybridcoref.pipeline.options import FileOptions, Options, with_absolute_paths
 from hybridcoref.pipeline.parts import Parts
@@ -305,7 +305,7 @@ class Result(Resolution):
     """A resolution that shows itself in a notebook, which `core` is too low a layer to do."""
 
     def _repr_html_(self) -> str:
-        from hybridcoref.export.page.reading_page import notebook_html
+        from hybridcoref.export.reading_page import notebook_html
 
         return notebook_html(self)
 

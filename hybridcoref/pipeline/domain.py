@@ -8,9 +8,13 @@ from hybridcoref.core.choices import CHARACTERS, PHRASES
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.core.resolution import Mention, Resolution
-from hybridcoref.formats.yaml_file import read_yaml
-from hybridcoref.german.determiners import PREPOSITIONS, determiner_kind, is_contraction
-from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.formats.values import read_yaml
+from hybridcoref.german.function_words import (
+    PREPOSITIONS,
+    determiner_kind,
+    is_contraction,
+    pronoun_of,
+)
 from hybridcoref.sieves.rule_file import FILE_KEYS, extend_rules
 from hybridcoref.sieves.rules import RuleSet
 

@@ -25,17 +25,21 @@ from hybridcoref.core.choices import (
     PHRASES,
     SIEVES,
 )
-from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
-from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.votes import Votes
-from hybridcoref.formats.by_offsets import as_text, offsets_of, resolution_at
+from hybridcoref.entities import Character, without_singletons
+from hybridcoref.formats.labels import (
+    as_text,
+    has_speakers,
+    offsets_of,
+    resolution_at,
+    with_gold_speakers,
+)
 from hybridcoref.formats.plain import split_collection
-from hybridcoref.formats.sources import has_speakers, with_gold_speakers
-from hybridcoref.formats.tei.source import is_play
-from hybridcoref.io.loading import read_file, read_labelled
+from hybridcoref.formats.tei_reader import is_play
+from hybridcoref.io import read_file, read_labelled
 from hybridcoref.pipeline.domain import (
     DEFAULT_DOMAIN,
     DRAMA,

@@ -91,7 +91,7 @@ def files_named_in(options: Options | FileOptions) -> list[Path]:
 
 def _files_of(key: str, place: Path) -> Iterator[Path]:
     """A folder's files, or a file with all that it extends."""
-    from hybridcoref.formats.yaml_file import read_yaml
+    from hybridcoref.formats.values import read_yaml
     from hybridcoref.sieves.rule_file import FILE_KEYS
 
     yield from place.iterdir() if place.is_dir() else [place]

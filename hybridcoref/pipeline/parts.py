@@ -27,8 +27,7 @@ from hybridcoref.pipeline.options import Options
 from hybridcoref.sieves.engine import Sieves
 
 if TYPE_CHECKING:
-    from hybridcoref.neural.bundle import Bundle
-    from hybridcoref.neural.network import Network
+    from hybridcoref.neural.network import Bundle, Network
     from hybridcoref.neural.precision import Precision
 
 logger = logging.getLogger(__name__)
@@ -89,7 +88,7 @@ class Models:
 
     @cached_property
     def bundle(self) -> "Bundle":
-        from hybridcoref.neural.bundle import Bundle
+        from hybridcoref.neural.network import Bundle
 
         bundle, scheme = Bundle.open(self.folder), self._scheme
         if bundle.config.scheme != scheme:
@@ -136,7 +135,7 @@ def scheme_of_named_model(options: Options) -> str | None:
     # A damaged file is reported by the system that needs it, and the sieves need neither.
     with suppress(HybridcorefError):
         if options.model:
-            from hybridcoref.neural.bundle import Bundle
+            from hybridcoref.neural.network import Bundle
 
             return Bundle.open(Path(options.model)).config.scheme
         if options.merger and (fitted_to := Merger.load(Path(options.merger)).fitted_to):

@@ -43,7 +43,7 @@ class CorefComponent:
 
     def _annotate(self, doc: Doc, result: Resolution) -> None:
         from hybridcoref.characters.roster import labels_of, roster_of
-        from hybridcoref.io.rendering import render
+        from hybridcoref.io import render
 
         for key in [key for key in doc.spans if key.rpartition("_")[0] == self._prefix]:
             del doc.spans[key]  # of an earlier pass
@@ -62,7 +62,7 @@ class CorefComponent:
 def _document_of(doc: Doc, name: str) -> Document:
     """With spaCy's tokens and any sentences. Its German parse is not in Universal Dependencies."""
     from hybridcoref.formats.plain import read_plain
-    from hybridcoref.text.lines import blank_out
+    from hybridcoref.text.paragraphs import blank_out
     from hybridcoref.text.tokens import segment_by_rule, tokens_at
 
     plain = read_plain(doc.text, name, name)

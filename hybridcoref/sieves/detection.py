@@ -6,18 +6,19 @@ from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Mention
 from hybridcoref.german.declension import PARTICLES, stem
-from hybridcoref.german.determiners import determiner_kind, is_contraction
-from hybridcoref.german.lexicon import REMOVED, Lexicon, WordList, word_keys
-from hybridcoref.german.pronouns import (
+from hybridcoref.german.function_words import (
     FEMININE,
     MASCULINE,
     NEUTER,
     PLURAL,
     Pronoun,
+    determiner_kind,
+    is_contraction,
     pronoun_of,
     tagged_agreement,
 )
-from hybridcoref.mentions.boundaries import is_bound_pronoun
+from hybridcoref.german.lexicon import REMOVED, Lexicon, WordList, word_keys
+from hybridcoref.mentions.phrases import is_bound_pronoun
 from hybridcoref.mentions.profiling import is_name, opens_relative_clause, relative_head
 from hybridcoref.parsing.clauses import NOMINAL, is_speech_verb, predicate_above, subject_of
 from hybridcoref.sieves.rules import MentionPolicy, RuleSet

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from hybridcoref.core.choices import PHRASES
-from hybridcoref.core.constraints import Demands
 from hybridcoref.core.document import Document
 from hybridcoref.core.files import is_bundled
 from hybridcoref.core.progress import RULES, in_stage
 from hybridcoref.core.resolution import Evidence, Mention, Quote, Resolution
-from hybridcoref.german.naming import named_entities
+from hybridcoref.entities import Demands, named_entities
 from hybridcoref.mentions.profile import PRONOUN, Constraints
 from hybridcoref.mentions.profiling import is_double_name
 from hybridcoref.parsing.clauses import is_speech_verb

@@ -12,10 +12,10 @@ from hybridcoref.mentions.profile import PREDICATE, PRONOUN, Profile
 from hybridcoref.mentions.profiling import relative_head
 from hybridcoref.parsing.clauses import is_coordinated, predicate_above, subject_of
 from hybridcoref.sieves.attribution import Attribution, attribute_speech
+from hybridcoref.sieves.constraints import describe_veto
 from hybridcoref.sieves.rules import SALIENT, Rule
 from hybridcoref.sieves.salience import Salience
 from hybridcoref.sieves.state import State, noun_of
-from hybridcoref.sieves.vetoes import describe_veto
 
 # Made once for each pass, so that it can work out what it needs from the entities so far.
 Finder = Callable[[Profile], Iterable[Profile | None]]

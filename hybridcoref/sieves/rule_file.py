@@ -11,9 +11,10 @@ from typing import Any
 
 from hybridcoref.core.choices import SCHEMES
 from hybridcoref.core.files import is_bundled
-from hybridcoref.formats.yaml_file import Value
+from hybridcoref.formats.values import YamlValue
+from hybridcoref.german.function_words import FEMININE, MASCULINE, NEUTER, PLURAL
 from hybridcoref.german.lexicon import key_of
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
+from hybridcoref.sieves.constraints import VETOES
 from hybridcoref.sieves.passes import RELATIONS, SHARED
 from hybridcoref.sieves.rules import (
     PREFERENCES,
@@ -25,7 +26,6 @@ from hybridcoref.sieves.rules import (
     RuleSet,
     Words,
 )
-from hybridcoref.sieves.vetoes import VETOES
 
 FORMAT_VERSION = 1
 FILE_KEYS = ("format_version", "extends", "mentions", "lists", "words", "disable", "rules")
@@ -45,7 +45,7 @@ _WORDS_REFERENCE, _PATTERN_REFERENCE = (
 )
 
 
-def extend_rules(base: RuleSet, entries: Mapping[str, Value]) -> RuleSet:
+def extend_rules(base: RuleSet, entries: Mapping[str, YamlValue]) -> RuleSet:
     """`entries` are the keys of a rule file."""
     if "format_version" in entries and entries["format_version"].whole_number() != FORMAT_VERSION:
         entries["format_version"].fail(f"this release reads format_version {FORMAT_VERSION} only")
@@ -69,7 +69,7 @@ def extend_rules(base: RuleSet, entries: Mapping[str, Value]) -> RuleSet:
     )
 
 
-def _extended_lists(base: Mapping[str, Words], value: Value | None) -> dict[str, Words]:
+def _extended_lists(base: Mapping[str, Words], value: YamlValue | None) -> dict[str, Words]:
     lists, given = dict(base), value.mapping() if value else {}
     for name, entry in given.items():
         old, new = lists.get(name, Words()), _words(entry, {*lists, *given})
@@ -78,7 +78,7 @@ def _extended_lists(base: Mapping[str, Words], value: Value | None) -> dict[str,
 
 
 def _extended_facts(
-    base: Mapping[str, Mapping[str, str]], value: Value | None
+    base: Mapping[str, Mapping[str, str]], value: YamlValue | None
 ) -> dict[str, Mapping[str, str]]:
     facts = dict(base)
     for word, entry in value.mapping().items() if value else []:
@@ -89,7 +89,7 @@ def _extended_facts(
     return facts
 
 
-def _changed_policy(base: MentionPolicy, value: Value | None) -> MentionPolicy:
+def _changed_policy(base: MentionPolicy, value: YamlValue | None) -> MentionPolicy:
     entries = value.mapping(list(vars(base))) if value else {}
     changes: dict[str, Any] = {}
     for key, entry in entries.items():
@@ -103,7 +103,7 @@ def _changed_policy(base: MentionPolicy, value: Value | None) -> MentionPolicy:
 
 
 def _check_new_lists(
-    value: Value, known: Collection[str], lists: Mapping[str, Words], rules: list[Rule]
+    value: YamlValue, known: Collection[str], lists: Mapping[str, Words], rules: list[Rule]
 ) -> None:
     """An unused list whose name is nearly a known one was meant to extend that."""
     used = {name for words in lists.values() for name in words.lists}
@@ -117,7 +117,7 @@ def _check_new_lists(
 
 
 def _extended_rules(
-    base: Sequence[Rule], value: Value | None, lists: Collection[str]
+    base: Sequence[Rule], value: YamlValue | None, lists: Collection[str]
 ) -> list[Rule]:
     """A known name replaces that rule, or only moves it if nothing but a place is given."""
     rules, defined = list(base), set()
@@ -155,7 +155,7 @@ def _extended_rules(
     return rules
 
 
-def _rule(value: Value, entries: dict[str, Value], lists: Collection[str]) -> Rule:
+def _rule(value: YamlValue, entries: dict[str, YamlValue], lists: Collection[str]) -> Rule:
     if "mention" not in entries:
         value.fail("a rule needs the key mention, which says what it applies to")
     fields: dict[str, Any] = {}
@@ -188,7 +188,7 @@ def _rule(value: Value, entries: dict[str, Value], lists: Collection[str]) -> Ru
     return Rule(file=value.file, line=value.line, **fields)
 
 
-def _pattern(value: Value, lists: Collection[str]) -> Pattern:
+def _pattern(value: YamlValue, lists: Collection[str]) -> Pattern:
     entries = value.mapping([*PROPERTIES, "head", "not"])
     if not value.is_mapping:
         value.fail("no condition is given here; indent the conditions, or write {} to match all")
@@ -208,7 +208,7 @@ def _pattern(value: Value, lists: Collection[str]) -> Pattern:
     return Pattern(properties, head, unless)
 
 
-def _words(value: Value, lists: Collection[str]) -> Words:
+def _words(value: YamlValue, lists: Collection[str]) -> Words:
     words, names = [], []
     for item in value.items():
         if item.is_mapping:
@@ -224,7 +224,7 @@ def _words(value: Value, lists: Collection[str]) -> Words:
     return Words(tuple(words), tuple(names))
 
 
-def _truth(value: Value) -> bool:
+def _truth(value: YamlValue) -> bool:
     return value.choice(TRUTH, "value") == "true"
 
 

@@ -9,9 +9,8 @@ from hybridcoref.core.choices import CHARACTERS, PHRASES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german import determiners
+from hybridcoref.german.function_words import DETERMINER_KINDS, FEMININE, MASCULINE, NEUTER, PLURAL
 from hybridcoref.german.lexicon import Lexicon, WordList
-from hybridcoref.german.pronouns import FEMININE, MASCULINE, NEUTER, PLURAL
 from hybridcoref.mentions.profile import KINDS, PRONOUN_KINDS, ROLES, Profile
 from hybridcoref.mentions.profiling import profiles_of
 
@@ -39,7 +38,7 @@ PROPERTIES = {
     "person": Property(("1", "2", "3"), lambda profile: [str(profile.person)]),
     "number": Property(("singular", PLURAL), lambda profile: profile.numbers),
     "gender": Property((MASCULINE, FEMININE, NEUTER), lambda profile: profile.agreement),
-    "determiner": Property(determiners.KINDS, lambda profile: [profile.determiner]),
+    "determiner": Property(DETERMINER_KINDS, lambda profile: [profile.determiner]),
     "role": Property(ROLES, lambda profile: [profile.role]),
     "quoted": _whether(lambda profile: profile.quote is not None),
     "animate": _whether(lambda profile: profile.animate is not False),

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise
 
 from hybridcoref.core.files import RESOURCES
-from hybridcoref.german.pronouns import NEUTER, PLURAL, pronoun_of
+from hybridcoref.german.function_words import NEUTER, PLURAL, pronoun_of
 from hybridcoref.mentions.profile import (
     DEMONSTRATIVE,
     POSSESSIVE,

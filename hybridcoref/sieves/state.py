@@ -7,9 +7,8 @@ from functools import cached_property
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Link, Mention
 from hybridcoref.mentions.profile import NOUN, Profile
-from hybridcoref.sieves.firm import firm_pairs, voice_of
+from hybridcoref.sieves.constraints import EntityTraits, disjoint_pairs, firm_pairs, voice_of
 from hybridcoref.sieves.rules import RuleSet
-from hybridcoref.sieves.vetoes import EntityTraits, disjoint_pairs
 from hybridcoref.speech.quotes import find_speech
 
 

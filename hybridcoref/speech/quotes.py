@@ -6,9 +6,8 @@ from weakref import WeakKeyDictionary
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
-from hybridcoref.german.determiners import is_endingless
+from hybridcoref.german.function_words import MASCULINE, is_endingless, pronoun_of, tagged_agreement
 from hybridcoref.german.lexicon import Lexicon, word_keys
-from hybridcoref.german.pronouns import MASCULINE, pronoun_of, tagged_agreement
 from hybridcoref.parsing.clauses import NOMINAL, is_finite, is_speech_verb
 from hybridcoref.speech.turns import Turn, find_turns, find_voices
 from hybridcoref.speech.unmarked import unmarked_speech

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 from hybridcoref.core.document import STAGE, VOICE, Document
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.pronouns import pronoun_of
+from hybridcoref.german.function_words import pronoun_of
 from hybridcoref.german.spelling import is_in_capitals
 from hybridcoref.text.headings import is_division
 from hybridcoref.text.marks import CLOSING, OPENING

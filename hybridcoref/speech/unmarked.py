@@ -10,9 +10,8 @@ from itertools import dropwhile, groupby, pairwise
 
 from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Quote
-from hybridcoref.german.determiners import determiner_kind
+from hybridcoref.german.function_words import determiner_kind, is_capital_midway, pronoun_of
 from hybridcoref.german.lexicon import Lexicon
-from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
 from hybridcoref.parsing.clauses import (
     FIRST_SUBJUNCTIVE,
     INDICATIVE,

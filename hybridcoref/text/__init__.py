@@ -1,1 +1,1 @@
-"""Lines, headings, marks and tokens, and what is no part of the work."""
+"""A text's paragraphs, headings, marks and tokens."""

@@ -8,8 +8,7 @@ from itertools import pairwise, takewhile
 
 from hybridcoref.core.document import Passage
 from hybridcoref.german.spelling import is_in_capitals
-from hybridcoref.text.cleaning import clean_paragraph
-from hybridcoref.text.lines import Line, paragraphs_in
+from hybridcoref.text.paragraphs import Line, clean_paragraph, paragraphs_in
 from hybridcoref.text.tokens import MONTH
 
 UNCOUNTED = -1

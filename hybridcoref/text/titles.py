@@ -12,7 +12,7 @@ from statistics import median_low
 from hybridcoref.core.document import Passage
 from hybridcoref.german.spelling import is_in_capitals
 from hybridcoref.text.headings import is_chapter, is_division, is_untitled, is_volume, number_of
-from hybridcoref.text.lines import Line, blank_out, lines_of
+from hybridcoref.text.paragraphs import Line, blank_out, lines_of
 
 _NO_TALE = re.compile(
     r"(?:(?:Vor|Nach|Geleit|Schlu(?:ß|ss))(?:wort|rede|bemerkung)|Einleitung|Widmung|Anhang|Inhalt"

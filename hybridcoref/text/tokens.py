@@ -8,10 +8,9 @@ from itertools import pairwise
 from sys import intern
 
 from hybridcoref.core.document import Document, Token, ranges_between
-from hybridcoref.core.edits import Edited
 from hybridcoref.german.spelling import GENDER_ENDING, normalise_word, with_umlauts
-from hybridcoref.text.lines import blank_out, lines_of, paragraphs_in
 from hybridcoref.text.marks import CLOSING, normalise_marks
+from hybridcoref.text.paragraphs import Edited, blank_out, lines_of, paragraphs_in
 
 # The parser pads all the words of a batch to the longest.
 _LONGEST_NORM = 100

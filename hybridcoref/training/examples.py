@@ -5,19 +5,34 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import ceil
 from operator import attrgetter
 
-from hybridcoref.core.grouping import without_singletons
 from hybridcoref.core.resolution import Mention, Quote, Resolution
+from hybridcoref.entities import without_singletons
+from hybridcoref.evaluation.excerpts import labelled_excerpt
 from hybridcoref.german.declension import stem
+from hybridcoref.german.function_words import is_capital_midway, pronoun_of
 from hybridcoref.german.lexicon import bundled_lexicon
-from hybridcoref.german.pronouns import is_capital_midway, pronoun_of
-from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import NeuralConfig
+from hybridcoref.neural.network import Bundle
 from hybridcoref.speech.quotes import find_quotes
-from hybridcoref.training.losses import Example
+
+
+@dataclass(frozen=True)
+class Example:
+    """A labelled document, and where its corpus is silent. An absent label there is no "none"."""
+
+    labels: Resolution
+    unlabelled_words: frozenset[int] = frozenset()
+    has_addressees: bool = True
+
+    def excerpt(self, stretch: range) -> "Example":
+        unlabelled = (at - stretch.start for at in stretch if at in self.unlabelled_words)
+        labels = labelled_excerpt(self.labels, stretch)
+        return Example(labels, frozenset(unlabelled), self.has_addressees)
+
 
 HELD_OUT_EVERY = 5
 # Whole books are few, and the merger should see more than two authors.

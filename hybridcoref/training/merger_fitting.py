@@ -15,7 +15,7 @@ from hybridcoref.ensemble.merger import FittedTo, Merger, draft_of
 from hybridcoref.ensemble.perceptron import fit_perceptron
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.evaluation.evaluating import read_corpora
-from hybridcoref.metrics.scores import score_pairs
+from hybridcoref.metrics import score_pairs
 from hybridcoref.pipeline.domain import DEFAULT_DOMAIN
 from hybridcoref.pipeline.driver import Analysis, Driver
 from hybridcoref.pipeline.options import Options

@@ -14,20 +14,19 @@ from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
-from hybridcoref.neural.bundle import SHAPE, Bundle, save_bundle
 from hybridcoref.neural.config import ADAPTERS, NeuralConfig, read_config
-from hybridcoref.neural.network import TrainableNetwork
+from hybridcoref.neural.network import SHAPE, Bundle, TrainableNetwork, save_bundle
 from hybridcoref.neural.precision import Precision
 from hybridcoref.pipeline.domain import scheme_of
 from hybridcoref.text.fingerprints import fingerprint
 from hybridcoref.training.examples import (
+    Example,
     as_configured,
     examples_of,
     label_account,
     random_excerpts,
     split_off_held_out,
 )
-from hybridcoref.training.losses import Example
 from hybridcoref.training.objectives import CoarseToFineObjective, IncrementalObjective, Objective
 from hybridcoref.training.texts import StateCache, Text, TextEncoder
 from hybridcoref.training.trainer import Material, Trainer

@@ -1,4 +1,7 @@
-"""What each of the two models learns from a stretch of text. `trainer` has the loop around it."""
+"""What each of the two models learns from a stretch of text, and its loss.
+
+`trainer` has the loop around them.
+"""
 
 import hashlib
 from abc import ABC, abstractmethod
@@ -11,11 +14,10 @@ from torch import Tensor, nn
 from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.core.progress import with_progress
 from hybridcoref.neural.config import FULL
-from hybridcoref.neural.heads import Window, Words
+from hybridcoref.neural.heads import Heads, Window, Words
 from hybridcoref.neural.incremental import DISCARD, FIRST_ENTITY, NEW, Memory
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.training.losses import NO_MENTION, marginal_loss, window_loss
-from hybridcoref.training.texts import Stretch, Text, TextEncoder
+from hybridcoref.training.texts import _NO_ONE, NO_MENTION, Stretch, Targets, Text, TextEncoder
 
 
 @dataclass(frozen=True)
@@ -185,3 +187,55 @@ class IncrementalObjective(Objective):
                 owners[place : place + 1] = [entity.labels.most_common(1)[0][0]]
         scores = decoder.all_scores()
         return marginal_loss(scores, right[:, : scores.shape[1]])
+
+
+_COARSE_WEIGHT = 0.3
+
+
+def window_loss(heads: Heads, words: Words, targets: Targets, tokens: range) -> Tensor:
+    """The summed loss of the spans, anaphors and quotes that begin within `tokens`."""
+    rows = targets.table.rows_within(tokens)
+    own = slice(rows.start, rows.stop)
+    gold = targets.table[own][targets.entity[own] != NO_MENTION]
+    first, last = heads.proposer.spans_within(tokens, targets.sentence)
+    is_gold = ((first[:, None] == gold.first) & (last[:, None] == gold.last)).any(1)
+    counts = is_gold | (first != last) | ~torch.isin(last, targets.unlabelled_words)
+    loss = nn.functional.binary_cross_entropy_with_logits(
+        heads.proposer(words, first, last), is_gold.float(), counts.float(), reduction="sum"
+    )
+    if not rows:
+        return loss
+    window = heads(words, targets.table, targets.quotes, rows, targets.predicted)
+    return loss + _antecedent_loss(window, targets) + _speaker_loss(window, targets, tokens)
+
+
+def _antecedent_loss(window: Window, targets: Targets) -> Tensor:
+    scores, entity = window.antecedents, targets.entity[window.table.row]
+    corefers = (entity[window.anaphors, None] == entity) & (entity != NO_MENTION)
+    corefers &= scores.coarse[:, 1:].isfinite()
+    survives = corefers.gather(1, scores.candidates)
+    is_first = ~corefers.any(1, keepdim=True)
+    coarse = marginal_loss(scores.coarse.log_softmax(1), torch.cat([is_first, corefers], 1))
+    fine = marginal_loss(scores.fine.log_softmax(1), torch.cat([is_first, survives], 1))
+    return fine + _COARSE_WEIGHT * coarse
+
+
+def _speaker_loss(window: Window, targets: Targets, tokens: range) -> Tensor:
+    pointers = window.pointers
+    opening = targets.quotes[pointers.quotes, 0]
+    own = (opening >= tokens.start) & (opening < tokens.stop)
+    roles = targets.roles[pointers.quotes[own]][:, None]  # [quotes, 1, role]
+    entity = targets.entity[window.table.row[pointers.candidates[own]]][:, :, None]
+    right = torch.cat([roles == _NO_ONE, roles == entity], 1)
+    log_probabilities = pointers.log_probabilities[own]
+    return marginal_loss(
+        log_probabilities.transpose(1, 2).flatten(0, 1), right.transpose(1, 2).flatten(0, 1)
+    )
+
+
+def marginal_loss(log_probabilities: Tensor, right: Tensor) -> Tensor:
+    """Minus the log probability of all right answers. A row with none in reach is skipped."""
+    right = right & log_probabilities.isfinite()
+    answerable = right.any(1)
+    kept = log_probabilities[answerable].masked_fill(~right[answerable], -torch.inf)
+    return -kept.logsumexp(1).sum()

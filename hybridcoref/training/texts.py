@@ -1,22 +1,64 @@
-"""Labelled documents in training, with their latest word vectors and a cache of encoder states."""
+"""Labelled documents in training: as tensors, with their latest word vectors and cached states."""
 
 import hashlib
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from hybridcoref.core.progress import with_progress
+from hybridcoref.core.resolution import Mention
 from hybridcoref.neural.encoded_document import Conventions, EncodedDocument
+from hybridcoref.neural.features import MentionTable, Outline
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.neural.segments import Segment
+from hybridcoref.neural.pretrained import Segment
 from hybridcoref.parsing.threads import workers
-from hybridcoref.training.losses import Example, Targets
+from hybridcoref.training.examples import Example
+
+NO_MENTION = 0
+_NO_ONE, _UNLABELLED = -1, -2
+
+
+@dataclass(frozen=True)
+class Targets:
+    sentence: Tensor  # [tokens]
+    quotes: Tensor  # as `Outline.quote_table`
+    table: MentionTable
+    predicted: bool
+    entity: Tensor  # [mentions]
+    is_first: Tensor  # [mentions]
+    roles: Tensor  # [quotes, 2]: the entities of speaker and addressee
+    unlabelled_words: Tensor
+
+    @classmethod
+    def of(cls, example: Example, outline: Outline, predicted: Iterable[Mention] | None) -> Self:
+        """Spans that are `predicted` but not labelled join the mentions, as `NO_MENTION`."""
+        labels = example.labels
+        mentions = sorted({*labels.mentions, *(predicted or ())})
+        entities = [labels.entity_of.get(mention) for mention in mentions]
+        firsts = {entity.mentions[0] for entity in labels.entities}
+        no_addressee = _NO_ONE if example.has_addressees else _UNLABELLED
+        labelled = {
+            quote.first: [quote.speaker or _NO_ONE, quote.addressee or no_addressee]
+            for quote in labels.direct_quotes
+        }
+        roles = [labelled.get(quote.first, [_UNLABELLED] * 2) for quote in outline.quotes]
+        return cls(
+            outline.sentence,
+            outline.quote_table,
+            outline.table(mentions),
+            predicted is not None,
+            torch.tensor([each.id if each else NO_MENTION for each in entities], dtype=torch.long),
+            torch.tensor([mention in firsts for mention in mentions], dtype=torch.bool),
+            torch.tensor(roles, dtype=torch.long).reshape(-1, 2),
+            torch.tensor(sorted(example.unlabelled_words), dtype=torch.long),
+        )
 
 
 class StateCache:

@@ -16,8 +16,8 @@ from torch import Tensor
 
 from hybridcoref.core.errors import InputError, first_line
 from hybridcoref.core.progress import Progress, with_progress
-from hybridcoref.metrics.scores import score_pairs
-from hybridcoref.neural.dropout import seeded
+from hybridcoref.metrics import score_pairs
+from hybridcoref.neural.heads import seeded
 from hybridcoref.parsing.threads import Workers, workers
 from hybridcoref.training.objectives import Objective
 from hybridcoref.training.texts import Stretch, Text

@@ -11,19 +11,19 @@ from pathlib import Path
 from hybridcoref.core.choices import C2F, INCREMENTAL
 from hybridcoref.core.document import NO_SOURCE
 from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.escaping import printable
 from hybridcoref.core.files import RESOURCES, write_whole
 from hybridcoref.core.hashes import digest
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
-from hybridcoref.export.escaping import printable
-from hybridcoref.formats.sources import with_gold_speakers
-from hybridcoref.formats.yaml_file import Value, read_yaml
-from hybridcoref.io.rendering import render
+from hybridcoref.formats.labels import with_gold_speakers
+from hybridcoref.formats.values import YamlValue, read_yaml
+from hybridcoref.io import render
 from hybridcoref.neural.config import KINDS, NAMED, NeuralConfig, read_config
 from hybridcoref.pipeline.domain import BUILT_IN, DEFAULT_DOMAIN, load_rules, scheme_of
 from hybridcoref.sieves.rules import RuleSet
 from hybridcoref.text.fingerprints import fingerprint
-from hybridcoref.transfer.report.experiment_results import SIDES, SOURCE, TARGET
+from hybridcoref.transfer.results import SIDES, SOURCE, TARGET
 
 SHIPPED = {file.stem: file for file in sorted((RESOURCES / "experiments").glob("*.yaml"))}
 SOURCE_THEN_TARGET, BOTH = "source-then-target", "both"
@@ -39,7 +39,7 @@ _METRICS = ("conll", "lea", "muc", "b3", "ceafe")
 # The rules fix the scheme, and `seeds` the seed.
 _SETTINGS = [key for key in KINDS if key not in ("scheme", "seed")]
 
-Entries = Mapping[str, Value]
+Entries = Mapping[str, YamlValue]
 logger = logging.getLogger(__name__)
 
 
@@ -122,7 +122,7 @@ def read_experiment(name: str, data: Path | None = None, folds: int | None = Non
     )
 
 
-def _corpus(value: Value, side: str, data: Path | None, folds: int | None) -> Corpus:
+def _corpus(value: YamlValue, side: str, data: Path | None, folds: int | None) -> Corpus:
     entries = value.mapping(_CORPUS_KEYS)
     if "documents" in entries and {"train", "test"} & entries.keys():
         entries["documents"].fail("give either documents, or train and test")
@@ -151,7 +151,7 @@ def _corpus(value: Value, side: str, data: Path | None, folds: int | None) -> Co
     )
 
 
-def _check_together(source: Corpus, target: Corpus, place: Value) -> None:
+def _check_together(source: Corpus, target: Corpus, place: YamlValue) -> None:
     if source.name == target.name:
         place.fail("source and target need different names")
     if source.folds and target.folds and source.folds != target.folds:
@@ -162,7 +162,7 @@ def _check_together(source: Corpus, target: Corpus, place: Value) -> None:
 
 
 def _variants(
-    root: Value, entries: Entries, curve: Entries, scheme: str, models: Sequence[str]
+    root: YamlValue, entries: Entries, curve: Entries, scheme: str, models: Sequence[str]
 ) -> list[Variant]:
     base = read_config(scheme, NeuralConfig())
     if "config" in entries:
@@ -189,14 +189,16 @@ def _variants(
 
 
 def _updated(base: NeuralConfig, settings: Entries, file: Path) -> NeuralConfig:
-    readers = {bool: _is_true, str: Value.text}
-    values = {key: readers.get(KINDS[key], Value.scalar)(entry) for key, entry in settings.items()}
+    readers = {bool: _is_true, str: YamlValue.text}
+    values = {
+        key: readers.get(KINDS[key], YamlValue.scalar)(entry) for key, entry in settings.items()
+    }
     if values.get("encoder", base.encoder) != base.encoder:
         base = replace(base, revision="main")
     return base.updated(values, file, {key: entry.line for key, entry in settings.items()})
 
 
-def _path(value: Value, data: Path | None) -> Path:
+def _path(value: YamlValue, data: Path | None) -> Path:
     path = (data or value.file.parent) / Path(value.text()).expanduser()
     if not path.exists():
         if not data and value.file in SHIPPED.values():
@@ -205,7 +207,7 @@ def _path(value: Value, data: Path | None) -> Path:
     return path
 
 
-def _file_or_name(value: Value, named: Mapping[str, Path], what: str) -> Path:
+def _file_or_name(value: YamlValue, named: Mapping[str, Path], what: str) -> Path:
     file = value.file.parent / value.text()
     if value.text() in named or not file.suffix:
         return named[value.choice(named, what)]
@@ -214,14 +216,14 @@ def _file_or_name(value: Value, named: Mapping[str, Path], what: str) -> Path:
     return file
 
 
-def _seeds(value: Value) -> list[int]:
+def _seeds(value: YamlValue) -> list[int]:
     seeds = [item.whole_number() for item in value.items()]
     if not seeds or len(set(seeds)) < len(seeds) or max(seeds) >= 2**32:
         value.fail("expected a list of different seeds, such as [1, 2, 3]")
     return seeds
 
 
-def _minutes(value: Value) -> float:
+def _minutes(value: YamlValue) -> float:
     minutes = value.scalar()
     if isinstance(minutes, str) or not 0 < minutes < inf:
         value.fail(f"expected a number of minutes above 0, not {value.text()!r}")
@@ -236,10 +238,10 @@ def _choices(
     for item in entries[key].items():
         if item.text() not in allowed:
             item.fail(f"{key} may list {', '.join(allowed) or 'nothing'} here, not {item.text()!r}")
-    return [name for name in allowed if name in map(Value.text, entries[key].items())]
+    return [name for name in allowed if name in map(YamlValue.text, entries[key].items())]
 
 
-def _required(parent: Value, entries: Entries, key: str) -> Value:
+def _required(parent: YamlValue, entries: Entries, key: str) -> YamlValue:
     return entries.get(key) or parent.fail(f"the key {key!r} is missing")
 
 
@@ -247,13 +249,13 @@ def _text(entries: Entries, key: str) -> str:
     return printable(" ".join(entries[key].text().split())) if key in entries else ""
 
 
-def _at_least(least: int, value: Value) -> int:
+def _at_least(least: int, value: YamlValue) -> int:
     if value.whole_number() < least:
         value.fail(f"expected {least} or more")
     return value.whole_number()
 
 
-def _is_true(value: Value) -> bool:
+def _is_true(value: YamlValue) -> bool:
     return value.choice(("true", "false"), "value") == "true"
 
 

@@ -22,7 +22,7 @@ from hybridcoref.transfer.experiment import (
     count_tokens,
     read_splits,
 )
-from hybridcoref.transfer.report.experiment_results import SIDES, SOURCE, TARGET, count_documents
+from hybridcoref.transfer.results import SIDES, SOURCE, TARGET, count_documents
 from hybridcoref.transfer.runs import Lab, MergerRun, NetworkRun, Run, ScoresRun
 
 AnyRun = TypeVar("AnyRun", bound=Run)

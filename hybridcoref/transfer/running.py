@@ -10,12 +10,11 @@ from statistics import fmean
 from hybridcoref.batch.replacing import write_output
 from hybridcoref.core.choices import HYBRID, MODES, SIEVES, SYSTEMS
 from hybridcoref.core.errors import InputError
-from hybridcoref.export.escaping import printable
-from hybridcoref.metrics.scores import METRICS, Counts, Scores
+from hybridcoref.core.escaping import printable
+from hybridcoref.metrics import METRICS, Counts, Scores
 from hybridcoref.transfer.experiment import BOTH, GOLD, SOURCE_THEN_TARGET, TRAININGS, Experiment
 from hybridcoref.transfer.plan import Plan, RowKey, describe_plan
-from hybridcoref.transfer.report import experiment_results, result_tables
-from hybridcoref.transfer.report.experiment_results import (
+from hybridcoref.transfer.results import (
     IN_PART,
     NO,
     SIDES,
@@ -27,20 +26,27 @@ from hybridcoref.transfer.report.experiment_results import (
     Row,
     Sample,
     Trial,
+    as_json,
+    as_latex,
+    as_page,
     count_documents,
+    drops_csv,
+    main_table,
+    metrics_table,
+    scores_csv,
+    summary,
 )
 from hybridcoref.transfer.runs import KINDS, Lab, ScoresRun
 
 logger = logging.getLogger(__name__)
 
 _REPORTS: dict[str, Callable[[Results], str]] = {
-    "results.json": experiment_results.as_json,
-    "scores.csv": experiment_results.scores_csv,
-    "drops.csv": experiment_results.drops_csv,
-    "table.tex": lambda results: result_tables.as_latex(result_tables.main_table(results), results),
+    "results.json": as_json,
+    "scores.csv": scores_csv,
+    "drops.csv": drops_csv,
+    "table.tex": lambda results: as_latex(main_table(results), results),
     "metrics.tex": lambda results: "\n".join(
-        result_tables.as_latex(result_tables.metrics_table(results, *case), results)
-        for case in product(SIDES, MODES)
+        as_latex(metrics_table(results, *case), results) for case in product(SIDES, MODES)
     ),
 }
 _CHARTS, _PAGE = ("chart.svg", "drops.svg", "curve.svg"), "report.html"
@@ -71,12 +77,12 @@ def run_experiment(experiment: Experiment, lab: Lab, dry_run: bool = False) -> s
     results = collect(plan)
     _write_reports(results, lab.folder)
     logger.info("Wrote %s, and beside it the charts, CSV, JSON and LaTeX", lab.folder / _PAGE)
-    return result_tables.summary(results)
+    return summary(results)
 
 
 def _write_reports(results: Results, folder: Path) -> None:
     # Matplotlib is slow to import, and a dry run does without it.
-    from hybridcoref.transfer.report.charts import svg_charts
+    from hybridcoref.transfer.charts import svg_charts
 
     for name, write in _REPORTS.items():
         write_output(folder / name, write(results))
@@ -86,7 +92,7 @@ def _write_reports(results: Results, folder: Path) -> None:
             write_output(folder / name, charts[name])
         else:
             (folder / name).unlink(missing_ok=True)
-    write_output(folder / _PAGE, result_tables.as_page(results, charts))
+    write_output(folder / _PAGE, as_page(results, charts))
 
 
 def _check_places(experiment: Experiment, lab: Lab) -> None:

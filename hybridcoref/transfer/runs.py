@@ -21,8 +21,7 @@ from hybridcoref.core.hashes import digest, files_digest, package_digest
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.german.lexicon import WordList, word_keys
-from hybridcoref.metrics.breakdowns import NAME, NOUN, PRONOUN, kind_of
-from hybridcoref.metrics.scores import score_pairs
+from hybridcoref.metrics import NAME, NOUN, PRONOUN, kind_of, score_pairs
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.parsing.stanza_models import BUNDLED
 from hybridcoref.pipeline.domain import load_rules
@@ -37,7 +36,7 @@ FORMAT_VERSION = 1
 
 # A run's rules, parser and corpora count by themselves, and it never uses the bundled networks.
 _NO_RUN_USES = (
-    *("cli", "export", "corpora", "batch", "transfer/report"),
+    *("cli", "export", "corpora.py", "batch", "transfer/results.py", "transfer/charts.py"),
     *(f"resources/{name}" for name in ("corpora", "domains", "experiments", "models")),
     *(f"resources/{name}" for name in ("page", "parser", "sample")),
 )

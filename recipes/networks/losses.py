@@ -9,8 +9,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from hybridcoref.neural.heads import Heads, Window
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.neural.segments import Segment
-from hybridcoref.training.losses import Targets, window_loss
+from hybridcoref.neural.pretrained import Segment
+from hybridcoref.training.objectives import window_loss
+from hybridcoref.training.texts import Targets
 from recipes.networks.packs import Passage, encode, joined, proposed
 
 _COARSE_WEIGHT, _GATE_WEIGHT = 0.3, 0.1

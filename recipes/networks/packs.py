@@ -14,13 +14,14 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from hybridcoref.core.choices import BF16, PHRASES
-from hybridcoref.core.grouping import best_spans
 from hybridcoref.core.resolution import Mention
+from hybridcoref.entities import best_spans
 from hybridcoref.evaluation.excerpts import stretches
 from hybridcoref.neural.features import NO_QUOTE, MentionTable, Outline
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.neural.segments import Segment
-from hybridcoref.training.losses import Example, Targets
+from hybridcoref.neural.pretrained import Segment
+from hybridcoref.training.examples import Example
+from hybridcoref.training.texts import Targets
 
 # At the gate, a piece that is wrongly stopped is a lost mention. One that passes costs only time.
 _PASSES_FOR_A_MISS = 40.0

@@ -20,19 +20,18 @@ from hybridcoref.core.choices import C2F
 from hybridcoref.core.progress import Progress, with_progress
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
-from hybridcoref.metrics.scores import score_pairs
-from hybridcoref.neural.bundle import Bundle, save_bundle
+from hybridcoref.metrics import score_pairs
 from hybridcoref.neural.config import NeuralConfig, read_config
 from hybridcoref.neural.encoded_document import Conventions, EncodedDocument
-from hybridcoref.neural.network import TrainableNetwork
+from hybridcoref.neural.network import Bundle, TrainableNetwork, save_bundle
 from hybridcoref.neural.precision import Precision
 from hybridcoref.training.examples import (
+    Example,
     as_configured,
     examples_of,
     random_excerpts,
     split_off_held_out,
 )
-from hybridcoref.training.losses import Example
 from hybridcoref.training.networks import model_card
 from recipes.networks.losses import label_loss, taught, teacher_loss
 from recipes.networks.packs import Passage, cut, encode, packed

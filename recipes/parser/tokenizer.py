@@ -12,7 +12,7 @@ from stanza.models import tokenizer
 
 from hybridcoref.core.document import Document
 from hybridcoref.formats.conllu import read_conllu
-from hybridcoref.german.determiners import expand_contraction
+from hybridcoref.german.function_words import expand_contraction
 from hybridcoref.parsing.parser import Parser
 from hybridcoref.text.marks import normalise_marks
 from recipes.parser import corpora

@@ -16,8 +16,8 @@ import yaml
 
 from hybridcoref import render
 from hybridcoref.core.resolution import Mention, Quote, Resolution
+from hybridcoref.entities import named_entities
 from hybridcoref.formats.token_files import DocumentAssembler
-from hybridcoref.german.naming import named_entities
 from recipes.sentences.people import Person, cast
 
 GRAMMAR: dict[str, Any] = yaml.safe_load(Path(__file__).with_name("grammar.yaml").read_bytes())

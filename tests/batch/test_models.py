@@ -72,7 +72,7 @@ def test_a_worker_makes_one_pipeline_for_all_its_files(run, corpus, tmp_path, mo
 
     api._loaded_once.cache_clear()
     monkeypatch.setattr(api, "Driver", counting)
-    monkeypatch.setattr("hybridcoref.batch.resolving.in_processes", one_worker)
+    monkeypatch.setattr("hybridcoref.batch.commands.in_processes", one_worker)
     assert run("resolve", corpus, *SIEVES, "--jobs", 2, "-o", tmp_path / "out")[0] == 0
     assert (len(made), len(list(tmp_path.glob("out/*.json")))) == (1, 6)
 
@@ -82,7 +82,7 @@ def test_a_worker_with_other_rules_stops_the_run(run, corpus, write, tmp_path, m
         write("mine.yaml", "lists: {witches: [Alte]}")
         return outcomes_of(run_task(sent(task), file) for file in files)
 
-    monkeypatch.setattr("hybridcoref.batch.resolving.in_processes", one_worker)
+    monkeypatch.setattr("hybridcoref.batch.commands.in_processes", one_worker)
     options = ("--rules", write("mine.yaml", "lists: {witches: [Hexe]}"), "--jobs", 2)
     code, _, error = run("resolve", corpus, *SIEVES, *options, "-o", tmp_path / "out")
     assert (code, error.count("\n"), list(tmp_path.glob("out/*.json"))) == (2, 1, [])

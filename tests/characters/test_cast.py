@@ -2,16 +2,15 @@ import json
 
 import pytest
 
-from hybridcoref.characters.aliases import find_aliases, named_mentions
 from hybridcoref.characters.cast import Cast, obey
 from hybridcoref.characters.cast_file import read_cast
+from hybridcoref.characters.cast_matching import find_aliases, named_mentions
 from hybridcoref.core.choices import SYSTEMS
-from hybridcoref.core.constraints import Character
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
+from hybridcoref.entities import Character, named_entities
 from hybridcoref.german.lexicon import bundled_lexicon
-from hybridcoref.german.naming import named_entities
 from tests.helpers import TALE, chains, labelled
 
 # Wrong on purpose: no system would do this by itself.

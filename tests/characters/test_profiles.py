@@ -4,7 +4,7 @@ import io
 import pytest
 
 from hybridcoref import HybridcorefError, predications_of, render
-from hybridcoref.formats.by_offsets import moved_to
+from hybridcoref.formats.labels import moved_to
 from tests.helpers import SAMPLE_LABELS, labelled
 
 

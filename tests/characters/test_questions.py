@@ -9,7 +9,7 @@ from hybridcoref import render
 from hybridcoref.characters.cast_moves import SPEAKER, Role
 from hybridcoref.characters.questions import Doubt, in_order, questions_of
 from hybridcoref.core.resolution import Link, Quote, Resolution
-from hybridcoref.io.loading import read_file
+from hybridcoref.io import read_file
 from tests.helpers import labelled
 
 ANNA = "[Anna]1 kam , und [sie]1 nahm [ihren]1 Hut . " * 6

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
-from hybridcoref.formats.by_offsets import moved_to
+from hybridcoref.entities import named_entities
+from hybridcoref.formats.labels import moved_to
 from hybridcoref.formats.token_files import DocumentAssembler
-from hybridcoref.german.naming import named_entities
-from hybridcoref.io.rendering import render
+from hybridcoref.io import render
 from tests.helpers import labelled
 
 

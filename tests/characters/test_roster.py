@@ -8,8 +8,8 @@ from hybridcoref.characters.roster import numbered, roster_of
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Quote, Resolution
-from hybridcoref.formats.by_offsets import moved_to
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.formats.labels import moved_to
+from hybridcoref.io import read_labelled
 from tests.helpers import labelled
 
 

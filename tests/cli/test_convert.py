@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from hybridcoref import Pipeline, render
-from hybridcoref.io.format_table import OUTPUT_FORMATS
-from hybridcoref.io.loading import read_file
+from hybridcoref.format_table import OUTPUT_FORMATS
+from hybridcoref.io import read_file
 from tests.formats.test_conll import PLAY, SEMEVAL
 from tests.formats.test_conllu import complaints, in_udapi
 from tests.formats.test_result_json import RELEASED

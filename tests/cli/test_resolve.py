@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from hybridcoref.io.loading import read_file
+from hybridcoref.io import read_file
 from tests.helpers import PLAY, SAMPLE_LABELS, SAMPLE_TEXTS, TALE, conllu
 
 SIEVES = ("--system", "sieves")

@@ -16,9 +16,8 @@ from urllib.parse import unquote
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.corpora import catalogue
-from hybridcoref.corpora.fetching import read_copy
-from hybridcoref.io.loading import read_file
+from hybridcoref.corpora import BUNDLED, LABELS_FILE, read_catalogue, read_copy, read_labels
+from hybridcoref.io import read_file
 from recipes.corpora import content_of, write_resources
 
 NAMES = ("droc", "grimm", "tales", "novels", "books", "modern", "gerdracor", "pcc")
@@ -72,7 +71,7 @@ def fetch(run, server, output):
 
 
 def publish(server, folder):
-    for corpus in catalogue.read_catalogue(catalogue.BUNDLED).values():
+    for corpus in read_catalogue(BUNDLED).values():
         for source in corpus.sources:
             path = "/".join(["", *corpus.home_of(source), source.path])
             server.files[path] = folder / source.copy
@@ -149,7 +148,7 @@ def originals(write, tmp_path, monkeypatch, server):
     write("data/sources/modern/bahn.json.gz", gzip.compress(article(text)))
     write("data/sources/modern/zug.txt.gz", gzip.compress(text.encode()))
     write_resources(tmp_path / "data", tmp_path / "resources")
-    monkeypatch.setattr(catalogue, "BUNDLED", tmp_path / "resources")
+    monkeypatch.setattr("hybridcoref.corpora.BUNDLED", tmp_path / "resources")
     publish(server, tmp_path / "data")
     return tmp_path / "data"
 
@@ -183,7 +182,7 @@ def test_the_real_corpora_come_back_the_same(fetch, server, data, output, monkey
     if not (is_whole := bool(os.environ.get("HYBRIDCOREF_EVERY_FILE"))):
         keep_a_sample(monkeypatch)
     # The sources of `modern` are not at hand, so its own texts stand in for them.
-    modern = catalogue.read_catalogue(catalogue.BUNDLED)["modern"]
+    modern = read_catalogue(BUNDLED)["modern"]
     for source in modern.sources:
         copy = Path(source.copy).with_suffix("")
         text = read_file(*data.glob(f"modern/*/{copy.stem}.*"))[0].document.text
@@ -201,16 +200,16 @@ def test_the_real_corpora_come_back_the_same(fetch, server, data, output, monkey
 
 def keep_a_sample(monkeypatch):
     """Every twentieth text, and the tales whose sources have marks that they leave out."""
-    corpora = catalogue.read_catalogue(catalogue.BUNDLED)
-    labelled = catalogue.read_labels(catalogue.BUNDLED)
+    corpora = read_catalogue(BUNDLED)
+    labelled = read_labels(BUNDLED)
     texts = [text for text in labelled if text.corpus == "tales" and text.offsets.omitted]
     for name, corpus in corpora.items():
         texts += [text for text in labelled if text.corpus == name][::20]
         copies = {text.copy for text in texts}
         sources = [source for source in corpus.sources if source.copy in copies]
         corpora[name] = replace(corpus, sources=sources or corpus.sources[::20])
-    monkeypatch.setattr(catalogue, "read_catalogue", lambda _: corpora)
-    monkeypatch.setattr(catalogue, "read_labels", lambda _: texts)
+    monkeypatch.setattr("hybridcoref.corpora.read_catalogue", lambda _: corpora)
+    monkeypatch.setattr("hybridcoref.corpora.read_labels", lambda _: texts)
 
 
 def test_the_licence_is_shown_before_a_missing_file_stops_the_run(fetch, originals, server, output):
@@ -253,7 +252,7 @@ def test_a_catalogue_and_offsets_without_the_newer_keys_are_read(fetch, original
         content = json.loads(data, object_hook=lambda d: {k: d[k] for k in d if k not in newer})
         return json.dumps(content).encode()
 
-    listed, labels = (catalogue.BUNDLED / name for name in ("catalogue.json", "labels.json.xz"))
+    listed, labels = (BUNDLED / name for name in ("catalogue.json", "labels.json.xz"))
     listed.write_bytes(without_them(listed.read_bytes()))
     labels.write_bytes(lzma.compress(without_them(lzma.decompress(labels.read_bytes()))))
     assert fetch("grimm", "novels")[0] == 0
@@ -334,7 +333,7 @@ def test_mistakes_in_the_command_stop_it_before_any_download(fetch, originals, s
 
 
 def test_labels_of_another_version_or_damaged_are_refused(fetch, originals):
-    file = catalogue.BUNDLED / catalogue.LABELS_FILE
+    file = BUNDLED / LABELS_FILE
     file.write_bytes(lzma.compress(b'{"format_version": 2}'))
     assert "has format_version 2" in fetch("grimm")[2]
     file.write_bytes(file.read_bytes()[:-8])
@@ -348,13 +347,11 @@ def test_the_recipe_refuses_labels_that_do_not_fit_their_source(originals, tmp_p
 
 
 def test_the_bundled_labels_are_small_and_hold_no_words():
-    assert sum(file.stat().st_size for file in catalogue.BUNDLED.iterdir()) < 2_000_000
+    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 2_000_000
     copies = {
-        source.copy
-        for corpus in catalogue.read_catalogue(catalogue.BUNDLED).values()
-        for source in corpus.sources
+        source.copy for corpus in read_catalogue(BUNDLED).values() for source in corpus.sources
     }
-    for text in catalogue.read_labels(catalogue.BUNDLED):
+    for text in read_labels(BUNDLED):
         numbers = json.dumps([value for key, value in vars(text.offsets).items() if key != "name"])
         assert '"' not in numbers
         assert text.copy in copies

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hybridcoref.core.constraints import Character
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.core.resolution import Link
 from hybridcoref.ensemble.book_stage import SOURCE, book_examples, recast
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.ensemble.perceptron import Examples, Perceptron, fit_perceptron
 from hybridcoref.ensemble.votes import Draft
+from hybridcoref.entities import Character
 from hybridcoref.pipeline.driver import Analysis
 from hybridcoref.pipeline.options import Options
 from hybridcoref.training.merger_fitting import train_merger

@@ -9,7 +9,7 @@ import pytest
 from hybridcoref import ModelError, Pipeline
 from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.ensemble.merger import Merger
-from hybridcoref.neural.bundle import Bundle
+from hybridcoref.neural.network import Bundle
 from hybridcoref.pipeline.driver import Driver
 from hybridcoref.pipeline.options import Options
 from hybridcoref.training.merger_fitting import train_merger

@@ -3,7 +3,7 @@ import pytest
 from hybridcoref.core.choices import MODES
 from hybridcoref.evaluation.evaluating import align_systems, read_corpora
 from hybridcoref.evaluation.excerpts import excerpt, moved, stretches, within
-from hybridcoref.metrics.scores import score_alignments
+from hybridcoref.metrics import score_alignments
 from hybridcoref.pipeline.driver import Driver
 from hybridcoref.pipeline.options import FileOptions, Options
 from tests.helpers import SAMPLE_LABELS, chains, labelled

@@ -10,8 +10,7 @@ from hybridcoref import render
 from hybridcoref.characters.roster import roster_of
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.plain import read_plain, split_collection
-from hybridcoref.io.loading import read_file
-from hybridcoref.io.rendering import render_bytes
+from hybridcoref.io import read_file, render_bytes
 from hybridcoref.text.tokens import segment_by_rule
 from tests.helpers import labelled
 from tests.tei_files import CAST, marked, read, tei, turn

@@ -9,7 +9,7 @@ from lxml import etree
 from hybridcoref.core.document import Passage
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.resolution import Quote
-from hybridcoref.io.rendering import render, render_bytes
+from hybridcoref.io import render, render_bytes
 from tests.helpers import labelled
 
 

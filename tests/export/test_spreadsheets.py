@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 
 from hybridcoref.core.resolution import Link, Mention, Quote, Resolution
-from hybridcoref.formats.by_offsets import moved_to
-from hybridcoref.german.naming import named_entities
-from hybridcoref.io.format_table import OUTPUT_FORMATS
-from hybridcoref.io.loading import read_file
-from hybridcoref.io.rendering import render, render_bytes
+from hybridcoref.entities import named_entities
+from hybridcoref.format_table import OUTPUT_FORMATS
+from hybridcoref.formats.labels import moved_to
+from hybridcoref.io import read_file, render, render_bytes
 from tests.helpers import SAMPLE_LABELS, labelled
 
 TABLES = [name for name, format in OUTPUT_FORMATS.items() if format.is_table]

@@ -7,8 +7,7 @@ import pytest
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.formats.plain import split_collection
-from hybridcoref.io.loading import expand_folders, read_file
-from hybridcoref.io.rendering import render_bytes
+from hybridcoref.io import expand_folders, read_file, render_bytes
 from tests.helpers import TALE, labelled
 
 TEXT = "Am Wehr\n\nDie Müllerin kam.\n\nwas dann geschah\n\nSie rief: „Veit!“"

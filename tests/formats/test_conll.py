@@ -4,9 +4,9 @@ import pytest
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.entities import named_entities
 from hybridcoref.formats.conll import read_conll, write_conll, write_semeval
-from hybridcoref.german.naming import named_entities
-from hybridcoref.io.loading import read_file
+from hybridcoref.io import read_file
 from tests.helpers import chains, labelled
 
 PLAY = """#begin document (play); part 000

@@ -9,9 +9,9 @@ from udtools import Validator
 from hybridcoref import Pipeline, render
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
+from hybridcoref.entities import named_entities
 from hybridcoref.formats.conllu import read_conllu, write_conllu
-from hybridcoref.german.naming import named_entities
-from hybridcoref.io.loading import read_file
+from hybridcoref.io import read_file
 from tests.helpers import PLAY, TALE, chains, conllu, labelled, spans
 
 SPEECH = conllu(

@@ -3,9 +3,8 @@ import textwrap
 import pytest
 
 from hybridcoref.core.document import Document, Passage
-from hybridcoref.formats.plain import read_plain, split_collection
-from hybridcoref.io.loading import read_file
-from hybridcoref.text.apparatus import HEADER, LICENCE
+from hybridcoref.formats.plain import HEADER, LICENCE, read_plain, split_collection
+from hybridcoref.io import read_file
 from tests.helpers import PLAY, TALE
 
 PROSE = "Ein König ritt durch den Wald" + " und über das Feld" * 10 + "."

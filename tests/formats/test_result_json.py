@@ -8,7 +8,7 @@ from hybridcoref import Pipeline, render
 from hybridcoref.core.errors import InputError
 from hybridcoref.formats.conllu import read_conllu
 from hybridcoref.formats.result_json import read_json
-from hybridcoref.io.loading import read_file
+from hybridcoref.io import read_file
 from tests.helpers import PLAY, TALE, chains, conllu
 
 RELEASED = Path(__file__).parents[1] / "fixtures/result-v1/tale.json"

@@ -10,11 +10,11 @@ from lxml import etree
 from hybridcoref.core.document import Document, Passage, ranges_between
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Quote, Resolution
-from hybridcoref.formats.by_offsets import offsets_of
-from hybridcoref.formats.xmi.xmi_reader import read_xmi
-from hybridcoref.formats.xmi.xmi_writer import write_xmi
-from hybridcoref.german.naming import named_entities
-from hybridcoref.io.loading import read_file
+from hybridcoref.entities import named_entities
+from hybridcoref.formats.labels import offsets_of
+from hybridcoref.formats.xmi_reader import read_xmi
+from hybridcoref.formats.xmi_writer import write_xmi
+from hybridcoref.io import read_file
 from hybridcoref.text.tokens import tokens_at
 from tests.helpers import chains, labelled
 from tests.xmi_files import DROC, DROC_TEXT, xmi

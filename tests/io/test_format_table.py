@@ -17,12 +17,11 @@ from lxml import etree, html
 
 from hybridcoref import HybridcorefError, Link, batch, data_frame
 from hybridcoref.core.resolution import Mention, Quote, Resolution
-from hybridcoref.formats.by_offsets import moved_to
+from hybridcoref.entities import named_entities
+from hybridcoref.format_table import OUTPUT_FORMATS, format_of
+from hybridcoref.formats.labels import moved_to
 from hybridcoref.formats.token_files import DocumentAssembler
-from hybridcoref.german.naming import named_entities
-from hybridcoref.io.format_table import OUTPUT_FORMATS, format_of
-from hybridcoref.io.loading import read_file
-from hybridcoref.io.rendering import render, render_bytes
+from hybridcoref.io import read_file, render, render_bytes
 from tests.helpers import chains, labelled
 
 WITH_GAPS = ("json", "conllu", "tei", "xmi")
@@ -196,11 +195,11 @@ def test_each_suffix_chooses_its_format(format):
 
 
 def test_the_table_imports_no_reader_or_writer():
-    program = "import sys, hybridcoref.io.format_table; print(*sys.modules)"
+    program = "import sys, hybridcoref.format_table; print(*sys.modules)"
     root = Path(__file__).parents[2]
     modules = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=root).split()
     packages = {name.split(".")[1] for name in modules if name.startswith("hybridcoref.")}
-    assert packages == {"core", "io"}
+    assert packages == {"core", "format_table"}
 
 
 @pytest.mark.parametrize("table", TABLES)

@@ -9,9 +9,9 @@ import pytest
 
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.limits import MOST_BYTES, MOST_WORDS, check_length
-from hybridcoref.formats.text_file import decode, read_data, read_text
-from hybridcoref.formats.yaml_file import read_yaml
-from hybridcoref.io.loading import read_file, read_labelled
+from hybridcoref.formats.input_file import decode, read_data, read_text
+from hybridcoref.formats.values import read_yaml
+from hybridcoref.io import read_file, read_labelled
 from tests.helpers import TALE, chains, conllu
 
 NO_TEXTS = ("README.md", "character-guidelines.md", "LICENSE", "expected.tsv", "index.tsv")

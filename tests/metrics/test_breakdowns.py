@@ -5,16 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridcoref.evaluation.excerpts import moved
-from hybridcoref.export.sections import characters_section
-from hybridcoref.metrics.breakdowns import (
-    METRICS,
+from hybridcoref.export.reports import characters_section
+from hybridcoref.metrics import (
+    METRICS_BY_KIND,
+    Counts,
+    align,
     fusions,
     kind_of,
     main_characters,
+    score_alignments,
     scores_by_kind,
     splits,
 )
-from hybridcoref.metrics.scores import Counts, align, score_alignments
 from tests.helpers import labelled
 
 WORDS = "Anna sie Mann er ihr Kind es ihm".split()
@@ -29,7 +31,7 @@ LABELS = st.lists(st.integers(0, 4), min_size=len(WORDS), max_size=len(WORDS)).m
 def test_the_kinds_add_up_to_the_totals(key, response, singletons):
     alignments = [align(key, response, singletons)]
     kinds, totals = scores_by_kind(alignments), score_alignments(alignments)
-    for metric in METRICS:
+    for metric in METRICS_BY_KIND:
         summed = sum((counts[metric] for counts in kinds.values()), Counts())
         assert astuple(summed) == pytest.approx(astuple(getattr(totals, metric)))
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hybridcoref import HybridcorefError, render, score
 from hybridcoref.formats.conllu import read_conllu
-from hybridcoref.metrics.scores import align, b_cubed, ceaf_e, lea, mentions, muc, score_pairs
+from hybridcoref.metrics import align, b_cubed, ceaf_e, lea, mentions, muc, score_pairs
 from tests.helpers import conllu, labelled
 
 METRICS = [muc, b_cubed, ceaf_e, lea, mentions]

@@ -3,8 +3,7 @@ import math
 import pytest
 from scipy.stats import binom, binomtest
 
-from hybridcoref.metrics.scores import score_pairs
-from hybridcoref.metrics.significance import intervals, paired_test, welch_test
+from hybridcoref.metrics import intervals, paired_test, score_pairs, welch_test
 from tests.helpers import labelled
 
 KEY = labelled("[a]1 [b]1 c d")

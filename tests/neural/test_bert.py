@@ -9,12 +9,11 @@ import torch
 
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.core.files import BUNDLED_MODELS
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.io import read_labelled
 from hybridcoref.neural.bert import Bert
-from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.encoder import Encoder
-from hybridcoref.neural.network import Network
+from hybridcoref.neural.network import Bundle, Network
 from hybridcoref.neural.precision import Int8Linear, Precision, has_int8
 from tests.helpers import SAMPLE_LABELS, labelled
 from tests.neural.marks import needs_int8, needs_large_encoder

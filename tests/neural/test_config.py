@@ -5,8 +5,8 @@ import pytest
 
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.files import BUNDLED_MODELS
-from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import KINDS, NAMED, NeuralConfig, read_config
+from hybridcoref.neural.network import Bundle
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,14 @@ from dataclasses import replace
 import pytest
 import torch
 
-from hybridcoref.io.loading import read_labelled
-from hybridcoref.neural.bundle import Bundle
+from hybridcoref.io import read_labelled
 from hybridcoref.neural.incremental import (
     DISCARD,
     FIRST_ENTITY,
     EntityState,
     Memory,
 )
+from hybridcoref.neural.network import Bundle
 from hybridcoref.pipeline.driver import Analysis
 from tests.helpers import SAMPLE_LABELS, labelled
 

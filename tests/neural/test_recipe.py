@@ -10,11 +10,10 @@ import torch
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.neural.bert import Bert
-from hybridcoref.neural.bundle import Bundle
 from hybridcoref.neural.config import NeuralConfig, read_config
-from hybridcoref.neural.network import TrainableNetwork
+from hybridcoref.neural.network import Bundle, TrainableNetwork
 from hybridcoref.neural.precision import Precision
-from hybridcoref.training.losses import Example
+from hybridcoref.training.examples import Example
 from recipes.networks.losses import label_loss, taught, teacher_loss
 from recipes.networks.packs import Passage, cut, encode
 from recipes.networks.train import Run, train

@@ -15,7 +15,7 @@ import hybridcoref
 from hybridcoref import Document, InputError, Pipeline, read_results, render, score
 from hybridcoref.core import progress
 from hybridcoref.core.files import RESOURCES
-from hybridcoref.neural.bundle import Bundle
+from hybridcoref.neural.network import Bundle
 from hybridcoref.pipeline import api
 from tests.helpers import RELEASED_MODEL, SAMPLE_LABELS, SAMPLE_TEXTS, TALE, chains, conllu, spans
 

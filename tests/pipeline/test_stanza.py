@@ -4,7 +4,7 @@ from stanza.utils.conll import CoNLL
 
 import hybridcoref
 from hybridcoref.core.files import RESOURCES
-from hybridcoref.formats.stanza_document import from_stanza
+from hybridcoref.formats.token_files import from_stanza
 from tests.helpers import TALE, chains
 
 PARSED = """\

@@ -4,7 +4,7 @@ import pytest
 
 from hybridcoref.core.document import Document
 from hybridcoref.formats.conll import read_conll
-from hybridcoref.formats.sources import with_gold_speakers
+from hybridcoref.formats.labels import with_gold_speakers
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.sieves.engine import Sieves
 

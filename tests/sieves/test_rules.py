@@ -3,8 +3,8 @@
 import pytest
 
 from hybridcoref import HybridcorefError, register_condition
+from hybridcoref.evaluation.rule_tools import run_example
 from hybridcoref.pipeline.domain import BUILT_IN, load_rules
-from hybridcoref.sieves.diagnostics import run_example
 from hybridcoref.sieves.engine import Sieves
 from hybridcoref.sieves.rules import PROPERTIES
 

@@ -2,7 +2,7 @@ import pytest
 
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.ensemble.ranker import Choice
-from hybridcoref.german.naming import named_entities
+from hybridcoref.entities import named_entities
 from hybridcoref.pipeline.driver import Analysis
 from recipes.salience import examples_of, fit
 from tests.helpers import labelled

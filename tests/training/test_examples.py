@@ -4,11 +4,11 @@ import pytest
 import torch
 
 from hybridcoref.core.resolution import Quote
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.io import read_labelled
 from hybridcoref.neural.config import NeuralConfig
 from hybridcoref.neural.network import TrainableNetwork
-from hybridcoref.training.examples import examples_of, random_excerpts, split_off_held_out
-from hybridcoref.training.losses import Example, window_loss
+from hybridcoref.training.examples import Example, examples_of, random_excerpts, split_off_held_out
+from hybridcoref.training.objectives import window_loss
 from hybridcoref.training.texts import Text
 from recipes.sentences.generate import generated
 from tests.helpers import SAMPLE_LABELS, labelled

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from hybridcoref.core.errors import InputError
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.io import read_labelled
 from hybridcoref.transfer.experiment import SHIPPED, write_texts
 from hybridcoref.transfer.runs import MergerRun, NetworkRun, ScoresRun
 from tests.helpers import spans

@@ -9,9 +9,19 @@ import pytest
 from lxml import html
 from scipy.stats import ttest_1samp, ttest_ind
 
-from hybridcoref.metrics.scores import Counts, Scores
-from hybridcoref.transfer.report import charts, experiment_results, result_tables
-from hybridcoref.transfer.report.experiment_results import Curve, Results, Row, Trial
+from hybridcoref.metrics import Counts, Scores
+from hybridcoref.transfer import charts
+from hybridcoref.transfer.results import (
+    Curve,
+    Results,
+    Row,
+    Trial,
+    as_latex,
+    as_page,
+    drops_csv,
+    main_table,
+    scores_csv,
+)
 
 HOSTILE = r"=<script>&{0}_50%\input $x^$"
 
@@ -50,7 +60,7 @@ RESULTS = Results(HOSTILE, NAMES, "lea", True, [0, 1, 2], ROWS, [CURVE], ["† c
 def test_the_drop_is_divided_into_mentions_and_links():
     drops = {part: sample.mean for part, sample in SIEVES.drops("lea").items()}
     assert drops == pytest.approx({"drop": 10, "lost_mentions": 6, "lost_links": 4})
-    assert "63.0 ± 3.6" in result_tables.main_table(RESULTS).rows[2]
+    assert "63.0 ± 3.6" in main_table(RESULTS).rows[2]
 
 
 def test_welch_compares_seeds_and_takes_the_sieves_as_fixed():
@@ -95,13 +105,13 @@ def test_the_main_chart_tells_corpora_apart_by_shape_and_places_them_by_score():
 
 
 def test_names_stay_text_in_every_format(svgs):
-    page = result_tables.as_page(RESULTS, svgs)
+    page = as_page(RESULTS, svgs)
     assert "<script" not in page and not re.search(r'src=|href="[^#]|url\([^#]|@import', page)
     assert html.fromstring(page).findtext(".//th[@scope='row']") == SIEVES.label
-    latex = result_tables.as_latex(result_tables.main_table(RESULTS), RESULTS)
+    latex = as_latex(main_table(RESULTS), RESULTS)
     assert r"\&\{0\}\_50\%\textbackslash{}input" in latex and r"\input" not in latex
-    lines = list(csv.DictReader(io.StringIO(experiment_results.scores_csv(RESULTS))))
+    lines = list(csv.DictReader(io.StringIO(scores_csv(RESULTS))))
     assert {line["corpus"] for line in lines} == {"novels", f"'{HOSTILE}"}
     assert sum(line["part"] == "table" for line in lines) == 4 * (1 + 1 + 3 + 3)
-    drops = list(csv.DictReader(io.StringIO(experiment_results.drops_csv(RESULTS))))
+    drops = list(csv.DictReader(io.StringIO(drops_csv(RESULTS))))
     assert float(drops[0]["lost_links"]) == pytest.approx(4)

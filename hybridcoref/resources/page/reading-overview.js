@@ -1,4 +1,4 @@
-// The strip and the network after a correction, to the measures of `overview.py`.
+// The strip and the network after a correction, to the measures of `reading_page.py`.
 
 const [IN_STRIP, IN_NETWORK] = [10, 12];
 const [MOST_BARS, FEWEST_TOKENS] = [120, 5];

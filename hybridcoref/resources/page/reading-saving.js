@@ -171,7 +171,7 @@ function jsonText(result, corrections) {
   return `${JSON.stringify({ ...saved, provenance, entities: entities.sort((a, b) => a.id - b.id), quotes, links })}\n`;
 }
 
-/** Writes and finds the passages by which a cast names a place. See `cast_places.py`. */
+/** Writes and finds the passages by which a cast names a place. See `cast_matching.py`. */
 class Passages {
   constructor(result) {
     this.result = result;

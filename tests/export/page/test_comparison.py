@@ -2,8 +2,8 @@ import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
-from hybridcoref.export.page.comparison import write_comparison
-from hybridcoref.metrics.scores import align, score_alignments
+from hybridcoref.export.comparison_page import write_comparison
+from hybridcoref.metrics import align, score_alignments
 from tests.helpers import labelled
 
 # Long enough to fill a row by itself.

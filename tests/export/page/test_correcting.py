@@ -13,9 +13,9 @@ from hybridcoref.characters.questions import ENTITY, PASSAGE, WORD, Question
 from hybridcoref.characters.roster import roster_of
 from hybridcoref.characters.speeches import speeches_of
 from hybridcoref.core.resolution import Quote
-from hybridcoref.export.page import reading_page
-from hybridcoref.formats.by_offsets import moved_to
-from hybridcoref.io.loading import read_labelled
+from hybridcoref.export import reading_page
+from hybridcoref.formats.labels import moved_to
+from hybridcoref.io import read_labelled
 from tests.helpers import labelled
 
 STORY = (

@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core.document import Document, Passage
-from hybridcoref.export.page.overview import chapters_of
+from hybridcoref.export.reading_page import chapters_of
 from hybridcoref.text.tokens import segment_by_rule
 
 

@@ -7,8 +7,8 @@ from selenium.webdriver import ActionChains, Keys
 from hybridcoref import render
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.resolution import Link, Quote, Resolution
-from hybridcoref.export.page.reading_page import notebook_html
-from hybridcoref.formats.by_offsets import moved_to
+from hybridcoref.export.reading_page import notebook_html
+from hybridcoref.formats.labels import moved_to
 from tests.helpers import labelled
 
 STORY = (

@@ -11,7 +11,7 @@ from lxml import etree, html
 from hybridcoref import render
 from hybridcoref.core.document import Document, Passage
 from hybridcoref.core.resolution import Entity, Mention, Resolution
-from hybridcoref.export.page.typesetting import PROSE, Block, Mark, render_blocks
+from hybridcoref.export.html_pages import PROSE, Block, Mark, render_blocks
 from tests.helpers import TALE, labelled
 
 TEXT = "Er <sah> \"sie\" & ging 'heim'."

@@ -1,1 +1,0 @@
-"""The corpora behind our figures: fetching and describing them."""

@@ -1,1 +1,0 @@
-"""Pages for a browser, each one file that fetches nothing."""

@@ -1,1 +1,0 @@
-"""TEI prose and drama: reading an edition, and putting labels back into it."""

@@ -1,1 +1,0 @@
-"""UIMA XMI: read from DROC and CorefAnnotator, and written for the latter."""

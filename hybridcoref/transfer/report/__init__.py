@@ -1,1 +1,0 @@
-"""The results of a transfer experiment as data, tables, charts and a page."""
