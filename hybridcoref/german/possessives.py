@@ -18,6 +18,7 @@ from hybridcoref.german.function_words import (
     GENITIVE_PREPOSITIONS,
     MASCULINE,
     NEUTER,
+    PLURAL,
     adjective_stem,
     is_number,
     joins_adjectives,
@@ -81,7 +82,10 @@ class Possessives:
         return is_strong and bool(adjective_stem(self._document, index + 1))
 
     def reworded(self, phrase: Possession, owner: Designation) -> Mapping[int, str]:
-        """New words for some tokens. A name goes before the noun, and *des Königs* after it."""
+        """New words for some tokens. A name goes before the noun, and *des Königs* after it.
+
+        There are none if the owner fits in neither place.
+        """
         is_named = not owner.has_article and not self._is_genitive(phrase)
         # *Geschäfte* and *Verteidiger* only look like *Geliebte*, so such a word is left as it is.
         goes_before = (
@@ -89,6 +93,9 @@ class Possessives:
         )
         determiner = self._article(phrase)
         if goes_before or not determiner or self._goes_on(phrase.noun):
+            # With no -s to end it, the genitive would run into a name: *der Firma Chefin Eva Roth*.
+            if owner.agreement in (FEMININE, PLURAL) and self._goes_on(phrase.noun):
+                return {}
             return {phrase.possessive: owner.declined(GENITIVE), **self._strong(phrase)}
         words = {phrase.possessive: determiner, phrase.noun: self._text(phrase.noun)}
         if not phrase.ending:

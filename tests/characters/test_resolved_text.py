@@ -68,7 +68,7 @@ def test_the_phrase_around_a_possessive_stays_german(marked, expected):
         ("Man sah [ihr]1 kleines Haus", "Man sah das kleine Haus der Hexe"),
         ("Man sah [ihr]1 Dach und das Dach", "Man sah das Dach der Hexe und das Dach"),
         ("Man sah [ihr]1 Dach", "Man sah der Hexe Dach"),
-        ("Da kam [ihr]1 Bruder Hans", "Da kam der Hexe Bruder Hans"),
+        ("Da kam [ihr]1 Bruder Hans", "Da kam ihr Bruder Hans"),
         ("Man half [ihr]1", "Man half der Hexe"),
         ("Man gab [ihr]1 gute Worte", "Man gab der Hexe gute Worte"),
         ("Da half [ihr]1 Hans", "Da half der Hexe Hans"),
