@@ -143,6 +143,9 @@ class Conventions:
 _LEAST_SPAN_PROBABILITY = 0.01
 # A share of the tokens suits running text. In *Eva rief ihren Sohn*, most words are mentions.
 _FEWEST_TOKENS = 100
+# On dev, the network expects a partner for 0.4 of a text's mentions where singletons are marked,
+# and for 0.8 where they are not.
+_LEAST_SHARE_WITH_A_PARTNER = 0.6
 
 # Rows of candidates, and the probabilities of a new entity and of each of them.
 _Answer = tuple[list[int], list[float]]
@@ -183,10 +186,21 @@ class EncodedDocument:
             config.candidate_threshold if discards else config.mention_threshold
         )
 
+    def include_singletons(self, given: Sequence[Mention]) -> bool:
+        """Whether a network that learnt without singletons has been given many, as all noun phrases.
+
+        It would link them all, since every given mention that it has met had a partner.
+        """
+        if self._config.singletons or not self._config.predicted_mentions:
+            return False
+        expected = sum(self.proposals.get(mention, 0.0) for mention in given)
+        return expected < _LEAST_SHARE_WITH_A_PARTNER * len(given)
+
     def resolve(self, mentions: Iterable[Mention] | None = None, model: str = C2F) -> Resolution:
         """With the given mentions, all of which are kept, or with the model's own."""
         if mentions is not None:
-            return self.link(mentions, [model], predicted=False)[model]
+            given = list(mentions)
+            return self.link(given, [model], self.include_singletons(given), keep_all=True)[model]
         result = self.link(self.candidates(model), [model], predicted=True)[model]
         return result if self._config.singletons else without_singletons(result)
 
@@ -197,10 +211,12 @@ class EncodedDocument:
         models: Sequence[str],
         predicted: bool,
         profiles: Iterable[Profile] | None = None,
+        keep_all: bool = False,
     ) -> dict[str, Resolution]:
         """Each model's entities. A `predicted` mention may be wrong, and may be discarded.
 
-        A caller that has the mentions' `profiles` saves their analysis.
+        A caller that has the mentions' `profiles` saves their analysis. With `keep_all`, a
+        discarded mention stays as an entity of its own.
         """
         ordered = sorted(set(mentions))
         table = self._outline.table(map(self._conventions.to_model, ordered))
@@ -222,6 +238,8 @@ class EncodedDocument:
                 for mention, answer in zip(own, answers, strict=True):
                     if answer:
                         antecedents[model][mention] = _candidates(ordered, *answer)
+                    elif keep_all:
+                        antecedents[model][mention] = {None: 1.0}
             pointers = window.pointers
             for quote, rows, probabilities in zip(
                 self._outline.quote_table[pointers.quotes, 0].tolist(),

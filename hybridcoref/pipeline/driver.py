@@ -289,7 +289,8 @@ class Analysis:
         named = casting.known(mentions) if casting else {}
         named = with_speakers(self.document, mentions, named, add=predicted)
         mentions = sorted({*mentions, *named})
-        votes = self.votes(mentions, predicted, named, as_book=merger.is_book(mentions))
+        may_be_alone = predicted or self.encoded.include_singletons(mentions)
+        votes = self.votes(mentions, may_be_alone, named, as_book=merger.is_book(mentions))
         result = with_indirect_speech(merger.merge(votes), self.parts.sieves.rules.lexicon)
         if predicted and not self._policy.singletons:
             result = without_singletons(result)

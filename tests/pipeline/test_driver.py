@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from hybridcoref import Pipeline, read_results, render
+from hybridcoref import Pipeline, evaluate, read_results, render
 from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.neural.network import Network
 from hybridcoref.pipeline.driver import Driver
@@ -114,3 +114,9 @@ def test_diff_shows_what_the_hybrid_does_and_encodes_once(run, write, monkeypatc
     assert code == 0, log
     assert re.search(r"^\+ mine.*\n.*\[Sohn\].*\n.*\[Jäger\]", out, re.MULTILINE)
     assert len(encoded) == 1
+
+
+def test_given_phrases_that_are_mentioned_once_stay_alone(data):
+    """The corpus marks them, and the phrase model has learnt from none."""
+    scores = evaluate(data / "pcc/dev", domain="pcc", mode="gold-mentions", singletons=False)
+    assert min(scores["c2f"].conll, scores["hybrid"].conll) > 66
