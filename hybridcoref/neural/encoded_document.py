@@ -187,7 +187,7 @@ class EncodedDocument:
         )
 
     def include_singletons(self, given: Sequence[Mention]) -> bool:
-        """Whether a network that learnt without singletons has been given many, as all noun phrases.
+        """Whether a network that learnt without singletons has been given many of them.
 
         It would link them all, since every given mention that it has met had a partner.
         """
