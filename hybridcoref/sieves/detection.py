@@ -19,7 +19,8 @@ from hybridcoref.german.function_words import (
 )
 from hybridcoref.german.lexicon import REMOVED, Lexicon, WordList, word_keys
 from hybridcoref.mentions.phrases import is_bound_pronoun
-from hybridcoref.mentions.profiling import is_name, opens_relative_clause, relative_head
+from hybridcoref.mentions.profiling import is_name
+from hybridcoref.mentions.pronouns import opens_relative_clause, relative_head
 from hybridcoref.parsing.clauses import NOMINAL, is_speech_verb, predicate_above, subject_of
 from hybridcoref.sieves.rules import MentionPolicy, RuleSet
 from hybridcoref.speech.quotes import find_speech, subject_after_object

@@ -9,7 +9,7 @@ from itertools import groupby, islice, takewhile
 
 from hybridcoref.german.lexicon import endings_of
 from hybridcoref.mentions.profile import PREDICATE, PRONOUN, Profile
-from hybridcoref.mentions.profiling import relative_head
+from hybridcoref.mentions.pronouns import relative_head
 from hybridcoref.parsing.clauses import is_coordinated, predicate_above, subject_of
 from hybridcoref.sieves.attribution import Attribution, attribute_speech
 from hybridcoref.sieves.constraints import describe_veto
