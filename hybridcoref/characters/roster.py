@@ -198,7 +198,7 @@ def _figures(
         profiles = [all_profiles[mention] for mention in entity.mentions]
         pronouns = traits.pronouns_of(entity)
         is_group = not entity.gender and traits.is_group(profiles, phrases, lexicon)
-        sex = entity.gender or traits.sex_of(profiles, phrases, is_group, lexicon)
+        sex = entity.gender or traits.sex_of_entity(profiles, phrases, is_group, lexicon)
         called = usage.appellations(phrases, is_group, sex)
         is_listed = any(each.is_name for each in called) or not traits.is_no_one(entity, phrases)
         if only_people:
@@ -208,7 +208,7 @@ def _figures(
         if not given and (speaker := speaker_names.get(entity.id)):
             # A name in the text says more than a code such as *SPK1*.
             if _PLAIN_NAME.fullmatch(speaker) or not any(each.is_name for each in called):
-                given, sex = speaker, sex or lexicon.sex_of(speaker.split())
+                given, sex = speaker, sex or lexicon.sex_of_phrase(speaker.split())
         name = given or (usage.fullest(called, sex).text if called else _pronoun(entity, pronouns))
         aliases = (each.text for each in usage.aliases(entity, called, is_group, sex))
         figure = Figure(

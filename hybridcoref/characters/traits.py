@@ -112,7 +112,7 @@ def is_group(profiles: Sequence[Profile], phrases: Sequence[Phrase], lexicon: Le
     return any((each := pronoun_of(m.norm)) and each.family == "euch" for m in agreements)
 
 
-def sex_of(
+def sex_of_entity(
     profiles: Sequence[Profile], phrases: Sequence[Phrase], is_group: bool, lexicon: Lexicon
 ) -> str | None:
     """That of the person, not of the word. None where the text leaves it open.
@@ -465,7 +465,7 @@ def _is_neuter(profile: Profile, agreement: frozenset[str]) -> bool:
 
 def _names_a_person(appellation: Appellation, lexicon: Lexicon) -> bool:
     first = appellation.uses[0]
-    if lexicon.noun(first.words[0]) or lexicon.sex_of(first.words, first.is_bare):
+    if lexicon.noun(first.words[0]) or lexicon.sex_of_phrase(first.words, first.is_bare):
         return True
     if appellation.is_adjectival:
         return appellation.agreement != NEUTER

@@ -142,7 +142,7 @@ class Lexicon:
     def is_first_name(self, norm: str) -> bool:
         return norm in self["male-names"].words or norm in self["female-names"].words
 
-    def sex_of(self, words: Sequence[str], is_bare: bool = True) -> str | None:
+    def sex_of_phrase(self, words: Sequence[str], is_bare: bool = True) -> str | None:
         """By the first word that tells: *Frau Pastor* is a woman. A bare phrase has no article."""
         for word in words:
             if (stated := self.fact([key_of(word)], "gender")) in (MASCULINE, FEMININE):
@@ -155,6 +155,16 @@ class Lexicon:
             if noun and word == words[0] and not (noun.is_compound and is_bare):
                 return noun.sex
         return None
+
+    def sex_by_stems(self, keys: tuple[str, str]) -> str | None:
+        """Whether one word is or ends in a noun of the list `women` or `men`, for its agreement.
+
+        Unlike `sex_of_phrase`, it knows neither first names nor what a rule file states.
+        """
+        women, men = (self[name].compound_head(keys) or "" for name in ("women", "men"))
+        if len(women) == len(men):
+            return None
+        return FEMININE if len(women) > len(men) else MASCULINE
 
     def is_adjectival(self, norm: str) -> bool:
         """Whether a word that stands for a noun declines like an adjective: *der Alte*."""

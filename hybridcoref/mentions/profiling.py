@@ -100,7 +100,7 @@ def _profile_by_words(mention: Mention, phrase: Phrase | None, lexicon: Lexicon)
     if phrase:
         profile.core, profile.agreement = phrase.tokens, phrase.agreement
         if "und" not in phrase.words:
-            profile.sex = lexicon.sex_of(phrase.words, phrase.is_bare)
+            profile.sex = lexicon.sex_of_phrase(phrase.words, phrase.is_bare)
         if _reads_as_name(phrase, lexicon):
             profile.kind, profile.agreement = NAME, phrase.agreement & SINGULAR or SINGULAR
     elif pronoun_at is not None and (pronoun := pronoun_of(norm)):
@@ -216,7 +216,7 @@ def _describe_noun(profile: Profile, lexicon: Lexicon, things: bool) -> None:
         if index < core.start or document.parse[index].upos == "ADJ" or is_known
         for found in lexicon["contrasts"].sets_of(word_keys(document, index))
     )
-    profile.sex = lexicon.sex_of([document.tokens[at].norm for at in core], is_bare=not kind)
+    profile.sex = lexicon.sex_of_phrase([document.tokens[at].norm for at in core], is_bare=not kind)
     found = _agreement(profile, core, determiner if kind else "", lexicon)
     profile.agreement = _as_stated(found, [word_keys(document, index) for index in core], lexicon)
     if any(
@@ -301,8 +301,8 @@ def _agreement(profile: Profile, core: range, determiner: str, lexicon: Lexicon)
     word, norm = document.parse[head], document.tokens[head].norm
     # *Julia Neumann* is no man for her surname.
     is_full_name = len(profile.names) == len(core) > 1
-    sex = _sex(word_keys(document, core.start), lexicon)
-    sex = sex or (None if is_full_name else _sex(profile.keys, lexicon))
+    sex = lexicon.sex_by_stems(word_keys(document, core.start))
+    sex = sex or (None if is_full_name else lexicon.sex_by_stems(profile.keys))
     is_diminutive = norm.endswith(("chen", "lein"))
     if profile.kind == NAME or profile.role == HEADING:
         genders = frozenset({sex} if sex else {MASCULINE, FEMININE})
@@ -334,13 +334,6 @@ def _as_stated(
     if gender:
         return frozenset({gender}) | (found & {NEUTER})
     return (found - {PLURAL} or SINGULAR) if number else found
-
-
-def _sex(keys: tuple[str, str], lexicon: Lexicon) -> str | None:
-    women, men = (lexicon[name].compound_head(keys) or "" for name in ("women", "men"))
-    if len(women) == len(men):
-        return None
-    return FEMININE if len(women) > len(men) else MASCULINE
 
 
 def _is_call(profile: Profile, start: int) -> bool:
