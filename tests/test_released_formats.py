@@ -15,7 +15,7 @@ from hybridcoref.german.function_words import FEMININE, MASCULINE
 from hybridcoref.neural.network import Bundle
 from hybridcoref.pipeline.domain import load_rules
 from hybridcoref.transfer.experiment import read_experiment
-from hybridcoref.transfer.runs import Lab, ScoresRun
+from hybridcoref.transfer.runs import ScoresRun, Workspace
 from tests.helpers import RELEASED, RELEASED_MODEL, SAMPLE_LABELS
 
 TALE = sorted(SAMPLE_LABELS.iterdir())[1]
@@ -86,5 +86,5 @@ def test_an_experiment_and_its_finished_run(tmp_path, monkeypatch):
     assert [corpus.name for corpus in experiment.corpora.values()] == ["novels", "tales"]
     monkeypatch.setattr(ScoresRun, "folder", RELEASED / "transfer-run")
     source = experiment.corpora["source"]
-    scoring = ScoresRun(Lab(tmp_path, tmp_path), "", source, None, None, ["sieves"], [], True)
+    scoring = ScoresRun(Workspace(tmp_path, tmp_path), "", source, None, None, ["sieves"], [], True)
     assert scoring.record() == stored("transfer-run/run.json")["result"]

@@ -146,11 +146,11 @@ def transfer(
     """
     from hybridcoref.transfer.experiment import read_experiment
     from hybridcoref.transfer.running import run_experiment
-    from hybridcoref.transfer.runs import Lab
+    from hybridcoref.transfer.runs import Workspace
 
     folder = output or Path(f"transfer-{Path(experiment).stem}")
-    lab = Lab(folder, encoder_cache or folder / "cache", encoder, parser, cache, device)
-    echo(run_experiment(read_experiment(experiment, data, folds), lab, dry_run), nl=False)
+    workspace = Workspace(folder, encoder_cache or folder / "cache", encoder, parser, cache, device)
+    echo(run_experiment(read_experiment(experiment, data, folds), workspace, dry_run), nl=False)
 
 
 @click.group()

@@ -60,26 +60,26 @@ class MainNames:
         return self._rivals[name]
 
 
-class Homes(Generic[Group]):
+class NameAssignment(Generic[Group]):
     """The entity that each main name has gone to so far."""
 
     def __init__(self, names: MainNames) -> None:
         self._names = names
-        self._home: dict[Name, Group] = {}
+        self._entity_of: dict[Name, Group] = {}
 
     def choose(self, mention: Mention, chances: Mapping[Group | None, float]) -> Group | None:
-        """The home of the mention's name, or else the likeliest entity that no rival has."""
+        """The entity of the mention's name, or else the likeliest one that no rival has."""
         name = self._names.of.get(mention)
-        if name in self._home:
-            return self._home[name]
+        if name in self._entity_of:
+            return self._entity_of[name]
         rivals = self._names.rivals(name) if name else ()
-        taken = {self._home[rival] for rival in rivals if rival in self._home}
+        taken = {self._entity_of[rival] for rival in rivals if rival in self._entity_of}
         free = [group for group in chances if group not in taken]
         return max(free, key=chances.__getitem__, default=None)
 
     def note(self, mention: Mention, group: Group) -> None:
         if name := self._names.of.get(mention):
-            self._home.setdefault(name, group)
+            self._entity_of.setdefault(name, group)
 
 
 def _words(profile: Profile) -> list[str]:

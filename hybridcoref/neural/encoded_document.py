@@ -15,7 +15,7 @@ from hybridcoref.core.progress import LINKING, in_stage
 from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
 from hybridcoref.entities import best_spans, likeliest, named_entities, pooled, without_singletons
 from hybridcoref.german.function_words import pronoun_of
-from hybridcoref.mentions.main_names import Homes, MainNames
+from hybridcoref.mentions.main_names import MainNames, NameAssignment
 from hybridcoref.mentions.phrases import is_bound_pronoun, with_preposition, without_preposition
 from hybridcoref.mentions.profile import Profile
 from hybridcoref.neural.features import MentionTable, Outline
@@ -50,7 +50,7 @@ def decode(
     group_of: dict[Mention, int] = {}
     groups: list[list[Mention]] = []
     links = []
-    homes = Homes[int](names) if names else None
+    assignment = NameAssignment[int](names) if names else None
     turns = [turn for turn in outline.turns if turn.heading.stop < turn.tokens.stop]
     heading_of = _headings_by_ich(turns, list(evidence.antecedents))
     for mention, candidates in evidence.antecedents.items():
@@ -58,7 +58,9 @@ def decode(
             candidates = {heading: 1.0}
         chances = pooled(candidates, group_of)
         best = max(candidates, key=candidates.__getitem__)
-        group = homes.choose(mention, chances) if homes else likeliest({best: 1.0}, group_of)
+        group = (
+            assignment.choose(mention, chances) if assignment else likeliest({best: 1.0}, group_of)
+        )
         if group is None:
             group = len(groups)
             groups.append([])
@@ -66,8 +68,8 @@ def decode(
             members = [other for other in candidates if other and group_of[other] == group]
             antecedent = max(members, key=candidates.__getitem__, default=groups[group][-1])
             links.append(Link(mention, antecedent, source, chances.get(group, LEAST_PROBABILITY)))
-        if homes:
-            homes.note(mention, group)
+        if assignment:
+            assignment.note(mention, group)
         group_of[mention] = group
         groups[group].append(mention)
     entities = named_entities(groups)
@@ -224,7 +226,7 @@ class EncodedDocument:
         if profiles is None:
             profiles = self._conventions.profiles(ordered) if self._conventions.profiles else ()
         names = MainNames(profiles if self._config.decode_by_entity else ())
-        homes = Homes[EntityState](names)
+        assignment = NameAssignment[EntityState](names)
         antecedents: dict[str, dict[Mention, Candidates]] = {model: {} for model in models}
         roles: tuple[dict[int, Candidates], ...] = ({}, {})
         for tokens, window in self._windows(table, predicted):
@@ -234,7 +236,7 @@ class EncodedDocument:
                     answers = self._rank(window)
                 else:
                     decoder = self._network.decoder(self._words, memory, table, window, predicted)
-                    answers = self._follow(decoder, memory, own, homes)
+                    answers = self._follow(decoder, memory, own, assignment)
                 for mention, answer in zip(own, answers, strict=True):
                     if answer:
                         antecedents[model][mention] = _candidates(ordered, *answer)
@@ -302,7 +304,7 @@ class EncodedDocument:
         decoder: IncrementalDecoder,
         memory: Memory,
         mentions: list[Mention],
-        homes: Homes[EntityState],
+        assignment: NameAssignment[EntityState],
     ) -> Iterator[_Answer | None]:
         """An entity is known by its last mention. A mention that is discarded has no answer."""
         for mention in mentions:
@@ -313,10 +315,12 @@ class EncodedDocument:
                 continue
             entities = list(memory.in_play)
             answer = [each.last for each in entities], self._probabilities(scores[NEW:]).tolist()
-            chosen = homes.choose(mention, dict(zip([None, *entities], answer[1], strict=True)))
+            chosen = assignment.choose(
+                mention, dict(zip([None, *entities], answer[1], strict=True))
+            )
             choice = FIRST_ENTITY + entities.index(chosen) if chosen in entities else NEW
             if entity := decoder.take(choice):
-                homes.note(mention, entity)
+                assignment.note(mention, entity)
             yield answer
 
     def _probabilities(self, scores: Tensor) -> Tensor:

@@ -29,7 +29,7 @@ from hybridcoref.training.examples import (
 )
 from hybridcoref.training.objectives import CoarseToFineObjective, IncrementalObjective, Objective
 from hybridcoref.training.texts import StateCache, Text, TextEncoder
-from hybridcoref.training.trainer import Material, Trainer
+from hybridcoref.training.trainer import Trainer, TrainingData
 
 
 def model_card(
@@ -144,12 +144,12 @@ def train_neural(run: Training) -> dict[str, float | None]:
         objective = _objective(model, network, encoder, start, is_first=not scores)
         excerpts = random_excerpts(examples, config.excerpts * objective.epochs, config.seed)
         once = [Text(each, network) for each in as_configured([*short, *excerpts], config)]
-        material = Material(texts[: len(train)], once, texts[len(train) :])
+        data = TrainingData(texts[: len(train)], once, texts[len(train) :])
         share = _SHARES_OF_THE_TIME[model] if len(models) > 1 else 1
         seconds = share * 60 * (run.minutes or inf)
         checkpoint = work / f"{model}-{identity}.pt"
-        learnt = start is not None and start.config.scheme == config.scheme
-        scores[model] = Trainer(objective, material, checkpoint, seconds, learnt).run()
+        warm_start = start is not None and start.config.scheme == config.scheme
+        scores[model] = Trainer(objective, data, checkpoint, seconds, warm_start).run()
 
     card = model_card(
         network.config,
@@ -244,8 +244,8 @@ def _objective(
 ) -> Objective:
     if model == C2F:
         return CoarseToFineObjective(network, encoder)
-    has_learnt = start is not None and start.config.incremental_epochs > 0
-    return IncrementalObjective(network, encoder, starts_afresh=not (has_learnt and is_first))
+    is_trained = start is not None and start.config.incremental_epochs > 0
+    return IncrementalObjective(network, encoder, starts_afresh=not (is_trained and is_first))
 
 
 def _identity(

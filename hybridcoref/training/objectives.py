@@ -60,11 +60,11 @@ class Objective(ABC):
             digest.update(weight.detach().cpu().numpy().tobytes())
         return f"-{digest.hexdigest()}" if any(weight.any() for weight in tuned) else ""
 
-    def _aim(self, epoch: int, texts: Sequence[Text], threshold: float | None) -> None:
+    def _update_targets(self, epoch: int, texts: Sequence[Text], threshold: float | None) -> None:
         """Texts take turns with predicted and with given mentions, since both are asked for."""
         self.network.eval()
         for number, text in enumerate(with_progress(texts, "Finding mentions")):
-            text.aim(None if (number + epoch) % 2 else threshold)
+            text.update_targets(None if (number + epoch) % 2 else threshold)
         self.network.heads.train()
 
 
@@ -88,7 +88,7 @@ class CoarseToFineObjective(Objective):
 
     def begin_epoch(self, epoch: int, texts: Sequence[Text]) -> None:
         predicts = self._config.predicted_mentions and epoch > 0
-        self._aim(epoch, texts, self._config.candidate_threshold if predicts else None)
+        self._update_targets(epoch, texts, self._config.candidate_threshold if predicts else None)
 
     def tunes_encoder(self, progress: float) -> bool:
         return len(self.groups) > 1 and progress >= self.groups[1].start
@@ -132,7 +132,7 @@ class IncrementalObjective(Objective):
 
     def begin_epoch(self, epoch: int, texts: Sequence[Text]) -> None:
         config = self._config
-        self._aim(
+        self._update_targets(
             epoch, texts, config.candidate_threshold if config.discard else config.mention_threshold
         )
         self.network.incremental.train()

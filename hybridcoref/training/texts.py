@@ -115,7 +115,7 @@ class Text:
     def encoded(self) -> EncodedDocument:
         return EncodedDocument(self.outline, self.words, self._network, Conventions())
 
-    def aim(self, threshold: float | None) -> None:
+    def update_targets(self, threshold: float | None) -> None:
         """Train on the labelled mentions and, with a threshold, on the spans found above it."""
         if threshold is not None or self.targets.predicted:
             predicted = None if threshold is None else self.encoded().spans_above(threshold)

@@ -46,7 +46,7 @@ class _State:
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     """`train` is read in every epoch, and each of the `short` texts in one epoch only."""
 
     train: Sequence[Text]
@@ -58,19 +58,19 @@ class Trainer:
     """Trains a network for one objective. Run again, it goes on from its checkpoint.
 
     With a budget of `seconds`, the schedule follows the clock wherever that is ahead of the
-    steps, so that a short run still ends at a low learning rate. Where the weights at the start
-    have `learnt` already, they are kept unless an epoch beats them on dev.
+    steps, so that a short run still ends at a low learning rate. With a `warm_start`, the weights
+    are trained already, and are kept unless an epoch beats them on dev.
     """
 
     def __init__(
         self,
         objective: Objective,
-        material: Material,
+        data: TrainingData,
         checkpoint: Path,
         seconds: float = inf,
-        learnt: bool = False,
+        warm_start: bool = False,
     ) -> None:
-        self._objective, self._material, self._learnt = objective, material, learnt
+        self._objective, self._data, self._warm_start = objective, data, warm_start
         self._network, self._config = objective.network, objective.network.config
         self._checkpoint, self._seconds = checkpoint, seconds
         self._weights = [weight for group in objective.groups for weight in group.weights]
@@ -79,8 +79,8 @@ class Trainer:
         self._batches_per_step = ceil(
             self._config.segments_per_step / self._config.segments_per_window
         )
-        windows = sum(len(text.windows()) for text in material.train)
-        self._short_batches = self._packed(material.short)
+        windows = sum(len(text.windows()) for text in data.train)
+        self._short_batches = self._packed(data.short)
         batches = windows + ceil(len(self._short_batches) / objective.epochs)
         self._steps_per_epoch = ceil(batches / self._batches_per_step)
         self._state = _State()
@@ -89,11 +89,11 @@ class Trainer:
     def run(self) -> float | None:
         """Leave the best epoch's weights in the network. Returns their CoNLL F1 on dev, if any."""
         self._resume()
-        state, dev = self._state, self._material.dev
+        state, dev = self._state, self._data.dev
         if self._progress() < 1:
             started = time.monotonic()
             self._encode()
-            if dev and self._learnt and not state.best_weights:
+            if dev and self._warm_start and not state.best_weights:
                 self._keep_if_best(self._dev_score("at the start"))
             self._clock = time.monotonic()
             left = self._seconds - (self._clock - started)
@@ -122,19 +122,19 @@ class Trainer:
 
     def _encode(self) -> None:
         """Where the encoder learns, each text is read in order, and encoded on the way."""
-        objective, material = self._objective, self._material
+        objective, data = self._objective, self._data
         if not objective.tunes_encoder(self._progress()):
-            texts = [*material.train, *material.short, *material.dev]
+            texts = [*data.train, *data.short, *data.dev]
             objective.encoder.renew(texts, objective.encoder_version())
         elif self._state.step:
-            objective.encoder.renew(material.train, None)
-        elif self._learnt:
-            objective.encoder.renew(material.dev, None)
+            objective.encoder.renew(data.train, None)
+        elif self._warm_start:
+            objective.encoder.renew(data.dev, None)
 
     def _keep_if_best(self, score: float) -> None:
         state = self._state
         state.scored_at = state.step
-        # A model that has learnt is left as it is unless it gains.
+        # A trained model is left as it is unless it gains.
         if score > state.best_score or (score == state.best_score and state.best_step):
             weights = self._network.trained_weights()
             state.best_weights = {name: weights[name].detach().clone() for name in weights}
@@ -143,7 +143,7 @@ class Trainer:
     def _run_epoch(self, epoch: int) -> None:
         state, size = self._state, self._batches_per_step
         order = self._order(epoch)
-        self._objective.begin_epoch(epoch, self._material.train)
+        self._objective.begin_epoch(epoch, self._data.train)
         losses: list[float] = []
         saved_at = time.monotonic()
         with workers(self._objective.most_threads) as pool:
@@ -184,7 +184,7 @@ class Trainer:
 
     def _order(self, epoch: int) -> list[Batch]:
         """Documents interleave, but each is read in order, so that its antecedents are fresh."""
-        generator, texts = random.Random(self._config.seed + epoch), self._material.train
+        generator, texts = random.Random(self._config.seed + epoch), self._data.train
         timed: list[tuple[float, Batch]] = []
         for windows in (text.windows() for text in texts):
             # A document takes up a stretch of the epoch that suits its length.
@@ -222,7 +222,7 @@ class Trainer:
 
     def _dev_score(self, moment: str) -> float:
         self._network.eval()
-        model, singletons, dev = self._objective.model, self._config.singletons, self._material.dev
+        model, singletons, dev = self._objective.model, self._config.singletons, self._data.dev
         end_to_end, gold_mentions = [], []
         for text in with_progress(dev, "Scoring on dev"):
             encoded = text.encoded()

@@ -1,1 +1,1 @@
-"""The transfer lab: what rules and networks lose in a new domain, and what wins it back."""
+"""Transfer experiments: what rules and networks lose in a new domain, and what wins it back."""

@@ -317,13 +317,13 @@ def read_splits(corpus: Corpus) -> list[Split]:
 
 def check_apart(splits: Sequence[Split]) -> None:
     """No test document of one fold may be among what any corpus of that fold learns from."""
-    learnt = {
+    seen = {
         fingerprint(text.labels.document): text.labels.document.name
         for split in splits
         for text in (*split.train, *split.dev)
     }
     for document in (text.labels.document for split in splits for text in split.test):
-        if twin := learnt.get(fingerprint(document)):
+        if twin := seen.get(fingerprint(document)):
             cause = f"has the same text as the train or dev document {twin}"
             raise HybridcorefError(f"the test document {document.name} {cause}; remove one")
 

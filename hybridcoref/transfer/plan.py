@@ -23,7 +23,7 @@ from hybridcoref.transfer.experiment import (
     read_splits,
 )
 from hybridcoref.transfer.results import SIDES, SOURCE, TARGET, count_documents
-from hybridcoref.transfer.runs import Lab, MergerRun, NetworkRun, Run, ScoresRun
+from hybridcoref.transfer.runs import MergerRun, NetworkRun, Run, ScoresRun, Workspace
 
 AnyRun = TypeVar("AnyRun", bound=Run)
 Fold = Mapping[str, Split]
@@ -52,8 +52,8 @@ class Plan:
     a seed, the runs whose counts are added up: one for each fold that makes a difference.
     """
 
-    def __init__(self, experiment: Experiment, lab: Lab) -> None:
-        self.experiment, self.lab = experiment, lab
+    def __init__(self, experiment: Experiment, workspace: Workspace) -> None:
+        self.experiment, self.workspace = experiment, workspace
         self.splits = {side: read_splits(corpus) for side, corpus in experiment.corpora.items()}
         self.runs: dict[str, Run] = {}
         self.cells: dict[RowKey, dict[str, dict[int, list[ScoresRun]]]] = {}
@@ -73,7 +73,7 @@ class Plan:
         ):
             self._add_point(training, size, variant, seed, fold)
 
-    def learnt(self, split: Split) -> Texts:
+    def network_texts(self, split: Split) -> Texts:
         """All networks leave out the merger's documents, so that their rows can be compared."""
         held_out = self.held_out(split)
         return [text for text in split.train if text not in held_out]
@@ -85,7 +85,7 @@ class Plan:
         experiment = self.experiment
         check_apart(list(fold.values()))
         for side, split in fold.items():
-            if not self.learnt(split):
+            if not self.network_texts(split):
                 cause = f"the {side} has one document to train on, and the hybrid needs a second"
                 raise InputError(experiment.file, f"{cause}; add one, or say `hybrid: []`")
         if (size := max(experiment.curve_sizes, default=0)) > len(fold[TARGET].train):
@@ -103,7 +103,7 @@ class Plan:
             texts = [text for side in _sides(training) for text in self.held_out(fold[side])]
             rules_of = self.experiment.corpora[rules_side(training)]
             label = f"merger for the {network.label}"
-            merger = self._kept(MergerRun(self.lab, label, rules_of, network, texts))
+            merger = self._kept(MergerRun(self.workspace, label, rules_of, network, texts))
             systems.append(HYBRID)
         for side in SIDES:
             line = RowKey(C2F, training, variant.label)
@@ -123,7 +123,7 @@ class Plan:
             RowKey(C2F, training, variant.label),
             variant.config,
             seed,
-            [text for side in _sides(training) for text in self.learnt(fold[side])],
+            [text for side in _sides(training) for text in self.network_texts(fold[side])],
             [text for side in _sides(training) for text in fold[side].dev],
             self._network(SOURCE, variant, seed, fold) if is_second else None,
         )
@@ -138,13 +138,15 @@ class Plan:
         start: NetworkRun | None,
     ) -> NetworkRun:
         config = replace(config, seed=seed)
-        if self.lab.encoder:
-            config = replace(config, encoder=str(self.lab.encoder.resolve()), revision="main")
+        if self.workspace.encoder:
+            config = replace(config, encoder=str(self.workspace.encoder.resolve()), revision="main")
         models = [C2F, INCREMENTAL] if INCREMENTAL in self.experiment.models else [C2F]
         details = filter(None, [count_documents(len(train)), line.variant, f"seed {seed}"])
         label = f"network on {line.training} ({', '.join(details)})"
         minutes = self.experiment.minutes
-        return self._kept(NetworkRun(self.lab, label, config, models, train, dev, start, minutes))
+        return self._kept(
+            NetworkRun(self.workspace, label, config, models, train, dev, start, minutes)
+        )
 
     def _score(
         self,
@@ -160,7 +162,9 @@ class Plan:
         scored = network.label if network else f"sieves for the {line.training}"
         label = f"scores on {corpora[side].name} of the {scored}"
         rules_of, texts = corpora[rules_side(line.training)], fold[side].test
-        run = ScoresRun(self.lab, label, rules_of, network, merger, systems, texts, singletons)
+        run = ScoresRun(
+            self.workspace, label, rules_of, network, merger, systems, texts, singletons
+        )
         run = self._kept(run)
         for system in systems:
             sides = self.cells.setdefault(replace(line, system=system), {})
@@ -191,7 +195,7 @@ def _corpora(plan: Plan) -> Iterator[str]:
         folds = f", the first of {len(splits)} folds" if len(splits) > 1 else ""
         yield f"{plan.experiment.corpora[side].name} ({side}{folds})"
         first = splits[0]
-        parts = {"networks": plan.learnt(first), "mergers": plan.held_out(first)}
+        parts = {"networks": plan.network_texts(first), "mergers": plan.held_out(first)}
         for use, texts in (parts | {"dev": first.dev, "test": first.test}).items():
             mentions = sum(len(text.labels.mentions) for text in texts)
             sizes = (

@@ -36,7 +36,7 @@ from hybridcoref.transfer.results import (
     scores_csv,
     summary,
 )
-from hybridcoref.transfer.runs import KINDS, Lab, ScoresRun
+from hybridcoref.transfer.runs import KINDS, ScoresRun, Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -63,10 +63,10 @@ _SIEVES_CAVEAT = (
 )
 
 
-def run_experiment(experiment: Experiment, lab: Lab, dry_run: bool = False) -> str:
+def run_experiment(experiment: Experiment, workspace: Workspace, dry_run: bool = False) -> str:
     """Returns what there is to say in the terminal."""
-    _check_places(experiment, lab)
-    plan = Plan(experiment, lab)
+    _check_places(experiment, workspace)
+    plan = Plan(experiment, workspace)
     if dry_run:
         return describe_plan(plan)
     waiting = [run for run in plan.runs.values() if not run.record()]
@@ -75,8 +75,8 @@ def run_experiment(experiment: Experiment, lab: Lab, dry_run: bool = False) -> s
         logger.info("Run %d of %d: %s", number, len(waiting), run.label)
         run.finish()
     results = collect(plan)
-    _write_reports(results, lab.folder)
-    logger.info("Wrote %s, and beside it the charts, CSV, JSON and LaTeX", lab.folder / _PAGE)
+    _write_reports(results, workspace.folder)
+    logger.info("Wrote %s, and beside it the charts, CSV, JSON and LaTeX", workspace.folder / _PAGE)
     return summary(results)
 
 
@@ -95,23 +95,23 @@ def _write_reports(results: Results, folder: Path) -> None:
     write_output(folder / _PAGE, as_page(results, charts))
 
 
-def _check_places(experiment: Experiment, lab: Lab) -> None:
+def _check_places(experiment: Experiment, workspace: Workspace) -> None:
     """Now, and not after hours of training."""
     outputs = [
-        lab.folder,
-        lab.encoder_cache,
-        *(lab.folder / name for name in (*_REPORTS, *_CHARTS, _PAGE)),
+        workspace.folder,
+        workspace.encoder_cache,
+        *(workspace.folder / name for name in (*_REPORTS, *_CHARTS, _PAGE)),
     ]
     written = {path.resolve() for path in outputs}
     corpora = [(*each.train, *each.dev, *each.test) for each in experiment.corpora.values()]
     for path in chain([experiment.file], *corpora):
         if path.resolve() in written:
             raise InputError(path, "is an input, and would be written to; name another folder")
-    for folder in (lab.folder, lab.encoder_cache):
+    for folder in (workspace.folder, workspace.encoder_cache):
         if folder.exists() and not folder.is_dir():
             raise InputError(folder, "is a file; name a folder")
-    if lab.encoder and not lab.encoder.is_dir():
-        raise InputError(lab.encoder, "no such encoder folder")
+    if workspace.encoder and not workspace.encoder.is_dir():
+        raise InputError(workspace.encoder, "no such encoder folder")
 
 
 def collect(plan: Plan) -> Results:

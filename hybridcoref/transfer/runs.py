@@ -54,7 +54,7 @@ KINDS = (NAME, ANIMAL, NOUN, PRONOUN)
 
 
 @dataclass(frozen=True)
-class Lab:
+class Workspace:
     """Where an experiment's runs are kept, and what they run with."""
 
     folder: Path
@@ -89,7 +89,7 @@ class Lab:
 
 @dataclass(frozen=True, eq=False)
 class Run(ABC):
-    lab: Lab
+    workspace: Workspace
     label: str
 
     @abstractmethod
@@ -101,7 +101,7 @@ class Run(ABC):
     @cached_property
     def folder(self) -> Path:
         kind = type(self).__name__.removesuffix("Run").lower()
-        return self.lab.folder / "runs" / f"{kind}-{digest(FORMAT_VERSION, self._inputs())}"
+        return self.workspace.folder / "runs" / f"{kind}-{digest(FORMAT_VERSION, self._inputs())}"
 
     @property
     def key(self) -> str:
@@ -138,7 +138,7 @@ class NetworkRun(Run):
         return self.folder / "model"
 
     def _inputs(self) -> object:
-        config = replace(self.config, encoder=self.lab.encoder_key(self.config.encoder))
+        config = replace(self.config, encoder=self.workspace.encoder_key(self.config.encoder))
         texts, start = (_keys(self.train), _keys(self.dev)), self.start and self.start.key
         return code_digest("network"), config, self.models, texts, start, self.minutes
 
@@ -154,21 +154,21 @@ class NetworkRun(Run):
             models=self.models,
             start=self.start.model if self.start else NOTHING,
             config=scratch / "config.yaml",
-            encoder=self.lab.encoder,
+            encoder=self.workspace.encoder,
             work=scratch,
             hold_out=False,
             minutes=self.minutes,
-            device=self.lab.device,
+            device=self.workspace.device,
         )
         return {"dev": train_neural(training)}
 
     def _share_cache(self, link: Path) -> None:
         """Only the cache is shared: a checkpoint's name knows less than this run's key."""
-        self.lab.encoder_cache.mkdir(parents=True, exist_ok=True)
+        self.workspace.encoder_cache.mkdir(parents=True, exist_ok=True)
         if link.is_symlink():
             link.unlink()
         try:
-            link.symlink_to(self.lab.encoder_cache.resolve(), target_is_directory=True)
+            link.symlink_to(self.workspace.encoder_cache.resolve(), target_is_directory=True)
         except OSError as error:
             logger.warning("No link to the encoder cache (%s); encoding anew", error.strerror)
 
@@ -184,14 +184,14 @@ class MergerRun(Run):
         return self.folder / "merger.json"
 
     def _inputs(self) -> object:
-        sieves = self.lab.sieves_key, self.rules_of.rules
+        sieves = self.workspace.sieves_key, self.rules_of.rules
         return code_digest("merger"), sieves, self.network.key, _keys(self.texts)
 
     def _work(self, scratch: Path) -> dict[str, Any]:
         from hybridcoref.training.merger_fitting import train_merger
 
         corpora = write_texts(self.texts, scratch / "held-out")
-        train_merger(corpora, [], self.file, self.lab.options(self.rules_of, self.network))
+        train_merger(corpora, [], self.file, self.workspace.options(self.rules_of, self.network))
         return {}
 
 
@@ -207,14 +207,14 @@ class ScoresRun(Run):
     singletons: bool
 
     def _inputs(self) -> object:
-        sieves = self.lab.sieves_key, self.rules_of.rules
+        sieves = self.workspace.sieves_key, self.rules_of.rules
         needs = [run and run.key for run in (self.network, self.merger)]
         scoring = code_digest("scores"), self.systems, self.singletons
         return sieves, needs, scoring, _keys(self.texts)
 
     def _work(self, scratch: Path) -> dict[str, Any]:
         merger = self.merger.file if self.merger else None
-        driver = Driver(replace(self.lab.options(self.rules_of, self.network), merger=merger))
+        driver = Driver(replace(self.workspace.options(self.rules_of, self.network), merger=merger))
         labelled = [text.labels for text in self.texts]
         documents = [labels.document for labels in labelled] if self.network else []
         models = driver.parts.models

@@ -1,7 +1,7 @@
 import pytest
 
 from hybridcoref.core.resolution import Mention
-from hybridcoref.mentions.main_names import Homes, MainNames
+from hybridcoref.mentions.main_names import MainNames, NameAssignment
 from hybridcoref.pipeline.domain import load_rules
 from tests.helpers import labelled
 
@@ -31,18 +31,18 @@ def test_names_of_one_stem_stay_two(names_in):
 
 def test_a_name_stays_where_it_went_and_avoids_a_rival(names_in):
     (anna, otto, anna_again, *_), names = names_in("Da sah [Anna]1 , wie [Otto]2 kam . " * 8)
-    homes = Homes(names)
-    homes.note(anna, "first")
-    assert homes.choose(otto, {"first": 0.9, None: 0.1}) is None
-    homes.note(otto, "second")
-    assert homes.choose(anna_again, {"second": 0.9, None: 0.1}) == "first"
+    assignment = NameAssignment(names)
+    assignment.note(anna, "first")
+    assert assignment.choose(otto, {"first": 0.9, None: 0.1}) is None
+    assignment.note(otto, "second")
+    assert assignment.choose(anna_again, {"second": 0.9, None: 0.1}) == "first"
 
 
 def test_two_names_that_never_meet_may_be_one_person(names_in):
     (anna, otto, *_), names = names_in("Da kam [Anna]1 . Da kam [Otto]2 . " * 8)
-    homes = Homes(names)
-    homes.note(anna, "first")
-    assert homes.choose(otto, {"first": 0.9, None: 0.1}) == "first"
+    assignment = NameAssignment(names)
+    assignment.note(anna, "first")
+    assert assignment.choose(otto, {"first": 0.9, None: 0.1}) == "first"
 
 
 def test_a_bare_surname_is_the_mans_and_not_his_wifes(names_in):

@@ -5,7 +5,7 @@ import pytest
 from hybridcoref.core.files import RESOURCES
 from hybridcoref.transfer.experiment import read_experiment
 from hybridcoref.transfer.plan import Plan
-from hybridcoref.transfer.runs import Lab
+from hybridcoref.transfer.runs import Workspace
 from tests.helpers import SAMPLE_LABELS
 
 _SOURCE = (
@@ -34,7 +34,7 @@ def experiment(tmp_path, write):
 @pytest.fixture
 def plan(experiment, tmp_path):
     def plan(more="", folds=None, encoder=None, **corpora):
-        lab = Lab(tmp_path / "out", tmp_path / "cache", encoder)
-        return Plan(read_experiment(str(experiment(more, **corpora)), folds=folds), lab)
+        workspace = Workspace(tmp_path / "out", tmp_path / "cache", encoder)
+        return Plan(read_experiment(str(experiment(more, **corpora)), folds=folds), workspace)
 
     return plan

@@ -15,8 +15,8 @@ def runs_of(plan, kind):
     return [run for run in plan.runs.values() if isinstance(run, kind)]
 
 
-def learnt_by(network):
-    return {*network.train, *network.dev, *(learnt_by(network.start) if network.start else ())}
+def seen_by(network):
+    return {*network.train, *network.dev, *(seen_by(network.start) if network.start else ())}
 
 
 def changed(before, after):
@@ -29,9 +29,9 @@ def test_nothing_is_scored_or_merged_on_what_was_learnt(plan, folds):
     planned = plan("seeds: [1, 2]\ncurve: {documents: 2, trainings: source-then-target}", folds)
     assert runs_of(planned, MergerRun)
     for merger in runs_of(planned, MergerRun):
-        assert merger.texts and not learnt_by(merger.network) & set(merger.texts)
+        assert merger.texts and not seen_by(merger.network) & set(merger.texts)
     for scores in runs_of(planned, ScoresRun):
-        assert not scores.network or not learnt_by(scores.network) & set(scores.texts)
+        assert not scores.network or not seen_by(scores.network) & set(scores.texts)
         assert ("hybrid" in scores.systems) == bool(scores.merger)
         if scores.merger:
             assert scores.merger.network is scores.network
@@ -44,7 +44,7 @@ def test_the_source_rows_get_nothing_of_the_target(plan):
     for line, cells in planned.cells.items():
         if line.training == "source" and line.system != "sieves":
             (run,) = cells["target"][1]
-            assert learnt_by(run.network) | set(run.merger.texts) == source
+            assert seen_by(run.network) | set(run.merger.texts) == source
             assert run.rules_of.name == run.merger.rules_of.name == "novels"
 
 

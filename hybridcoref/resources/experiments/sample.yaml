@@ -1,5 +1,5 @@
 # hybridcoref transfer sample
-# It shows what the lab writes. Copy it to begin an experiment of your own.
+# It shows what `transfer` writes. Copy it to begin an experiment of your own.
 format_version: 1
 title: From novels to tales, on the bundled sample
 note: The sample is model-written and model-labelled, and far too small to rank systems.

@@ -218,8 +218,8 @@ function reasonFor(link) {
   const rules = [link.source, ...link.for.map((support) => support.replace(/^sieves \((.*)\)$/, "$1"))];
   const phrase = rules.map((rule) => REASON_FOR.get(rule)).find(Boolean);
   if (phrase) return phrase.split("*");
-  const isLearnt = link.for.length || link.against.length || ["c2f", "incremental", "merger", "whole book"].includes(link.source);
-  return [isLearnt ? "From the context, it is the same as " : `The rule “${link.source}” joins it to `, "."];
+  const isFromModel = link.for.length || link.against.length || ["c2f", "incremental", "merger", "whole book"].includes(link.source);
+  return [isFromModel ? "From the context, it is the same as " : `The rule “${link.source}” joins it to `, "."];
 }
 
 /** As in "Likely, although the names differ." */
