@@ -23,6 +23,7 @@ from hybridcoref.characters.cast_matching import (
     PlaceFinder,
     find_aliases,
     mentions_at,
+    mentions_by_token,
     named_mentions,
 )
 from hybridcoref.characters.cast_moves import (
@@ -147,10 +148,7 @@ class Casting:
 
     def _placed(self, key: str, mentions: Iterable[Mention]) -> dict[Mention, tuple[Entry, Place]]:
         """The mention at each unique place of this key, or else the marked words as a new one."""
-        covering = defaultdict(list)
-        for mention in mentions:
-            for index in mention.indices:
-                covering[index].append(mention)
+        covering = mentions_by_token(mentions)
         unique = [each for each in self._places if each[1].key == key and len(each[2]) == 1]
         bounds = {(span.first, span.last) for *_, (span,) in unique}
         placed: dict[Mention, tuple[Entry, Place]] = {}

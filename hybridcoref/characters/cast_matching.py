@@ -97,14 +97,20 @@ def named_mentions(
     return named
 
 
-def mentions_at(
-    occurrences: Sequence[Occurrence], mentions: Iterable[Mention], nested: bool
-) -> Iterator[tuple[Occurrence, set[Mention]]]:
-    """The mentions that overlap each occurrence; of `nested` ones, the shortest that it names."""
+def mentions_by_token(mentions: Iterable[Mention]) -> defaultdict[int, list[Mention]]:
+    """For each token, the mentions that cover it."""
     covering = defaultdict(list)
     for mention in mentions:
         for index in mention.indices:
             covering[index].append(mention)
+    return covering
+
+
+def mentions_at(
+    occurrences: Sequence[Occurrence], mentions: Iterable[Mention], nested: bool
+) -> Iterator[tuple[Occurrence, set[Mention]]]:
+    """The mentions that overlap each occurrence; of `nested` ones, the shortest that it names."""
+    covering = mentions_by_token(mentions)
     for occurrence in occurrences:
         span = occurrence.span
         around = {mention for index in span.indices for mention in covering[index]}
