@@ -15,8 +15,9 @@ from urllib.parse import unquote
 
 import pytest
 
+import hybridcoref.corpora
 from hybridcoref.core.errors import InputError
-from hybridcoref.corpora import BUNDLED, LABELS_FILE, read_catalogue, read_copy, read_labels
+from hybridcoref.corpora import LABELS_FILE, read_catalogue, read_copy, read_labels
 from hybridcoref.io import read_file
 from recipes.corpora import content_of, write_resources
 
@@ -71,7 +72,7 @@ def fetch(run, server, output):
 
 
 def publish(server, folder):
-    for corpus in read_catalogue(BUNDLED).values():
+    for corpus in read_catalogue(hybridcoref.corpora.BUNDLED).values():
         for source in corpus.sources:
             path = "/".join(["", *corpus.home_of(source), source.path])
             server.files[path] = folder / source.copy
@@ -182,7 +183,7 @@ def test_the_real_corpora_come_back_the_same(fetch, server, data, output, monkey
     if not (is_whole := bool(os.environ.get("HYBRIDCOREF_EVERY_FILE"))):
         keep_a_sample(monkeypatch)
     # The sources of `modern` are not at hand, so its own texts stand in for them.
-    modern = read_catalogue(BUNDLED)["modern"]
+    modern = read_catalogue(hybridcoref.corpora.BUNDLED)["modern"]
     for source in modern.sources:
         copy = Path(source.copy).with_suffix("")
         text = read_file(*data.glob(f"modern/*/{copy.stem}.*"))[0].document.text
@@ -200,8 +201,8 @@ def test_the_real_corpora_come_back_the_same(fetch, server, data, output, monkey
 
 def keep_a_sample(monkeypatch):
     """Every twentieth text, and the tales whose sources have marks that they leave out."""
-    corpora = read_catalogue(BUNDLED)
-    labelled = read_labels(BUNDLED)
+    corpora = read_catalogue(hybridcoref.corpora.BUNDLED)
+    labelled = read_labels(hybridcoref.corpora.BUNDLED)
     texts = [text for text in labelled if text.corpus == "tales" and text.offsets.omitted]
     for name, corpus in corpora.items():
         texts += [text for text in labelled if text.corpus == name][::20]
@@ -252,7 +253,9 @@ def test_a_catalogue_and_offsets_without_the_newer_keys_are_read(fetch, original
         content = json.loads(data, object_hook=lambda d: {k: d[k] for k in d if k not in newer})
         return json.dumps(content).encode()
 
-    listed, labels = (BUNDLED / name for name in ("catalogue.json", "labels.json.xz"))
+    listed, labels = (
+        hybridcoref.corpora.BUNDLED / name for name in ("catalogue.json", "labels.json.xz")
+    )
     listed.write_bytes(without_them(listed.read_bytes()))
     labels.write_bytes(lzma.compress(without_them(lzma.decompress(labels.read_bytes()))))
     assert fetch("grimm", "novels")[0] == 0
@@ -333,7 +336,7 @@ def test_mistakes_in_the_command_stop_it_before_any_download(fetch, originals, s
 
 
 def test_labels_of_another_version_or_damaged_are_refused(fetch, originals):
-    file = BUNDLED / LABELS_FILE
+    file = hybridcoref.corpora.BUNDLED / LABELS_FILE
     file.write_bytes(lzma.compress(b'{"format_version": 2}'))
     assert "has format_version 2" in fetch("grimm")[2]
     file.write_bytes(file.read_bytes()[:-8])
@@ -347,11 +350,13 @@ def test_the_recipe_refuses_labels_that_do_not_fit_their_source(originals, tmp_p
 
 
 def test_the_bundled_labels_are_small_and_hold_no_words():
-    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 2_000_000
+    assert sum(file.stat().st_size for file in hybridcoref.corpora.BUNDLED.iterdir()) < 2_000_000
     copies = {
-        source.copy for corpus in read_catalogue(BUNDLED).values() for source in corpus.sources
+        source.copy
+        for corpus in read_catalogue(hybridcoref.corpora.BUNDLED).values()
+        for source in corpus.sources
     }
-    for text in read_labels(BUNDLED):
+    for text in read_labels(hybridcoref.corpora.BUNDLED):
         numbers = json.dumps([value for key, value in vars(text.offsets).items() if key != "name"])
         assert '"' not in numbers
         assert text.copy in copies
