@@ -16,10 +16,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hybridcoref.characters.roster import Figure, roster_of
+from hybridcoref.core.choices import EXACT
 from hybridcoref.core.resolution import Mention, Resolution
 from hybridcoref.evaluation.scoring import align_files
 from hybridcoref.german.lexicon import bundled_lexicon, key_of
-from hybridcoref.metrics import EXACT, LEAST_SHARE, Alignment, paired
+from hybridcoref.metrics import LEAST_SHARE, Alignment, paired
 
 Cast = dict[int, dict[str, str]]
 

@@ -22,8 +22,6 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.resolution import Entity, Mention, Resolution
 from hybridcoref.german.function_words import pronoun_of
 
-EXACT, HEAD = MATCHES = ("exact", "head")
-
 HeadOf = Callable[[Mention], int]
 Chains = Sequence[Collection[Hashable]]
 

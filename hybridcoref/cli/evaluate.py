@@ -10,9 +10,8 @@ import click
 
 from hybridcoref.cli import shared
 from hybridcoref.cli.shared import echo
-from hybridcoref.core.choices import SIEVES, SYSTEMS
+from hybridcoref.core.choices import EXACT, SIEVES, SYSTEMS
 from hybridcoref.format_table import OUTPUT_FORMATS, format_of
-from hybridcoref.metrics import EXACT
 from hybridcoref.pipeline.options import Options
 
 _FORMATS = ("text", "json", "html")

@@ -14,6 +14,8 @@ from hybridcoref.core.choices import (
     COOCCURRENCE,
     DEVICES,
     END_TO_END,
+    EXACT,
+    MATCHES,
     MODES,
     NETWORKS,
     PARAGRAPH,
@@ -23,7 +25,6 @@ from hybridcoref.core.choices import (
 )
 from hybridcoref.core.escaping import printable
 from hybridcoref.format_table import OUTPUT_FORMATS
-from hybridcoref.metrics import EXACT, MATCHES
 from hybridcoref.pipeline.options import Options
 
 

@@ -12,6 +12,8 @@ SYSTEMS = (SIEVES, C2F, INCREMENTAL, HYBRID)
 CHARACTERS, PHRASES = SCHEMES = ("characters", "phrases")
 END_TO_END, GOLD_MENTIONS = "end-to-end", "gold-mentions"
 MODES = (END_TO_END, GOLD_MENTIONS)
+# How a response's mentions are matched to its key's.
+EXACT, HEAD = MATCHES = ("exact", "head")
 AUTO, FP32, BF16, INT8 = PRECISIONS = ("auto", "fp32", "bf16", "int8")
 DEVICES = (AUTO, "cpu", "cuda", "mps")
 CAST_SUFFIX = ".cast.yaml"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.batch.replacing import ProtectedFiles
-from hybridcoref.core.choices import AUTO, END_TO_END, HYBRID, SIEVES
+from hybridcoref.core.choices import AUTO, END_TO_END, EXACT, HYBRID, SIEVES
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, InputError
 from hybridcoref.core.files import RESOURCES
@@ -26,7 +26,7 @@ from hybridcoref.export.reports import (
 )
 from hybridcoref.formats.labels import has_speakers
 from hybridcoref.io import expand_folders, read_labelled
-from hybridcoref.metrics import EXACT, Alignment, Scores, align, score_alignments
+from hybridcoref.metrics import Alignment, Scores, align, score_alignments
 from hybridcoref.pipeline.domain import DEFAULT_DOMAIN, includes_prepositions, scheme_of
 from hybridcoref.pipeline.driver import Analysis, Driver, Input
 from hybridcoref.pipeline.options import FileOptions, Options, files_named_in

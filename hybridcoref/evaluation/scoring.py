@@ -10,7 +10,7 @@ from itertools import accumulate, takewhile
 from operator import eq
 from pathlib import Path
 
-from hybridcoref.core.choices import check_choice
+from hybridcoref.core.choices import EXACT, HEAD, MATCHES, check_choice
 from hybridcoref.core.document import Document
 from hybridcoref.core.errors import InputError
 from hybridcoref.core.resolution import Mention, Resolution
@@ -28,16 +28,7 @@ from hybridcoref.formats.labels import (
     split_tokens_at,
 )
 from hybridcoref.io import expand_folders, read_labelled
-from hybridcoref.metrics import (
-    EXACT,
-    HEAD,
-    MATCHES,
-    Alignment,
-    HeadOf,
-    Scores,
-    align,
-    score_alignments,
-)
+from hybridcoref.metrics import Alignment, HeadOf, Scores, align, score_alignments
 
 logger = logging.getLogger(__name__)
 
