@@ -19,8 +19,7 @@ from hybridcoref.core.choices import (
     NetworkOptions,
 )
 from hybridcoref.core.document import Document
-from hybridcoref.core.errors import HybridcorefError
-from hybridcoref.core.limits import MOST_PAIRS
+from hybridcoref.core.errors import MOST_PAIRS, HybridcorefError
 from hybridcoref.core.resolution import Mention, Quote, Resolution
 
 logger = logging.getLogger(__name__)

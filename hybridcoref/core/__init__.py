@@ -1,1 +1,1 @@
-"""Documents, resolutions, errors, files and hashes. Nothing here is slow to import."""
+"""Documents, resolutions, errors, files, hashes and threads. Nothing here is slow to import."""

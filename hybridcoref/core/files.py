@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hybridcoref.core.choices import SCHEMES
-from hybridcoref.core.errors import InputError, ModelError
-from hybridcoref.core.limits import MEGABYTE
+from hybridcoref.core.errors import MEGABYTE, InputError, ModelError
 
 logger = logging.getLogger(__name__)
 

@@ -14,9 +14,8 @@ from hybridcoref.characters.social_network import (
     smaller_unit,
 )
 from hybridcoref.core.choices import SPEECH, NetworkOptions
-from hybridcoref.core.errors import HybridcorefError
+from hybridcoref.core.errors import MOST_TIES, HybridcorefError
 from hybridcoref.core.escaping import xml_safe
-from hybridcoref.core.limits import MOST_TIES
 from hybridcoref.core.resolution import Resolution
 
 # The shortest paths between all of a novel's thousand characters would take most of a minute.

@@ -13,8 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 
 from hybridcoref.core.document import Passage
-from hybridcoref.core.errors import InputError, first_line
-from hybridcoref.core.limits import MEGABYTE, most_unpacked_bytes
+from hybridcoref.core.errors import MEGABYTE, InputError, first_line, most_unpacked_bytes
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.input_file import decode, parse_xml
 from hybridcoref.formats.plain import read_plain

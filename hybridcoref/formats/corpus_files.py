@@ -20,8 +20,7 @@ from typing import cast
 from lxml import etree
 
 from hybridcoref.core.document import Document
-from hybridcoref.core.errors import InputError
-from hybridcoref.core.limits import check_length
+from hybridcoref.core.errors import InputError, check_length
 from hybridcoref.core.resolution import Quote, Resolution
 from hybridcoref.formats.labels import Chain, QuoteSpan, Span, resolution_at
 from hybridcoref.formats.token_files import DocumentAssembler, Word, document_from_words

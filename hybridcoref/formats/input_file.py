@@ -14,8 +14,13 @@ from typing import BinaryIO
 import chardet
 from lxml import etree
 
-from hybridcoref.core.errors import InputError, first_line
-from hybridcoref.core.limits import MEGABYTE, MOST_BYTES, most_unpacked_bytes
+from hybridcoref.core.errors import (
+    MEGABYTE,
+    MOST_BYTES,
+    InputError,
+    first_line,
+    most_unpacked_bytes,
+)
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hybridcoref.core.document import Document, Passage
-from hybridcoref.core.errors import InputError
-from hybridcoref.core.limits import check_length
+from hybridcoref.core.errors import InputError, check_length
 from hybridcoref.german.spelling import with_umlauts
 from hybridcoref.text.headings import find_headings
 from hybridcoref.text.language import find_damage

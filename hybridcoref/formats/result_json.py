@@ -20,7 +20,7 @@ from hybridcoref.core.document import (
     parse_features,
     ranges_between,
 )
-from hybridcoref.core.limits import check_length
+from hybridcoref.core.errors import check_length
 from hybridcoref.core.resolution import Entity, Link, Mention, Resolution
 from hybridcoref.entities import CAST
 from hybridcoref.formats.jsonlines import is_jsonlines, read_jsonlines_object

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hybridcoref.core.document import STAGE, Document, Passage, Source
-from hybridcoref.core.errors import InputError
-from hybridcoref.core.limits import check_length
+from hybridcoref.core.errors import InputError, check_length
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.entities import Character
 from hybridcoref.formats.corpus_files import is_droc, read_droc

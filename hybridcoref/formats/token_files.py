@@ -19,7 +19,7 @@ from hybridcoref.core.document import (
     parse_features,
     ranges_between,
 )
-from hybridcoref.core.limits import check_length
+from hybridcoref.core.errors import check_length
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.german.spelling import on_one_line
 from hybridcoref.text.tokens import segment_by_rule, tokens_at

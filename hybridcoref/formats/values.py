@@ -15,8 +15,7 @@ from typing import Any, NoReturn
 
 import yaml
 
-from hybridcoref.core.errors import InputError
-from hybridcoref.core.limits import MOST_YAML_CHARACTERS
+from hybridcoref.core.errors import MOST_YAML_CHARACTERS, InputError
 from hybridcoref.formats.input_file import read_text
 from hybridcoref.text.language import find_garbled
 

@@ -16,8 +16,7 @@ from typing import cast
 from lxml import etree
 
 from hybridcoref.core.document import STAGE, Document, Passage, ranges_between
-from hybridcoref.core.errors import InputError
-from hybridcoref.core.limits import check_length
+from hybridcoref.core.errors import InputError, check_length
 from hybridcoref.core.resolution import Resolution
 from hybridcoref.formats.corpus_files import is_speech, with_marks
 from hybridcoref.formats.input_file import parse_xml

@@ -13,6 +13,7 @@ from hybridcoref.core.choices import C2F, INCREMENTAL, PHRASES
 from hybridcoref.core.document import ranges_between
 from hybridcoref.core.progress import LINKING, in_stage
 from hybridcoref.core.resolution import Evidence, Link, Mention, Quote, Resolution
+from hybridcoref.core.threads import workers
 from hybridcoref.entities import best_spans, likeliest, named_entities, pooled, without_singletons
 from hybridcoref.german.function_words import pronoun_of
 from hybridcoref.mentions.main_names import MainNames, NameAssignment
@@ -29,7 +30,6 @@ from hybridcoref.neural.incremental import (
     Memory,
 )
 from hybridcoref.neural.pretrained import Segment
-from hybridcoref.parsing.threads import workers
 from hybridcoref.speech.turns import Turn, mentions_within, speaker_mentions, speakers_of_turns
 
 if TYPE_CHECKING:

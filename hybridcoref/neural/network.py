@@ -20,6 +20,7 @@ from hybridcoref.core.document import Document
 from hybridcoref.core.errors import ModelError
 from hybridcoref.core.files import read_bytes, read_model_json, write_whole
 from hybridcoref.core.progress import ENCODING, in_stage
+from hybridcoref.core.threads import workers
 from hybridcoref.neural.bert import Bert
 from hybridcoref.neural.config import FULL, NeuralConfig
 from hybridcoref.neural.encoder import Encoder
@@ -28,7 +29,6 @@ from hybridcoref.neural.heads import Heads, Window, Words
 from hybridcoref.neural.incremental import IncrementalDecoder, IncrementalScorer, Memory
 from hybridcoref.neural.precision import Precision
 from hybridcoref.neural.pretrained import Segment, encoder_folder
-from hybridcoref.parsing.threads import workers
 from hybridcoref.text.fingerprints import TrainingTexts
 
 

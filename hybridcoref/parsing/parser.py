@@ -29,11 +29,11 @@ from hybridcoref.core.document import (
     ranges_between,
     speakers_of,
 )
-from hybridcoref.core.errors import InputError
+from hybridcoref.core.errors import InputError, check_length
 from hybridcoref.core.files import PrivateStore
 from hybridcoref.core.hashes import modules_digest
-from hybridcoref.core.limits import check_length
 from hybridcoref.core.progress import PARSING, TOKENISING
+from hybridcoref.core.threads import map_in_batches
 from hybridcoref.german.function_words import expand_contraction
 from hybridcoref.german.spelling import GENDER_ENDING, with_umlauts
 from hybridcoref.parsing.stanza_models import (
@@ -45,7 +45,6 @@ from hybridcoref.parsing.stanza_models import (
     load_tokenizer,
     models_digest,
 )
-from hybridcoref.parsing.threads import map_in_batches
 from hybridcoref.text.language import find_damage, is_plainly_foreign
 from hybridcoref.text.marks import CLOSING, OPENING, normalise_marks
 from hybridcoref.text.paragraphs import (

@@ -14,11 +14,11 @@ from torch import Tensor
 
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Mention
+from hybridcoref.core.threads import workers
 from hybridcoref.neural.encoded_document import Conventions, EncodedDocument
 from hybridcoref.neural.features import MentionTable, Outline
 from hybridcoref.neural.network import TrainableNetwork
 from hybridcoref.neural.pretrained import Segment
-from hybridcoref.parsing.threads import workers
 from hybridcoref.training.examples import Example
 
 NO_MENTION = 0

@@ -16,9 +16,9 @@ from torch import Tensor
 
 from hybridcoref.core.errors import InputError, first_line
 from hybridcoref.core.progress import Progress, with_progress
+from hybridcoref.core.threads import Workers, workers
 from hybridcoref.metrics import score_pairs
 from hybridcoref.neural.heads import seeded
-from hybridcoref.parsing.threads import Workers, workers
 from hybridcoref.training.objectives import Objective
 from hybridcoref.training.texts import Stretch, Text
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hybridcoref.core.errors import InputError
-from hybridcoref.core.limits import MOST_BYTES, MOST_WORDS, check_length
+from hybridcoref.core.errors import MOST_BYTES, MOST_WORDS, InputError, check_length
 from hybridcoref.formats.input_file import decode, read_data, read_text
 from hybridcoref.formats.values import read_yaml
 from hybridcoref.io import read_file, read_labelled
