@@ -30,7 +30,13 @@ from hybridcoref.neural.incremental import (
     Memory,
 )
 from hybridcoref.neural.pretrained import Segment
-from hybridcoref.speech.turns import Turn, mentions_within, speaker_mentions, speakers_of_turns
+from hybridcoref.speech.turns import (
+    SpeakerMentions,
+    Turn,
+    mentions_within,
+    speaker_mentions,
+    speakers_of_turns,
+)
 
 if TYPE_CHECKING:
     from hybridcoref.neural.network import Network
@@ -52,7 +58,12 @@ def decode(
     links = []
     assignment = NameAssignment[int](names) if names else None
     turns = [turn for turn in outline.turns if turn.heading.stop < turn.tokens.stop]
-    heading_of = _headings_by_ich(turns, list(evidence.antecedents))
+    mentions = list(evidence.antecedents)
+    shown = {turn: speaker_mentions(turn, mentions) for turn in turns}
+    # A turn's first *ich* is the one whom its heading names, whatever the model thinks.
+    heading_of = {
+        ich: heading for heading, ich in shown.values() if heading and ich and heading < ich
+    }
     for mention, candidates in evidence.antecedents.items():
         if heading := heading_of.get(mention):
             candidates = {heading: 1.0}
@@ -75,7 +86,7 @@ def decode(
     entities = named_entities(groups)
     id_of = {mention: entity.id for entity in entities for mention in entity.mentions}
 
-    speakers, addressees = _roles_in_turns(turns, list(group_of))
+    speakers, addressees = _roles_in_turns(shown, mentions)
     evidence = Evidence(
         evidence.antecedents,
         {**evidence.speakers, **speakers},
@@ -95,19 +106,13 @@ def decode(
     return Resolution(outline.document, entities, quotes, links, evidence)
 
 
-def _headings_by_ich(turns: Sequence[Turn], mentions: Sequence[Mention]) -> dict[Mention, Mention]:
-    """A turn's first *ich* is the one whom its heading names, whatever the model thinks."""
-    pairs = (speaker_mentions(turn, mentions) for turn in turns)
-    return {ich: heading for heading, ich in pairs if heading and ich and heading < ich}
-
-
 def _roles_in_turns(
-    turns: Sequence[Turn], mentions: Sequence[Mention]
+    shown: Mapping[Turn, SpeakerMentions], mentions: Sequence[Mention]
 ) -> tuple[Mapping[int, Candidates], Mapping[int, Candidates]]:
     """A turn is spoken by its heading or *ich*, and to its own first *du*."""
     speakers: dict[int, Candidates] = {}
     addressees: dict[int, Candidates] = {}
-    for turn, speaker in zip(turns, speakers_of_turns(turns, mentions), strict=True):
+    for turn, speaker in zip(shown, speakers_of_turns(shown), strict=True):
         if speaker:
             speakers[turn.heading.stop] = {speaker: 1.0}
         by_family: dict[str, Mention] = {}

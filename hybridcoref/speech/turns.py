@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -83,12 +83,11 @@ def speaker_mentions(turn: Turn, mentions: Sequence[Mention]) -> SpeakerMentions
     return SpeakerMentions(heading, None)
 
 
-def speakers_of_turns(turns: Sequence[Turn], mentions: Sequence[Mention]) -> list[Mention | None]:
+def speakers_of_turns(shown: Mapping[Turn, SpeakerMentions]) -> list[Mention | None]:
     """For each turn: its heading, else what last stood for its speaker, else its *ich*."""
     speakers = []
     latest: dict[str, Mention | None] = {}
-    for turn in turns:
-        heading, ich = speaker_mentions(turn, mentions)
+    for turn, (heading, ich) in shown.items():
         latest[turn.speaker] = heading or latest.get(turn.speaker) or ich
         speakers.append(latest[turn.speaker])
     return speakers

@@ -96,7 +96,8 @@ def test_without_a_heading_a_speaker_is_who_he_was_before_or_else_his_ich():
     ends = [("wirt", 0, 2, 4), ("gast", 4, 4, 7), ("wirt", 7, 7, 10), ("magd", 10, 10, 12)]
     turns = [Turn(who, range(start, stop), range(start, said)) for who, start, said, stop in ends]
     heading, guest, _ = labels.mentions
-    assert speakers_of_turns(turns, labels.mentions) == [heading, guest, heading, None]
+    shown = {turn: speaker_mentions(turn, labels.mentions) for turn in turns}
+    assert speakers_of_turns(shown) == [heading, guest, heading, None]
 
 
 def test_turns_are_found_once_and_do_not_keep_their_document_alive():
