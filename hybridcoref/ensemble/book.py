@@ -5,7 +5,6 @@ Nothing here depends on who is who, so it is gathered once for all the steps of 
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -13,9 +12,10 @@ from scipy.linalg import solve_triangular
 from scipy.sparse.csgraph import connected_components
 
 from hybridcoref.core.resolution import Link, Mention
-from hybridcoref.ensemble.perceptron import Array
+from hybridcoref.ensemble.book_names import BookNames, Form, Sparse, incidence
+from hybridcoref.ensemble.mlp import Array
 from hybridcoref.ensemble.votes import KINDS, Candidates, Draft, Votes
-from hybridcoref.german.declension import PARTICLES, case_ending, stem
+from hybridcoref.german.declension import stem
 from hybridcoref.german.function_words import (
     DEFINITE,
     FEMININE,
@@ -26,7 +26,6 @@ from hybridcoref.german.function_words import (
 )
 from hybridcoref.mentions.profile import NAME, PREDICATE, SUBJECT, VOCATIVE, Profile
 
-Sparse: TypeAlias = Any  # a sparse array of SciPy
 NO_ONE = -1
 
 GENDERS = (MASCULINE, FEMININE, NEUTER, PLURAL)
@@ -52,7 +51,9 @@ class Book:
         token: The first token of each.
         kind: Its place in `KINDS`.
         agreement: A bit for each of `GENDERS` that it may have.
+        sex: [mentions, 2]: whether it shows a man, and whether a woman.
         form: The number of its name with all titles, or of its noun; `NO_ONE` for a pronoun.
+        names: The book's names, and which of them are rivals.
         facts: What is true of each, by name.
         keys: For each kind of key, such as a name or a scene, a matrix [mentions, keys].
         ties: For each kind of evidence on pairs, a matrix [mentions, mentions].
@@ -74,16 +75,17 @@ class Book:
         self.agreement = np.array(
             [sum(1 << GENDERS.index(gender) for gender in each.agreement) for each in profiles]
         )
+        self.sex = np.array([_sex(profile) for profile in profiles], "float32")
         self.marks = {self.number[m]: marks for m in self.mentions if (marks := votes.marks(m))}
         self.links, self.binding = self._ends(draft.links), self._ends(draft.binding)
         self.scores = np.array([link.score for link in draft.links])
         self.is_local = self.token[self.links[0]] - self.token[self.links[1]] <= _LONGEST_LINK
         self.drafted = self.connected(self.links)
-        forms = _forms(profiles)
-        self.form = _numbered(forms)
+        self.names = BookNames(profiles)
+        self.form = _numbered(self.names.forms)
         self.facts = _table(_facts(votes, profile) for profile in profiles)
         self.facts |= self._word_facts()
-        self.keys = _keys(profiles, forms) | self._places(votes)
+        self.keys = _keys(profiles, self.names) | self._places(votes)
         roles = [[self._of(who) for who in votes.roles(quote)] for quote in votes.sieves.quotes]
         around = [(NO_ONE, NO_ONE) if p.quote is None else roles[p.quote] for p in profiles]
         self.speaker, self.addressee = np.array(around).T
@@ -132,10 +134,10 @@ class Book:
     def _places(self, votes: Votes) -> dict[str, Sparse]:
         """A mention lies in two windows of each size, which overlap by half."""
         sentences = [[votes.profile_of[mention].sentence] for mention in self.mentions]
-        places = {"sentence": _incidence(sentences)}
+        places = {"sentence": incidence(sentences)}
         for name, size in _WINDOWS.items():
             halves = (2 * self.token // size).tolist()
-            places[name] = _incidence([half, half + 1] for half in halves)
+            places[name] = incidence([half, half + 1] for half in halves)
         return places
 
     def _pointers(
@@ -277,6 +279,13 @@ def _turns(votes: Votes, roles: Sequence[Sequence[int]]) -> Iterator[tuple[str, 
         end, paragraph = quote.last, own_paragraph
 
 
+def _sex(profile: Profile) -> list[bool]:
+    """Not by a noun's gender, for *der Gast* may be a woman; nor by *sein*, as of *das Kind*."""
+    if profile.core:
+        return [profile.sex == sex and PLURAL not in profile.agreement for sex in GENDERS[:2]]
+    return [profile.person == 3 and profile.agreement == {sex} for sex in GENDERS[:2]]
+
+
 def _facts(votes: Votes, profile: Profile) -> dict[str, float]:
     mention, kind = profile.mention, votes.kind[profile.mention]
     facts = {
@@ -304,35 +313,15 @@ def _table(rows: Iterable[Mapping[str, float]]) -> dict[str, Array]:
     return dict(columns)
 
 
-def _forms(profiles: Sequence[Profile]) -> list[tuple[str, ...]]:
-    """The words of each name or noun, without case. A stem would make *Auguste* of *August*."""
-    tokens = profiles[0].mention.document.tokens
-    words = [
-        [word.lower() for at in each.core if (word := tokens[at].norm) not in (*PARTICLES, ".")]
-        for each in profiles
+def _keys(profiles: Sequence[Profile], names: BookNames) -> dict[str, Sparse]:
+    found = [
+        _keys_of(profile, form) | names.keys(profile)
+        for profile, form in zip(profiles, names.forms, strict=True)
     ]
-    known = {"herr"}.union(*words)
-    return [
-        tuple(word.removesuffix(case_ending(word, known)) for word in own)
-        + (PLURAL,) * (profile.agreement == {PLURAL} and bool(own))
-        for profile, own in zip(profiles, words, strict=True)
-    ]
+    return {name: incidence(each[name] for each in found) for name in found[0]}
 
 
-def _keys(profiles: Sequence[Profile], forms: Sequence[tuple[str, ...]]) -> dict[str, Sparse]:
-    found = [_keys_of(profile, form) for profile, form in zip(profiles, forms, strict=True)]
-    # After *Helene von Walde*, *Helene* shares a key with *Fräulein von Walde*.
-    surnames: dict[str, set[str]] = defaultdict(set)
-    for first, *others in (profile.plain_names for profile in profiles if profile.plain_names):
-        surnames[first].update(others[-1:])
-    for profile, keys in zip(profiles, found, strict=True):
-        names, is_woman = profile.plain_names, MASCULINE not in profile.agreement
-        families = sorted({names[-1], *surnames[names[0]]}) if names else []
-        keys["family and sex"] = [(family, is_woman) for family in families]
-    return {name: _incidence(each[name] for each in found) for name in found[0]}
-
-
-def _keys_of(profile: Profile, form: tuple[str, ...]) -> dict[str, Sequence[Hashable]]:
+def _keys_of(profile: Profile, form: Form) -> dict[str, Sequence[Hashable]]:
     document, names = profile.mention.document, profile.plain_names
     pronoun = None if profile.core else pronoun_of(document.tokens[profile.head].norm)
     nouns = [key for word in form if word != PLURAL and (key := stem(word)) not in profile.names]
@@ -360,12 +349,3 @@ def _owner(profile: Profile, at_head: Mapping[int, int]) -> int:
     """*Seine* in *seine Mutter*, or *Karls* in *Karls Mutter*."""
     owners = [profile.owner, *profile.mention.document.children(profile.head, "nmod")]
     return next((at_head[at] for at in owners if at is not None and at in at_head), NO_ONE)
-
-
-def _incidence(keys: Iterable[Sequence[Hashable]]) -> Sparse:
-    numbers: dict[Hashable, int] = {}
-    rows = [[numbers.setdefault(key, len(numbers)) for key in own] for own in keys]
-    columns = np.array([column for row in rows for column in row], int)
-    starts = np.cumsum([0, *map(len, rows)])
-    shape = len(rows), len(numbers) + 1
-    return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=shape).tocoo()

@@ -6,12 +6,14 @@ option like any other. A feature's name is the key of its weights in a stored me
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 from scipy import sparse
 
-from hybridcoref.ensemble.book import GENDERS, NO_ONE, Book, Sparse, members
-from hybridcoref.ensemble.perceptron import Array
+from hybridcoref.ensemble.book import GENDERS, NO_ONE, Book, members
+from hybridcoref.ensemble.book_names import Sparse
+from hybridcoref.ensemble.mlp import Array
 from hybridcoref.ensemble.votes import KINDS
 
 Columns = Iterator[tuple[str, Array]]
@@ -19,8 +21,24 @@ Columns = Iterator[tuple[str, Array]]
 _FROM_LINKS, _FROM_WORDS, _FROM_STAGE, _FROM_VECTORS = 3, 3, 2, 2
 _CAST = 50
 _WORDS = ("name", "name part", "family and sex", "title or noun", "narrator")
+# Two sides that have many of these keys, and share none, are seldom one character.
+_TELLING = (
+    "mostly a first name",
+    "mostly a surname",
+    "name part",
+    "family and sex",
+    "title or noun",
+)
+# Of a chain's names and nouns. Someone who is called so only in speech has another name too.
+_WORD_FACTS = (
+    *("quoted", "role=vocative", "role=subject", "kind=name", "word's uses"),
+    *("determiner=definite", "determiner=possessive"),
+)
 _MASKS = np.arange(1 << len(GENDERS))
 _CLASHES = (_MASKS[:, None] & _MASKS == 0).astype("float32")
+_NAME = KINDS.index("name")
+# A side is of one sex if so many mentions show it, after three for each that shows the other.
+_FEWEST_FOR_A_SEX, _STRAY = 5, 3
 _FAR = 100_000
 
 
@@ -102,10 +120,33 @@ class ChainOptions:
         # Two entities join from the smaller one's side, so that they never swap places.
         rank = np.argsort(np.argsort(-self._entity_size, kind="stable"))
         is_open = ~self.is_major[found.row] | (rank[found.col] < rank[self.home[found.row]])
+        is_open &= ~self._bear_rival_names(found.row, found.col)
+        is_open &= ~self._differ_in_sex(found.row, found.col)
         chain = np.concatenate([chains, found.row[is_open]])
         entity = np.concatenate([np.full(len(chains), NO_ONE), found.col[is_open]])
         order = np.lexsort((entity, chain))
         return chain[order], entity[order]
+
+    def _bear_rival_names(self, chain: Array, entity: Array) -> Array:
+        """A name is borne by who has most of its uses. Within an entity, the rarer one leaves."""
+        names = self._book.names
+        uses = names.uses.sum(0)
+        shares = names.uses @ sparse.diags_array(1 / uses.clip(1))
+        own, other = (1.0 * (side @ shares > 0.5) for side in (self._in_chain, self._in_entity))
+        rivals = names.rivals.tocoo(copy=True)
+        clashes = _cells(own @ rivals @ other.T, chain, entity)
+        rivals.data *= uses[rivals.row] <= uses[rivals.col]
+        at_home = (own @ rivals * (other[self.home] - own)).sum(1)
+        return np.where(self.home[chain] == entity, at_home[chain], clashes) > 0
+
+    def _differ_in_sex(self, chain: Array, entity: Array) -> Array:
+        """*Ferber* and *Frau Ferber* share a name and a stage, and little else tells them apart."""
+        own = (self._in_chain @ self._book.sex)[chain]
+        other = (self._in_entity @ self._book.sex)[entity]
+        is_home = self.home[chain] == entity
+        other[is_home] -= own[is_home]
+        own, other = (side - _STRAY * side[:, ::-1] >= _FEWEST_FOR_A_SEX for side in (own, other))
+        return (own & other[:, ::-1]).any(1)
 
     def _agreeing_on_stage(self) -> Sparse:
         found = (self._bearers("scene", 8) + self._bearers("chapter", 8)).tocoo()
@@ -142,8 +183,21 @@ class ChainOptions:
         yield "first is new", book.facts["new"][self.first]
         for name, values in book.facts.items():
             yield f"own {name}", self._in_chain @ values / size
+        is_word, is_narrated = self._word_flags()
+        words = self._in_chain @ is_word
+        yield "words", np.log1p(words)
+        yield "narrated words", np.log1p(self._in_chain @ is_narrated)
+        yield "narrated names", np.log1p(self._in_chain @ (is_narrated * (book.kind == _NAME)))
+        for name in _WORD_FACTS:
+            counts = self._in_chain @ (book.facts.get(name, 0.0) * is_word)
+            yield f"own words' {name}", counts / (words + 0.5)
         windows = (self._in_chain @ book.keys["scene"]).tocsr()
         yield "scenes", np.log(np.diff(windows.indptr))
+
+    def _word_flags(self) -> tuple[Array, Array]:
+        """Which mentions are names or nouns, and which are such in the narration."""
+        is_word = 1.0 * (self._book.form != NO_ONE)
+        return is_word, is_word * (1 - self._book.facts["quoted"])
 
     def _of_character(self) -> Columns:
         """Nothing of the character alone: by that, the ranker would learn its books by heart."""
@@ -159,7 +213,22 @@ class ChainOptions:
         same = (own * other).sum(1)
         yield "same gender", same
         yield "other gender", own.sum(1) * other.sum(1) - same
+        yield from self._complements(same)
         yield from self._distances()
+
+    def _complements(self, same_gender: Array) -> Columns:
+        """*Hermann* in speech and *Halwig* in the narration each have what the other lacks."""
+        sums = {
+            kind: self._sums(self._book.keys[f"mostly a {kind}"].sum(1))
+            for kind in ("first name", "surname")
+        }
+        for kind, lacking in permutations(sums):
+            (own, there), (_, other) = sums[kind], sums[lacking]
+            is_lacking = (1 - there / (other + 1)).clip(0)
+            yield f"adds a {kind}", np.log1p(np.minimum(own, other)) * is_lacking * same_gender
+        (own_words, words), (own, other) = map(self._sums, self._word_flags())
+        yield "is narrated more", other / (words + 0.5) - own / (own_words + 0.5)
+        yield "both are narrated", np.log1p(np.minimum(own, other))
 
     def _nearest_members(self) -> dict[str, Array]:
         """The character's mention before the chain's first, and that after its last."""
@@ -219,7 +288,11 @@ class ChainOptions:
                 ("likeness", np.sqrt(there / (total[rows] + 0.5) / weights)),
             ):
                 yield f"{name}: {measure}", np.bincount(rows, weights * values, count)
-            yield f"{name}: both have", np.log1p(np.minimum(own_total, total))
+            both = np.log1p(np.minimum(own_total, total))
+            yield f"{name}: both have", both
+            if name in _TELLING:
+                shared = np.bincount(rows, np.sqrt(weights * there / (total[rows] + 0.5)), count)
+                yield f"{name}: both have others", both * (1 - 3 * shared).clip(0)
 
     def _relative_keys(self) -> dict[str, Sparse]:
         """*Mutter* and *du* mean one character for each speaker, and *Frau* one for each owner."""
@@ -231,7 +304,13 @@ class ChainOptions:
         address = np.full(len(book.token), NO_ONE)
         address[book.keys["address"].row] = book.keys["address"].col
         is_first = np.where(book.kind == KINDS.index("first"), 0, NO_ONE)
+        is_name = np.where(book.kind == _NAME, 0, NO_ONE)
+        is_word = np.where(book.form != NO_ONE, 0, NO_ONE)
+        voice = speaker + 1  # the narrator is 0
         return {
+            "any name by voice": _paired(is_name, voice),
+            "any word by voice": _paired(is_word, voice),
+            "any word by page": _paired(is_word, book.token // 300),
             "drafted": _paired(book.drafted, 0 * book.drafted),
             "word by speaker": _paired(book.form, speaker),
             "word by owner": _paired(book.form, np.where(owner == NO_ONE, speaker, owner)),

@@ -11,23 +11,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from hybridcoref.core.resolution import Link, Mention, Resolution
+from hybridcoref.core.resolution import Link, Mention
 from hybridcoref.ensemble.book import NO_ONE, Book
-from hybridcoref.ensemble.book_cues import ChainOptions, largest
-from hybridcoref.ensemble.perceptron import Array, Examples, Perceptron
+from hybridcoref.ensemble.book_cues import ChainOptions
+from hybridcoref.ensemble.mlp import Array, MlpRanker
 from hybridcoref.ensemble.votes import Candidates, Draft, Mark, Votes
 
 SOURCE = "whole book"
 # What a chain is in a step: a whole entity; an entity's uses of one name or noun, with their
 # pronouns; what the merger's local links connect; and what the surest of those connect.
 ENTITY, WORD, PASSAGE, SURE = "entity", "word", "passage", "sure"
-# Each step with the chance that a chain needs in order to move.
+# What was one entity after the first `_SURE_STEPS`. Of *Stein* and *Baron Stein*, neither would
+# leave a wrong character while the other stays.
+GATHERED, _SURE_STEPS = "gathered", 2
+# Each step with the chance that a small and a large chain need in order to move. A wrong join of
+# two large ones is hard to undo.
 STEPS = (
-    *((ENTITY, 0.8), (ENTITY, 0.5), (ENTITY, 0.0)),
-    *((WORD, 0.5), (ENTITY, 0.5), (PASSAGE, 0.5), (SURE, 0.6), (ENTITY, 0.5), (SURE, 0.6)),
+    *((ENTITY, 0.8, 0.8), (ENTITY, 0.5, 0.5), (ENTITY, 0.0, 0.5)),
+    *((WORD, 0.5, 0.5), (PASSAGE, 0.5, 0.5), (SURE, 0.6, 0.6)),
+    *((GATHERED, 0.5, 0.5), (ENTITY, 0.0, 0.5)),
+    *((WORD, 0.5, 0.5), (SURE, 0.6, 0.6), (ENTITY, 0.0, 0.5), (SURE, 0.6, 0.6)),
 )
+_FEWEST_IN_A_LARGE_CHAIN = 10
 _SURE_SCORE = 0.85
 _LEAST_CHANCE = 0.01
 # A link is for the reasons whose feature reaches this value.
@@ -39,11 +45,6 @@ _REASONS = {
     "on stage": ("passage: count", 0.5),
     "the nearest vectors": ("cosine, all: is best", 1.0),
 }
-
-# For each chain, so many of its labelled entities count as true answers.
-_ANSWERS = 2
-# The share of one-word chains that are examples, where they are in the right entity already.
-_SAMPLE = 0.5
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,11 @@ class Step:
 
 
 def recast(
-    votes: Votes, draft: Draft, ranker: Perceptron
+    votes: Votes, draft: Draft, ranker: MlpRanker
 ) -> tuple[list[Link], dict[Mention, Candidates]]:
     """The links that span the new entities, and the evidence with each chain's options."""
     book = Book(votes, draft)
-    whole, last = deque(run_steps(book, ranker), maxlen=2)
+    whole, last = deque((step for step, _ in steps(book, ranker)), maxlen=2)
     firsts = set(np.unique(last.entity_of, return_index=True)[1].tolist())
     antecedents = dict(draft.antecedents) | dict(_evidence(book, last))
     # An entity's first mention speaks for all of it, and so says who else it might be.
@@ -76,28 +77,41 @@ def recast(
     return sorted([*kept, *added], key=lambda link: link.mention), antecedents
 
 
-def run_steps(book: Book, ranker: Perceptron) -> Iterator[Step]:
-    entity_of = _chains(book, WORD, book.drafted)
-    for number, (step, least) in enumerate(STEPS, start=1):
-        options, features = _options(book, step, entity_of)
+def steps(book: Book, ranker: MlpRanker) -> Iterator[tuple[Step, Mapping[str, Array]]]:
+    """Each step with its features. These are emptied before the next, for they are large."""
+    entity_of = gathered = chains_of(book, WORD, book.drafted)
+    for number, (kind, for_small, for_large) in enumerate(STEPS, start=1):
+        if kind == GATHERED:
+            pairs = gathered * (entity_of.max() + 1) + entity_of
+            chain_of = np.unique(pairs, return_inverse=True)[1]
+        else:
+            chain_of = chains_of(book, kind, entity_of)
+        options, features = choices(book, kind, chain_of, entity_of)
         chances = ranker.probabilities(features, options.starts)
         reasons = {said: features[name] >= least for said, (name, least) in _REASONS.items()}
-        del features  # the largest thing in memory, which would outlive the next step's
+        least = np.where(options.size < _FEWEST_IN_A_LARGE_CHAIN, for_small, for_large)
         entity_of = _moved(book, options, chances, least, obeys_firm=number == len(STEPS))
-        yield Step(options, chances, reasons, entity_of)
+        if number == _SURE_STEPS:
+            gathered = entity_of
+        yield Step(options, chances, reasons, entity_of), features
+        features.clear()
 
 
-def _options(book: Book, step: str, entity_of: Array) -> tuple[ChainOptions, dict[str, Array]]:
-    options = ChainOptions(book, _chains(book, step, entity_of), entity_of)
-    return options, options.features() | {f"step={step}": np.ones(len(options.chain))}
+def choices(
+    book: Book, kind: str, chain_of: Array, entity_of: Array
+) -> tuple[ChainOptions, dict[str, Array]]:
+    """The options of chains of this kind, and their features."""
+    options = ChainOptions(book, chain_of, entity_of)
+    return options, options.features() | {f"step={kind}": np.ones(len(options.chain))}
 
 
-def _chains(book: Book, step: str, entity_of: Array) -> Array:
-    if step == ENTITY:
+def chains_of(book: Book, kind: str, entity_of: Array) -> Array:
+    """Each mention's chain, for any kind but `GATHERED`."""
+    if kind == ENTITY:
         return entity_of
     (later, earlier), form = book.links, book.form
     is_kept = entity_of[later] == entity_of[earlier]
-    if step == WORD:
+    if kind == WORD:
         worded = np.flatnonzero(form != NO_ONE)
         keys = entity_of[worded] * (form.max() + 1) + form[worded]
         _, first, key_of = np.unique(keys, return_index=True, return_inverse=True)
@@ -105,20 +119,22 @@ def _chains(book: Book, step: str, entity_of: Array) -> Array:
         pronouns = book.links[:, is_kept & (form[later] == NO_ONE) & book.is_local]
         return book.connected(same_word, pronouns, book.binding)
     is_kept &= book.is_local
-    if step == SURE:
+    if kind == SURE:
         is_repeated = (form[later] != NO_ONE) & (form[later] == form[earlier])
         is_kept &= (book.scores >= _SURE_SCORE) & ~is_repeated
     return book.connected(book.links[:, is_kept], book.binding)
 
 
 def _moved(
-    book: Book, options: ChainOptions, chances: Array, least: float, obeys_firm: bool
+    book: Book, options: ChainOptions, chances: Array, least: Array, obeys_firm: bool
 ) -> Array:
     """Each chain stays, or goes to a character that is likely enough and not ruled out.
 
     Firm constraints wait for the smallest chains, or one stray pronoun would part two large ones.
     """
-    ranked = np.lexsort((-chances, ~(options.stays | (chances >= least)), options.chain))
+    ranked = np.lexsort(
+        (-chances, ~(options.stays | (chances >= least[options.chain])), options.chain)
+    )
     best = ranked[options.starts]
     # No one is a new entity, unless the chain is most of the one that it has.
     alone = np.where(options.is_major, options.home, options.home.max() + 1 + np.arange(len(best)))
@@ -206,53 +222,3 @@ def _links(book: Book, step: Step, mentions: Sequence[int], votes: Votes) -> Ite
         (support if share >= 0.5 else objections).append(f"c2f {share:.2f}")
         score = max(float(step.chances[row]), _LEAST_CHANCE)
         yield Link(mention, antecedent, SOURCE, score, tuple(support), tuple(objections))
-
-
-def book_examples(labels: Resolution, votes: Votes, draft: Draft, weight: float) -> list[Examples]:
-    """The choices of each kind of chain in the merger's entities, and those of the first step."""
-    book = Book(votes, draft)
-    ids = [labels.entity_of[m].id if m in labels.entity_of else None for m in book.mentions]
-    # A span that is no labelled mention is an entity of its own.
-    gold = np.unique([-at if id is None else id for at, id in enumerate(ids)], return_inverse=True)
-    return list(examples_in(book, gold[1], weight))
-
-
-def examples_in(book: Book, gold: Array, weight: float) -> Iterator[Examples]:
-    """`gold` is each mention's labelled entity. An entity counts as who it mostly is."""
-    random = np.random.default_rng(0)
-    states = [(step, book.drafted) for step in (ENTITY, WORD, PASSAGE, SURE)]
-    for step, entity_of in (*states, (ENTITY, _chains(book, WORD, book.drafted))):
-        options, features = _options(book, step, entity_of)
-        truth, counts = _answers(options, gold)
-        is_easy = np.logical_or.reduceat(truth[:, 0] & options.stays, options.starts)
-        # A large chain counts for more, but not in proportion, or a few would be all that counts.
-        worth = np.sqrt(options.size)
-        chance = np.minimum(1, np.where(is_easy, _SAMPLE, 1) * worth)
-        is_kept = random.random(len(chance)) < chance
-        rows = is_kept[options.chain]
-        yield Examples(
-            {name: values[rows].astype("float16") for name, values in features.items()},
-            np.flatnonzero(options.entity[rows] == NO_ONE),
-            truth[rows],
-            weight * (counts / (worth * chance)[:, None])[is_kept],
-        )
-
-
-def _answers(options: ChainOptions, gold: Array) -> tuple[Array, Array]:
-    """[rows, answers]: the right options; and [chains, answers]: how many mentions say so."""
-    ones = np.ones(len(gold))
-    of_chain = sparse.csr_array((ones, (options.chain_of, gold)))
-    of_entity = sparse.csr_array((ones, (options.entity_of, gold)))
-    is_someone = options.entity != NO_ONE
-    chain, entity = options.chain[is_someone], options.entity[is_someone]
-    own = sparse.diags_array(1.0 * (options.home[chain] == entity)) @ of_chain[chain]
-    who = np.full(len(options.chain), NO_ONE)
-    who[is_someone] = largest(of_entity[entity] - own, 1).tocoo().col
-    answers, counts = np.zeros((2, len(options.size), _ANSWERS), int)
-    for place in range(_ANSWERS):
-        top = largest(of_chain, 1).tocoo()
-        answers[top.row, place], counts[top.row, place] = top.col, top.data
-        of_chain = of_chain - top
-    truth = who[:, None] == answers[options.chain]
-    truth[options.starts] = ~np.logical_or.reduceat(truth, options.starts)
-    return truth, counts

@@ -25,7 +25,7 @@ from hybridcoref.ensemble.cues import (
     role_options,
     span_features,
 )
-from hybridcoref.ensemble.perceptron import Perceptron
+from hybridcoref.ensemble.mlp import MlpRanker
 from hybridcoref.ensemble.ranker import Features, Weights, logit_of, probabilities
 from hybridcoref.ensemble.votes import Candidates, Cluster, Clusters, Draft, Votes
 from hybridcoref.entities import CAST, best_spans, cast_links, named_entities, pooled, successive
@@ -89,7 +89,7 @@ class Merger:
     # None in a file of format version 2, which does not record it.
     fitted_to: FittedTo | None = None
     # The ranker of the stage over a whole book. A merger that has seen no long text has none.
-    book: Perceptron | None = None
+    book: MlpRanker | None = None
 
     @classmethod
     def load(cls, file: Path) -> Self:
@@ -100,7 +100,7 @@ class Merger:
         record = stored.get("fitted_to")
         fitted_to = None if record is None else FittedTo.from_json(record, file)
         try:
-            book = None if stored.get("book") is None else Perceptron.from_json(stored["book"])
+            book = None if stored.get("book") is None else MlpRanker.from_json(stored["book"])
         except (KeyError, TypeError, ValueError) as error:
             raise ModelError(f"{file}: damaged: book is wrong") from error
         return cls(**{name: stored[name] for name in defaults}, fitted_to=fitted_to, book=book)
@@ -141,14 +141,15 @@ class Merger:
         return self.book is not None and len(mentions) >= FEWEST_IN_A_BOOK
 
     def merge(self, votes: Votes) -> Resolution:
-        clusters, antecedents, links = self.cluster(votes)
         if self.book and self.is_book(votes.mentions):
             from hybridcoref.ensemble.book_stage import recast  # SciPy is slow to import
 
-            links, antecedents = recast(votes, draft_of(votes, links, antecedents), self.book)
+            links, antecedents = recast(votes, self.draft(votes), self.book)
             clusters = Clusters(votes)
             for link in links:
                 clusters.join(clusters.of[link.antecedent], clusters.of[link.mention])
+        else:
+            clusters, antecedents, links = self.cluster(votes)
         entities = named_entities(cluster.mentions for cluster in clusters.all)
         id_of = {clusters.of[entity.mentions[0]]: entity.id for entity in entities}
         quotes = []
@@ -162,6 +163,17 @@ class Merger:
             ids = (id_of[who] if who else None for who in (speaker, self._likeliest(listeners)))
             quotes.append(Quote(quote.first, quote.last, *ids))
         return Resolution(votes.document, entities, quotes, links, Evidence(antecedents))
+
+    def draft(self, votes: Votes) -> Draft:
+        """What the stage over a book starts from. A user's wishes and a speaker's *ich* bind it."""
+        _, antecedents, links = self.cluster(votes)
+        own_rules = {f"{SIEVES} ({name})" for name in votes.demands.weighed}
+        binding = [
+            link
+            for link in links
+            if link.source != SOURCE or not {ONE_VOICE, *own_rules}.isdisjoint(link.support)
+        ]
+        return Draft(links, binding, antecedents)
 
     def cluster(
         self, votes: Votes, watch: Watcher | None = None
@@ -230,17 +242,6 @@ class Merger:
         weights = _ROLES_BY_RULES if saw_no_speaker else self.role_weights
         chances = probabilities(weights, list(options.values()))
         return list(options)[chances.index(max(chances))]
-
-
-def draft_of(votes: Votes, links: list[Link], antecedents: dict[Mention, Candidates]) -> Draft:
-    """What a user has asked for binds the stage over the book, and so does one speaker's *ich*."""
-    own_rules = {f"{SIEVES} ({name})" for name in votes.demands.weighed}
-    binding = [
-        link
-        for link in links
-        if link.source != SOURCE or not {ONE_VOICE, *own_rules}.isdisjoint(link.support)
-    ]
-    return Draft(links, binding, antecedents)
 
 
 def calibration_features(chance: float, kind: str) -> Features:

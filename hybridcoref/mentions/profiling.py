@@ -305,6 +305,9 @@ def _agreement(profile: Profile, core: range, determiner: str, lexicon: Lexicon)
     sex = sex or (None if is_full_name else lexicon.sex_by_stems(profile.keys))
     is_diminutive = norm.endswith(("chen", "lein"))
     if profile.kind == NAME or profile.role == HEADING:
+        # *Die Berg* is a woman, whoever *Berg* is. *Die Bergs* are a family.
+        if not sex and determiner.lower() == "die" and not norm.endswith("s"):
+            sex = FEMININE
         genders = frozenset({sex} if sex else {MASCULINE, FEMININE})
         return genders | {NEUTER} if is_diminutive or determiner.lower() == "das" else genders
     if lexicon["groups"].has(profile.keys) or word.upos == "NUM":

@@ -9,10 +9,10 @@ from hybridcoref.core.choices import PHRASES
 from hybridcoref.core.errors import HybridcorefError
 from hybridcoref.core.progress import with_progress
 from hybridcoref.core.resolution import Resolution
-from hybridcoref.ensemble.book_stage import book_examples
+from hybridcoref.ensemble.book import Book
 from hybridcoref.ensemble.fitting import fit_links, fit_spans
-from hybridcoref.ensemble.merger import FittedTo, Merger, draft_of
-from hybridcoref.ensemble.perceptron import fit_perceptron
+from hybridcoref.ensemble.merger import FittedTo, Merger
+from hybridcoref.ensemble.mlp import MlpRanker
 from hybridcoref.ensemble.votes import Votes
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.metrics import score_pairs
@@ -21,6 +21,7 @@ from hybridcoref.pipeline.driver import Analysis, Driver
 from hybridcoref.pipeline.options import Options
 from hybridcoref.pipeline.parts import Parts
 from hybridcoref.text.fingerprints import TrainingTexts
+from hybridcoref.training.book_fitting import LabelledBook, fit_book_stage
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +57,8 @@ def train_merger(
         if not books:
             cause = f"{_FEWEST_BOOKS} documents of characters with {_BOOK_MENTIONS} mentions each"
             raise HybridcorefError(f"{', '.join(map(str, corpora))}: --book-only needs {cause}")
-        _with_book_stage(parts.models.merger, books, driver, parts, []).save(output)
+        stage = fit_book_stage(drafted_books(parts.models.merger, books, driver, parts))
+        with_book_stage(parts.models.merger, stage, books).save(output)
         logger.info("Wrote %s", output)
         return
     # On its own training texts the network is hardly ever wrong, and the merger would learn that.
@@ -83,7 +85,8 @@ def train_merger(
     )
     merger = replace(merger, fitted_to=fitted_to)
     if books:
-        merger = _with_book_stage(merger, books, driver, parts, cases)
+        stage = fit_book_stage(drafted_books(merger, books, driver, parts, cases))
+        merger = with_book_stage(merger, stage, books)
     merger.save(output)
     logger.info("Wrote %s", output)
 
@@ -94,26 +97,34 @@ def _books(documents: Sequence[Resolution]) -> list[Resolution]:
     return books if len(books) >= _FEWEST_BOOKS else []
 
 
-def _with_book_stage(
-    merger: Merger, books: Sequence[Resolution], driver: Driver, parts: Parts, cases: Sequence[Case]
-) -> Merger:
+def drafted_books(
+    merger: Merger,
+    books: Sequence[Resolution],
+    driver: Driver,
+    parts: Parts,
+    cases: Sequence[Case] = (),
+) -> list[LabelledBook]:
     """Books that the network has seen count too, since it splits their characters all the same.
 
     Those among the `cases` have been encoded already.
     """
     analyses = {labels.document.text: analysis for labels, analysis in cases}
-    examples = []
+    drafted = []
     for each in with_progress(driver.inputs(books, parts=parts), "Whole books"):
         analysis = analyses.get(each.labels.document.text) or each.analyse()
         votes = analysis.votes(analysis.chosen_mentions(merger), predicted=True, as_book=True)
-        _, antecedents, links = merger.cluster(votes)
         weight = _SEEN_WEIGHT if parts.models.bundle.has_seen(each.labels.document) else 1.0
-        examples += book_examples(each.labels, votes, draft_of(votes, links, antecedents), weight)
+        drafted.append(LabelledBook.of(each.labels, Book(votes, merger.draft(votes)), weight))
+    return drafted
+
+
+def with_book_stage(merger: Merger, stage: MlpRanker, books: Sequence[Resolution]) -> Merger:
+    """The merger with a stage that has learnt from these books."""
     fitted_to = merger.fitted_to
     if fitted_to:
         texts = fitted_to.texts.including(labels.document for labels in books)
         fitted_to = replace(fitted_to, texts=texts)
-    return replace(merger, book=fit_perceptron(examples), fitted_to=fitted_to)
+    return replace(merger, book=stage, fitted_to=fitted_to)
 
 
 def _cases(driver: Driver, corpora: list[list[Resolution]], candidates: list[Parts]) -> list[Case]:

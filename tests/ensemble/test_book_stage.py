@@ -8,13 +8,15 @@ import pytest
 
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.core.resolution import Link
-from hybridcoref.ensemble.book_stage import SOURCE, book_examples, recast
+from hybridcoref.ensemble.book import Book
+from hybridcoref.ensemble.book_stage import SOURCE, recast
 from hybridcoref.ensemble.merger import Merger
-from hybridcoref.ensemble.perceptron import Examples, Perceptron, fit_perceptron
+from hybridcoref.ensemble.mlp import MlpRanker
 from hybridcoref.ensemble.votes import Draft
 from hybridcoref.entities import Character
 from hybridcoref.pipeline.driver import Analysis
 from hybridcoref.pipeline.options import Options
+from hybridcoref.training.book_fitting import Examples, LabelledBook, fit_book_stage, fit_mlp
 from hybridcoref.training.merger_fitting import train_merger
 from tests.helpers import RELEASED, SAMPLE_LABELS, labelled, spans
 
@@ -25,7 +27,7 @@ SCENE = (
     "[Luise]3 rief den [Förster]2 . "
 )
 # Takes every chain for any character rather than for no one.
-JOINS_ALL = Perceptron(["no one"], [[np.array([[-20.0], [0.0]], "float32")]])
+JOINS_ALL = MlpRanker(["no one"], [[np.array([[-20.0], [0.0]], "float32")]])
 
 
 @pytest.fixture(autouse=True)
@@ -96,18 +98,19 @@ def test_a_short_text_is_left_alone(parts):
 def test_it_learns_from_labels_to_join_what_the_merger_has_split(story):
     labels, _, votes = story
     draft = draft_with(votes, lambda m: (labels.entity_of[m].id, m.first // 200))
-    links, _ = recast(votes, draft, fit_perceptron(book_examples(labels, votes, draft, 1.0) * 10))
+    ranker = fit_book_stage([LabelledBook.of(labels, Book(votes, draft))] * 10)
+    links, _ = recast(votes, draft, ranker)
     assert len(links) == len(labels.mentions) - 3
     assert all(labels.entity_of[x.mention] is labels.entity_of[x.antecedent] for x in links)
 
 
-def test_the_perceptron_learns_what_no_linear_ranker_can():
+def test_the_ranker_learns_what_no_linear_ranker_can():
     one, other = np.random.default_rng(0).integers(2, size=(2, 20_000)).repeat(2, 1)
     is_second = np.arange(len(one)) % 2
     features = {"one": one * is_second, "other": other * is_second, "second": is_second}
     truth, starts = (one ^ other) == is_second, np.arange(0, len(one), 2)
     examples = Examples(features, starts, truth[:, None], np.ones((len(starts), 1)))
-    assert fit_perceptron([examples]).probabilities(features, starts)[truth].min() > 0.5
+    assert fit_mlp([examples], members=1).probabilities(features, starts)[truth].min() > 0.5
 
 
 def test_it_is_stored_with_the_merger_and_checked(tmp_path):

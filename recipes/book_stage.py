@@ -1,0 +1,36 @@
+"""Fits the stage over a whole book, which the bundled mergers for characters share.
+
+python -m recipes.book_stage DATA OLD_MODEL
+
+The bundled networks have learnt from seven of the ten train books, and make too few mistakes on
+them. `OLD_MODEL`, which has seen no whole book, gives a second draft of each.
+"""
+
+import logging
+import sys
+from pathlib import Path
+
+from hybridcoref.core.files import BUNDLED_MODELS
+from hybridcoref.ensemble.merger import Merger
+from hybridcoref.evaluation.evaluating import read_corpora
+from hybridcoref.pipeline.driver import Driver
+from hybridcoref.pipeline.options import Options
+from hybridcoref.training.book_fitting import fit_book_stage
+from hybridcoref.training.merger_fitting import drafted_books, with_book_stage
+
+
+def main(data: Path, old_model: Path) -> None:
+    books = read_corpora([data / "books/train"], [])
+    drafted = []
+    for options in (Options(), Options(model=old_model)):
+        driver = Driver(options)
+        drafted += drafted_books(driver.parts.models.merger, books, driver, driver.parts)
+    stage = fit_book_stage(drafted)
+    for name in ("characters", "fast", "large"):
+        file = BUNDLED_MODELS / name / "merger.json"
+        with_book_stage(Merger.load(file), stage, books).save(file)
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    main(*map(Path, sys.argv[1:]))
