@@ -20,7 +20,7 @@ _STAGES = {
     "load": [
         "parsing.parser:load_tokenizer",
         "parsing.parser:load_analyser",
-        "neural.bundle:Bundle.load",
+        "neural.network:Bundle.load",
     ],
     "tokenise": ["parsing.parser:Parser.tokenise"],
     "parse": ["parsing.parser:Parser.parse"],

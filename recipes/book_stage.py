@@ -10,7 +10,7 @@ import logging
 import sys
 from pathlib import Path
 
-from hybridcoref.core.files import BUNDLED_MODELS
+from hybridcoref.core.files import RESOURCES
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.pipeline.driver import Driver
@@ -27,7 +27,7 @@ def main(data: Path, old_model: Path) -> None:
         drafted += drafted_books(driver.parts.models.merger, books, driver, driver.parts)
     stage = fit_book_stage(drafted)
     for name in ("characters", "fast", "large"):
-        file = BUNDLED_MODELS / name / "merger.json"
+        file = RESOURCES / "models" / name / "merger.json"
         with_book_stage(Merger.load(file), stage, books).save(file)
 
 

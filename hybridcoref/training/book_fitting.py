@@ -186,6 +186,6 @@ def _fit_member(
         loss.backward()
         optimiser.step()
     with torch.no_grad():
-        layers[0].weight /= spread
-        layers[0].bias -= layers[0].weight @ mean
+        layers[0].weight.div_(spread)
+        layers[0].bias.sub_(layers[0].weight @ mean)
         return [torch.cat([x.weight.T, x.bias[None]]).numpy() for x in layers]

@@ -146,3 +146,29 @@ def test_a_book_does_without_the_incremental_model(story):
     parts = {said.split()[0] for link in links for said in (*link.support, *link.objections)}
     assert "c2f" in parts
     assert "incremental" not in parts
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "[Frau Kolbe]1 las . [Sie]1 gähnte . Es wurde Abend . [Fräulein Renz]2 sang . [Sie]2 ging . ",
+        "[Anna]1 las . [Sie]1 gähnte . Es wurde Abend . [Luise]2 sang . [Sie]2 ging . ",
+        "[Urte]1 las , solange [Trinke]2 sang . Es wurde Abend . ",
+        "[Kolbe]1 las . [Er]1 gähnte . Es wurde Abend . [Frau Kolbe]2 sang . [Sie]2 ging . ",
+    ],
+    ids=["two surnames", "two first names", "in one sentence", "man and wife"],
+)
+def test_no_ranker_makes_one_character_of_rival_names(parts, scene):
+    labels = labelled(scene * 8)
+    analysis = Analysis(parts, labels.document)
+    votes = analysis.votes(analysis.own(labels.mentions))
+    links, _ = recast(votes, draft_with(votes, labels.entity_of.get), JOINS_ALL)
+    assert all(labels.entity_of[x.mention] is labels.entity_of[x.antecedent] for x in links)
+
+
+def test_a_first_name_and_a_surname_may_be_one_character(parts):
+    labels = labelled("[Anna]1 las . Es wurde Abend . [Frau Kolbe]2 sang . " * 8)
+    analysis = Analysis(parts, labels.document)
+    votes = analysis.votes(analysis.own(labels.mentions))
+    links, _ = recast(votes, draft_with(votes, labels.entity_of.get), JOINS_ALL)
+    assert len(links) == len(labels.mentions) - 1

@@ -38,3 +38,14 @@ def test_an_owner_does_not_name_the_owned(profile):
 )
 def test_a_capital_within_speech_marks_polite_address(profile, marked, person):
     assert profile(marked).person == person
+
+
+@pytest.mark.parametrize(
+    ("marked", "agreement"),
+    [
+        ("Da trat die [Rosenow]1 ans Fenster .", {"feminine"}),
+        ("Da trat [Rosenow]1 ans Fenster .", {"masculine", "feminine"}),
+    ],
+)
+def test_an_article_makes_a_surname_a_womans(profile, marked, agreement):
+    assert profile(marked).agreement == agreement
