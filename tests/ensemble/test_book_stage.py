@@ -151,9 +151,9 @@ def test_a_book_does_without_the_incremental_model(story):
 @pytest.mark.parametrize(
     "scene",
     [
-        "[Frau Kolbe]1 las . [Sie]1 gähnte . Es wurde Abend . [Fräulein Renz]2 sang . [Sie]2 ging . ",
+        "[Frau Kolbe]1 las . [Sie]1 gähnte . Es schneite . [Fräulein Renz]2 sang . [Sie]2 ging . ",
         "[Anna]1 las . [Sie]1 gähnte . Es wurde Abend . [Luise]2 sang . [Sie]2 ging . ",
-        "[Urte]1 las , solange [Trinke]2 sang . Es wurde Abend . ",
+        "[Anna]1 las , solange [Frau Kolbe]2 sang . Es wurde Abend . ",
         "[Kolbe]1 las . [Er]1 gähnte . Es wurde Abend . [Frau Kolbe]2 sang . [Sie]2 ging . ",
     ],
     ids=["two surnames", "two first names", "in one sentence", "man and wife"],
