@@ -24,7 +24,8 @@ from hybridcoref.ensemble.ranker import Features, log_of, logit_of
 from hybridcoref.ensemble.votes import RIVALS, Cluster, Clusters, Votes
 from hybridcoref.entities import BAN, pooled
 from hybridcoref.german.declension import share_compound_head, stem
-from hybridcoref.german.function_words import BARE, pronoun_of
+from hybridcoref.german.function_words import BARE, DEFINITE, PLURAL, pronoun_of
+from hybridcoref.mentions.profile import SUBJECT
 
 SPAN_PRIOR = {"network": 1.0}
 
@@ -264,6 +265,21 @@ def _likeness(one: Mapping[Any, int], other: Mapping[Any, int]) -> float:
     small, large = sorted((one, other), key=len)
     shared = sum(math.sqrt(count * large[key]) for key, count in small.items() if key in large)
     return shared and shared / math.sqrt(sum(one.values()) * sum(other.values()))
+
+
+def is_cataphoric(votes: Votes, cluster: Cluster, mention: Mention) -> bool:
+    """*Nach ihrem Examen zog Melanie um*: pronouns that stand for no one yet, and then someone."""
+    profile = votes.profile_of[mention]
+    if cluster.stems or not profile.core or profile.role != SUBJECT or PLURAL in profile.agreement:
+        return False
+    latest = votes.profile_of[cluster.mentions[cluster.before(mention) - 1]]
+    return (
+        set(cluster.kinds) <= {"third", "bound"}
+        and (bool(profile.names) or profile.determiner == DEFINITE)
+        and profile.sentence - latest.sentence <= 1
+        and not cluster.disagreement(profile.agreement)
+        and not cluster.traits.veto(votes.constraints.lone_traits(mention))
+    )
 
 
 def own_ich(votes: Votes, clusters: Clusters, quote: Quote) -> Cluster | None:

@@ -20,6 +20,7 @@ from hybridcoref.ensemble.cues import (
     SPEAKER,
     STATED,
     EntityOptions,
+    is_cataphoric,
     link_options,
     own_ich,
     role_options,
@@ -38,6 +39,8 @@ UNCALIBRATED = {"logit": 1.0}
 # Calibration starts from this share for them.
 MAIN_NAME, ONE_VOICE = UNRANKED = ("a main name", "one speaker's ich")
 _LIKELY = 0.95
+# In running text, hardly any *er* is without a name or noun, so training cannot weigh this.
+_CATAPHORA_ODDS = 50.0
 _ROLES_BY_RULES = {
     "speaker: sieves speaker": 1.0,
     "addressee: second person": 2.0,
@@ -202,7 +205,7 @@ class Merger:
                     watch(own, options)
                 likelihoods = probabilities(weights, list(options.values()))
                 chances = dict(zip(options, likelihoods, strict=True))
-                best = max(chances, key=lambda c: chances[c] * (1 if c else self.new_entity_odds))
+                best = max(chances, key=lambda c: chances[c] * self._odds(votes, mention, c))
                 sure = best if chances[best] >= least else None
                 if not sure and number < len(self.rounds):
                     continue
@@ -217,6 +220,11 @@ class Merger:
                     )
                     clusters.join(sure, own)
         return clusters, antecedents, sorted(made, key=lambda link: link.mention)
+
+    def _odds(self, votes: Votes, mention: Mention, option: Cluster | None) -> float:
+        if option is None:
+            return self.new_entity_odds
+        return _CATAPHORA_ODDS if is_cataphoric(votes, option, mention) else 1.0
 
     def _join_unranked(
         self, votes: Votes, clusters: Clusters, group_of: Mapping[Mention, Hashable], reason: str
