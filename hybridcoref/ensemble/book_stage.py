@@ -34,6 +34,9 @@ STEPS = (
     *((WORD, 0.5, 0.5), (SURE, 0.6, 0.6), (ENTITY, 0.0, 0.5), (SURE, 0.6, 0.6)),
 )
 _FEWEST_IN_A_LARGE_CHAIN = 10
+# The odds that a small chain is no one are multiplied by this, or there are a third too many
+# entities: the chance that it is someone is spread over many options. Chosen on dev.
+_LONE_ODDS = 0.6
 _SURE_SCORE = 0.85
 _LEAST_CHANCE = 0.01
 # A link is for the reasons whose feature reaches this value.
@@ -87,9 +90,11 @@ def steps(book: Book, ranker: MlpRanker) -> Iterator[tuple[Step, Mapping[str, Ar
         else:
             chain_of = chains_of(book, kind, entity_of)
         options, features = choices(book, kind, chain_of, entity_of)
-        chances = ranker.probabilities(features, options.starts)
+        is_small = options.size < _FEWEST_IN_A_LARGE_CHAIN
+        is_lone = is_small[options.chain] & (options.entity == NO_ONE)
+        chances = ranker.probabilities(features, options.starts, np.where(is_lone, _LONE_ODDS, 1))
         reasons = {said: features[name] >= least for said, (name, least) in _REASONS.items()}
-        least = np.where(options.size < _FEWEST_IN_A_LARGE_CHAIN, for_small, for_large)
+        least = np.where(is_small, for_small, for_large)
         entity_of = _moved(book, options, chances, least, obeys_firm=number == len(STEPS))
         if number == _SURE_STEPS:
             gathered = entity_of

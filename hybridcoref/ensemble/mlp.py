@@ -38,8 +38,10 @@ class MlpRanker:
         members = [[x.astype(float).round(_DIGITS).tolist() for x in own] for own in self.members]
         return {"features": list(self.names), "members": members}
 
-    def probabilities(self, features: Mapping[str, Array], starts: Array) -> Array:
-        """Each row's share in its choice. A feature that is missing is 0."""
+    def probabilities(
+        self, features: Mapping[str, Array], starts: Array, odds: Array = 1.0
+    ) -> Array:
+        """Each row's share in its choice, after its `odds`. A feature that is missing is 0."""
         count = len(next(iter(features.values())))
         scores = np.zeros(count)
         for start in range(0, count, _ROWS_AT_ONCE):
@@ -47,7 +49,7 @@ class MlpRanker:
             inputs = feature_matrix(features, self.names, rows)
             for layers in self.members:
                 scores[rows] += _scores(layers, inputs) / len(self.members)
-        return _shares(scores, starts)
+        return _shares(scores + np.log(odds), starts)
 
 
 def _is_network(layers: Sequence[Array], inputs: int) -> bool:
