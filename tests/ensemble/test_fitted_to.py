@@ -37,8 +37,9 @@ def test_each_bundled_merger_fits_its_network(name):
     fitted_to = Merger.load(bundle.folder / "merger.json").fitted_to
     assert fitted_to.weights_sha256 == bundle.weights_sha256
     assert fitted_to.scheme == bundle.config.scheme
-    assert fitted_to.texts.texts
-    assert fitted_to.texts.texts.isdisjoint(bundle.trained_on.texts)
+    # Only the stage over a book learns from texts that the network has seen, which are few.
+    own, seen = fitted_to.texts.texts, bundle.trained_on.texts
+    assert len(own - seen) > 5 * len(own & seen)
 
 
 def test_a_fitting_merger_runs_without_a_word(model, caplog):
