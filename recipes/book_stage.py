@@ -1,4 +1,4 @@
-"""Fits the stage over a whole book, which the bundled mergers for characters share.
+"""Fits the stage over a whole book, which the bundled mergers share.
 
 python -m recipes.book_stage DATA OLD_MODEL
 
@@ -10,7 +10,7 @@ import logging
 import sys
 from pathlib import Path
 
-from hybridcoref.core.files import RESOURCES
+from hybridcoref.core.files import BUNDLED_MODELS
 from hybridcoref.ensemble.merger import Merger
 from hybridcoref.evaluation.evaluating import read_corpora
 from hybridcoref.pipeline.driver import Driver
@@ -26,8 +26,8 @@ def main(data: Path, old_model: Path) -> None:
         driver = Driver(options)
         drafted += drafted_books(driver.parts.models.merger, books, driver, driver.parts)
     stage = fit_book_stage(drafted)
-    for name in ("characters", "fast", "large"):
-        file = RESOURCES / "models" / name / "merger.json"
+    for folder in BUNDLED_MODELS.values():
+        file = folder / "merger.json"
         with_book_stage(Merger.load(file), stage, books).save(file)
 
 

@@ -47,7 +47,7 @@ _ROLES_BY_RULES = {
     "addressee: sieves addressee": 1.0,
 }
 # In a text of fewer mentions, such as a tale or a chapter, the stage over the book gains nothing.
-FEWEST_IN_A_BOOK = 1500
+FEWEST_IN_A_BOOK = 1000
 
 Watcher = Callable[[Cluster, EntityOptions], None]
 
