@@ -23,9 +23,9 @@ _LOW, _HIGH = 5e-4, 1.5e-3
 _RUNS = (
     ("characters", 10, 4, (_LOW, _HIGH)),
     ("large", 20, 4, (_LOW, _HIGH)),
-    ("large", 16, 4, (_HIGH,)),
-    ("large", 24, 4, (_HIGH,)),
-    ("large", 20, 8, (_HIGH,)),
+    # These share their frozen layers with the run above, and so its cache.
+    ("large", 16, 0, ()),
+    ("large", 24, 8, (_HIGH,)),
 )
 
 
