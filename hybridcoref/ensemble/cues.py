@@ -33,6 +33,8 @@ SPAN_PRIOR = {"network": 1.0}
 LINK_PRIOR = {"network": 1.0}
 STATED = "stated"
 _FROM_A_MODEL, _FROM_STEM, _FROM_TIES = 4, 3, 2
+# Below this, a pronoun more likely has an antecedent that was missed.
+_SURELY_NEW = 0.9
 
 # The features of each entity that may be chosen. None is a new entity, or no one.
 EntityOptions = dict[Cluster | None, Features]
@@ -273,8 +275,10 @@ def is_cataphoric(votes: Votes, cluster: Cluster, mention: Mention) -> bool:
     if cluster.stems or not profile.core or profile.role != SUBJECT or PLURAL in profile.agreement:
         return False
     latest = votes.profile_of[cluster.mentions[cluster.before(mention) - 1]]
+    is_new = votes.c2f.evidence.antecedents.get(cluster.mentions[0], {}).get(None, 0.0)
     return (
-        set(cluster.kinds) <= {"third", "bound"}
+        is_new >= _SURELY_NEW
+        and set(cluster.kinds) <= {"third", "bound"}
         and (bool(profile.names) or profile.determiner == DEFINITE)
         and profile.sentence - latest.sentence <= 1
         and not cluster.disagreement(profile.agreement)

@@ -46,8 +46,8 @@ _ROLES_BY_RULES = {
     "addressee: second person": 2.0,
     "addressee: sieves addressee": 1.0,
 }
-# In a text of fewer mentions, such as a tale or a chapter, the stage over the book gains nothing.
-FEWEST_IN_A_BOOK = 1000
+# In a text of fewer mentions, the stage over the book gains little, and in a tale it loses.
+FEWEST_IN_A_BOOK = 1500
 
 Watcher = Callable[[Cluster, EntityOptions], None]
 

@@ -94,3 +94,18 @@ def test_calibration_corrects_a_part_that_is_too_sure(parts):
     right = labelled("Der [König]1 kam . [Er]1 lachte .")
     merger = fit_links(Merger(), [(right, votes)] * 160 + [(wrong, votes)] * 40)
     assert merger.merge(votes).links[0].score == pytest.approx(0.8, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Vor [seiner]1 Abreise verkaufte der [Apotheker]1 das Haus .",
+        "Als [sie]1 heimkam , fand [Gertrud]1 die Tür offen .",
+        "Die [Wirtin]1 rief [ihn]2 herein . Der [Bote]2 trat ein und zog [seine]2 Kappe .",
+        "[Er]1 wartete lange . Der [Wirt]2 brachte endlich das Bier .",
+        "[Sie]1 saß am Fenster . Die [Magd]2 trat ein .",
+    ],
+)
+def test_a_pronoun_may_come_before_its_noun(parts, marked):
+    labels = labelled(marked)
+    assert spans(Analysis(parts, labels.document).resolve("hybrid")) == spans(labels)
