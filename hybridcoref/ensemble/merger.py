@@ -30,6 +30,7 @@ from hybridcoref.ensemble.mlp import MlpRanker
 from hybridcoref.ensemble.ranker import Features, Weights, logit_of, probabilities
 from hybridcoref.ensemble.votes import Candidates, Cluster, Clusters, Draft, Votes
 from hybridcoref.entities import CAST, best_spans, cast_links, named_entities, pooled, successive
+from hybridcoref.speech.turns import find_turns
 from hybridcoref.text.fingerprints import TrainingTexts
 
 FORMAT_VERSION = 3
@@ -47,7 +48,8 @@ _ROLES_BY_RULES = {
     "addressee: sieves addressee": 1.0,
 }
 # In a text of fewer mentions, the stage over the book gains little, and in a tale it loses.
-FEWEST_IN_A_BOOK = 1500
+# An act of a play gains by it sooner.
+FEWEST_IN_A_BOOK, FEWEST_IN_A_PLAY = 1500, 1000
 
 Watcher = Callable[[Cluster, EntityOptions], None]
 
@@ -139,9 +141,13 @@ class Merger:
             likelihoods[span] = 2.0 if is_mention else 0.0
         return best_spans(likelihoods, self.mention_threshold, nested)
 
-    def is_book(self, mentions: Collection[Mention]) -> bool:
+    def is_book(self, mentions: Sequence[Mention]) -> bool:
         """Whether the stage over a whole book runs on a text with these mentions."""
-        return self.book is not None and len(mentions) >= FEWEST_IN_A_BOOK
+        if self.book is None:
+            return False
+        if len(mentions) >= FEWEST_IN_A_BOOK:
+            return True
+        return len(mentions) >= FEWEST_IN_A_PLAY and bool(find_turns(mentions[0].document))
 
     def merge(self, votes: Votes) -> Resolution:
         if self.book and self.is_book(votes.mentions):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hybridcoref.core.document import Document
 from hybridcoref.core.errors import HybridcorefError, ModelError
 from hybridcoref.core.resolution import Link
 from hybridcoref.ensemble.book import Book
@@ -18,7 +19,7 @@ from hybridcoref.pipeline.driver import Analysis
 from hybridcoref.pipeline.options import Options
 from hybridcoref.training.book_fitting import Examples, LabelledBook, fit_book_stage, fit_mlp
 from hybridcoref.training.merger_fitting import train_merger
-from tests.helpers import RELEASED, SAMPLE_LABELS, labelled, spans
+from tests.helpers import PLAY, RELEASED, SAMPLE_LABELS, TALE, labelled, spans
 
 SCENE = (
     "[Konrad]1 trat in den Hof , und [er]1 nahm [seinen]1 Hut ab . "
@@ -172,3 +173,11 @@ def test_a_first_name_and_a_surname_may_be_one_character(parts):
     votes = analysis.votes(analysis.own(labels.mentions))
     links, _ = recast(votes, draft_with(votes, labels.entity_of.get), JOINS_ALL)
     assert len(links) == len(labels.mentions) - 1
+
+
+def test_a_play_needs_fewer_mentions_than_prose(parts, monkeypatch):
+    monkeypatch.setattr("hybridcoref.ensemble.merger.FEWEST_IN_A_PLAY", 2)
+    merger = parts.models.merger
+    play, tale = (Analysis(parts, Document("text", text)) for text in (PLAY, TALE))
+    assert merger.is_book(play.chosen_mentions(merger))
+    assert not merger.is_book(tale.chosen_mentions(merger))
