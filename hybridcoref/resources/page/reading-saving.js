@@ -85,20 +85,20 @@ function entriesOf(result) {
  * A play's speech may be saved as several quotes, parted at its stage directions, or as none.
  */
 function quotesOf(result) {
-  const saved = result.saved.quotes.map(({ start, end, speaker, addressee }) => {
+  const saved = result.saved.quotes.map(({ start, end, speaker, addressee, indirect }) => {
     const [first, last] = [result.tokenAt(start), result.tokenAt(end - 1)];
     const parties = { speaker: result.figureWith.get(speaker), addressee: result.figureWith.get(addressee) };
-    return { start, end, first, last, speech: result.speechAround(first), parties };
+    return { start, end, first, last, indirect, speech: result.speechAround(first), parties };
   });
   const firsts = new Set(saved.map(({ first }) => first));
   const unsaved = result.speeches
     .filter((speech) => !firsts.has(speech.first) && ROLES.some((kind) => isMoved(speech[kind])))
     .map((speech) => ({ ...speech, speech, parties: { speaker: speech.speaker.original, addressee: speech.addressee.original } }));
-  return [...saved, ...unsaved].sort(inTextOrder).map(({ start, end, first, last, speech, parties }) => {
+  return [...saved, ...unsaved].sort(inTextOrder).map(({ start, end, first, last, indirect, speech, parties }) => {
     const moved = ROLES.filter((kind) => speech && isMoved(speech[kind]));
     const [speaker, addressee] = ROLES.map((kind) => (moved.includes(kind) ? speech[kind].figure : survivor(parties[kind])));
     const isOwnAddressee = speaker === addressee && `${moved}` === "speaker";
-    return { start, end, first, last, moved, speaker, addressee: isOwnAddressee ? null : addressee };
+    return { start, end, first, last, indirect, moved, speaker, addressee: isOwnAddressee ? null : addressee };
   });
 }
 
@@ -164,8 +164,8 @@ function jsonText(result, corrections) {
     const group = new Set(members.map((id) => survivor(result.figureWith.get(id))).filter((each) => each && each !== figure));
     return { ...entity, ...naming, ...(group.size && { members: [...group].map(idOf) }), mentions: figure.chain.map((mention) => mention.saved) };
   });
-  const quotes = quotesOf(result).map(({ start, end, speaker, addressee }) =>
-    ({ start, end, speaker: idOf(speaker), addressee: idOf(addressee) }));
+  const quotes = quotesOf(result).map(({ start, end, speaker, addressee, indirect }) =>
+    ({ start, end, speaker: idOf(speaker), addressee: idOf(addressee), indirect }));
   const links = result.mentions.flatMap((mention) => result.linksOf(mention).map((link) => link.saved));
   const provenance = { ...saved.provenance, corrections: (saved.provenance.corrections ?? 0) + corrections };
   return `${JSON.stringify({ ...saved, provenance, entities: entities.sort((a, b) => a.id - b.id), quotes, links })}\n`;

@@ -270,6 +270,15 @@ def test_the_json_has_every_document_of_the_page(page, story):
     assert (len(first.entities), [each.name for each in second.entities]) == (5, ["Otto"])
 
 
+def test_indirect_speech_stays_indirect_in_the_json(page):
+    labels = labelled("[Anna]1 sagte , [sie]1 komme . „ Gut “ , rief [Karl]2 .")
+    quotes = [Quote(3, 4, 1, indirect=True), Quote(6, 8, 2)]
+    page.open(render(replace(labels, quotes=quotes), "html"))
+    page.press("j", "r", "Anni", Keys.ENTER)
+    (saved,) = read_results(page.save("json"))
+    assert [(each.speaker, each.indirect) for each in saved.quotes] == [(1, True), (2, False)]
+
+
 def test_a_group_in_the_json_keeps_its_members_through_a_join(page, parser):
     labels = labelled("[Anna]1 und [Karl]2 kamen . [Sie]3 lachten . [Herr Berg]4 ging .")
     page.open(render(moved_to(parser.parse(labels.document), labels), "html"))
