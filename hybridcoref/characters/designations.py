@@ -177,7 +177,9 @@ class _Text:
         if len(words) == 2 and self._is_office(words[0]) and not _is_mostly_bare(called):
             if (noun := self._lexicon.noun(words[0])) and not figure.is_named:
                 return _noun(figure, noun.gender, [], words[:1])
-        if called.is_name or "und" in words or words == ["Gott"]:
+        # The tagger takes the surname in *Herr von Berg* for a noun.
+        is_noble = words[0] in _ADDRESSES and words[1:2] == ["von"] and _is_mostly_bare(called)
+        if called.is_name or is_noble or "und" in words or words == ["Gott"]:
             return _name(figure, words if figure.is_named else self._from_first_name(words))
         if called.is_indefinite:
             return None

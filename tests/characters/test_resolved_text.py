@@ -41,6 +41,12 @@ def test_a_name_takes_the_case_of_the_pronoun(who, forms):
     assert second_sentence(f"{who} schlief . {pronouns}") == sentence.format(*forms.split("|"))
 
 
+def test_a_surname_that_is_also_a_noun_gets_no_article(parser):
+    labels = labelled("[Herr von Berg]1 saß am Fenster . Dann rief [er]1 .")
+    labels = moved_to(parser.parse(labels.document), labels)
+    assert render(labels, "resolved").endswith("Dann rief Herr von Berg .\n")
+
+
 @pytest.mark.parametrize(
     ("marked", "expected"),
     [
