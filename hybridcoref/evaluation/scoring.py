@@ -236,7 +236,11 @@ def _by_stem(path: Path) -> dict[str, Path]:
             raise InputError(
                 file, f"{other.name} has the same name; keep one of them in the folder"
             )
-    return files
+    # The reading page saves `tale.json` as `tale.corrected.json`.
+    return {
+        stem if (bare := stem.removesuffix(".corrected")) in files else bare: file
+        for stem, file in files.items()
+    }
 
 
 def _in_order_of(keys: Sequence[Resolution], responses: list[Resolution]) -> list[Resolution]:

@@ -48,6 +48,14 @@ def test_a_lost_token_is_located(run, write):
     assert "'heim' against 'kam'" in error
 
 
+def test_what_the_page_saved_pairs_with_the_result_that_it_corrects(run, write):
+    content = render(labelled("[a]1 [b]1"), "json")
+    key, response = write("key/a.corrected.json", content), write("response/a.json", content)
+    assert run("score", key.parent, response.parent)[1].split()[-1] == "100.0"
+    write("key/a.json", content)
+    assert "a.corrected.json" in run("score", key.parent, response.parent)[2]
+
+
 def test_folders_pair_by_name_and_none_is_left_out(run, write):
     content = render(labelled("[a]1 [b]1"), "conll")
     key, response = write("key/a.conll", content), write("response/a.conll", content)
