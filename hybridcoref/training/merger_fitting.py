@@ -180,21 +180,27 @@ def tune_merger(merger: Merger, cases: Sequence[Case], singletons: bool) -> Merg
         for value in _MENTION_THRESHOLDS[singletons]
     }
     merger = _clearly_best(
-        [replace(merger, mention_threshold=value) for value in found],
+        "mention threshold",
+        {value: replace(merger, mention_threshold=value) for value in found},
         lambda candidate: conll(candidate, found[candidate.mention_threshold]),
     )
     return _clearly_best(
-        [replace(merger, new_entity_odds=odds) for odds in _NEW_ENTITY_ODDS],
+        "odds of a new entity",
+        {odds: replace(merger, new_entity_odds=odds) for odds in _NEW_ENTITY_ODDS},
         lambda candidate: conll(candidate, found[candidate.mention_threshold]),
     )
 
 
-def _clearly_best(candidates: list[Merger], score: Callable[[Merger], float]) -> Merger:
+def _clearly_best(
+    setting: str, candidates: dict[float, Merger], score: Callable[[Merger], float]
+) -> Merger:
     """The first is the default, and stays unless another beats it by more than noise."""
-    scores = [score(candidate) for candidate in candidates]
-    best = scores.index(max(scores)) if max(scores) > scores[0] + _LEAST_GAIN else 0
-    logger.info("Dev CoNLL F1 by threshold: %s", ", ".join(f"{value:.1f}" for value in scores))
-    return candidates[best]
+    scores = {value: score(candidate) for value, candidate in candidates.items()}
+    default, best = next(iter(scores)), max(scores, key=scores.__getitem__)
+    chosen = best if scores[best] > scores[default] + _LEAST_GAIN else default
+    tried = ", ".join(f"{f1:.1f} at {value:g}" for value, f1 in scores.items())
+    logger.info("Dev CoNLL F1 by %s: %s; %g is kept", setting, tried, chosen)
+    return candidates[chosen]
 
 
 def _gold_votes(cases: Sequence[Case]) -> list[tuple[Resolution, Votes]]:

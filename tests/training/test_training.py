@@ -218,6 +218,7 @@ def test_the_merger_learns_from_unseen_documents_only(run, tmp_path, tiny_model)
         "train", "merger", SAMPLE_LABELS, "--dev", HELD_OUT, "--model", tiny_model, "-o", file
     )
     assert (code, "1 of 3 documents" in log) == (0, True)
+    assert "by mention threshold: " in log and " at 0.5, " in log
     scores = hybridcoref.evaluate(HELD_OUT, model=tiny_model, merger=file, mode="gold-mentions")
     assert scores["hybrid"].conll > scores["c2f"].conll
 
