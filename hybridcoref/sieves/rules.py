@@ -32,6 +32,7 @@ def _whether(test: Callable[[Profile], object]) -> Property:
     return Property(TRUTH, lambda profile: ["true" if test(profile) else "false"])
 
 
+# The conditions of rule files, but for `head` and `not`. `rules.schema.json` is made from them.
 PROPERTIES = {
     "kind": Property(KINDS, lambda profile: [profile.kind]),
     "pronoun": Property(PRONOUN_KINDS, lambda profile: [profile.pronoun]),
