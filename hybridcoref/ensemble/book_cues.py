@@ -22,7 +22,7 @@ _FROM_LINKS, _FROM_WORDS, _FROM_STAGE, _FROM_VECTORS = 3, 3, 2, 2
 _CAST = 50
 _WORDS = ("name", "name part", "family and sex", "title or noun", "narrator")
 # Two sides that have many of these keys, and share none, are seldom one character.
-_TELLING = (
+_IDENTIFYING_KEYS = (
     "mostly a first name",
     "mostly a surname",
     "name part",
@@ -38,7 +38,7 @@ _MASKS = np.arange(1 << len(GENDERS))
 _CLASHES = (_MASKS[:, None] & _MASKS == 0).astype("float32")
 _NAME = KINDS.index("name")
 # A side is of one sex if so many mentions show it, after three for each that shows the other.
-_FEWEST_FOR_A_SEX, _STRAY = 5, 3
+_FEWEST_FOR_A_SEX, _OTHER_SEX_WEIGHT = 5, 3
 _FAR = 100_000
 
 
@@ -141,11 +141,8 @@ class ChainOptions:
 
     def _differ_in_sex(self, chain: Array, entity: Array) -> Array:
         """*Ferber* and *Frau Ferber* share a name and a stage, and little else tells them apart."""
-        own = (self._in_chain @ self._book.sex)[chain]
-        other = (self._in_entity @ self._book.sex)[entity]
-        is_home = self.home[chain] == entity
-        other[is_home] -= own[is_home]
-        own, other = (side - _STRAY * side[:, ::-1] >= _FEWEST_FOR_A_SEX for side in (own, other))
+        sides = self._sums_for(self._book.sex, chain, entity)
+        own, other = (x - _OTHER_SEX_WEIGHT * x[:, ::-1] >= _FEWEST_FOR_A_SEX for x in sides)
         return (own & other[:, ::-1]).any(1)
 
     def _agreeing_on_stage(self) -> Sparse:
@@ -170,9 +167,13 @@ class ChainOptions:
 
     def _sums(self, values: Array) -> tuple[Array, Array]:
         """For each row, the sum over the chain's mentions, and that over the character's others."""
-        own = (self._in_chain @ values)[self._chain]
-        other = (self._in_entity @ values)[self._entity]
-        other[self._is_home] -= own[self._is_home]
+        return self._sums_for(values, self._chain, self._entity)
+
+    def _sums_for(self, values: Array, chain: Array, entity: Array) -> tuple[Array, Array]:
+        """The same for any pairs of a chain and an entity."""
+        own, other = (self._in_chain @ values)[chain], (self._in_entity @ values)[entity]
+        is_home = self.home[chain] == entity
+        other[is_home] -= own[is_home]
         return own, other
 
     def _of_chain(self) -> Columns:
@@ -290,7 +291,7 @@ class ChainOptions:
                 yield f"{name}: {measure}", np.bincount(rows, weights * values, count)
             both = np.log1p(np.minimum(own_total, total))
             yield f"{name}: both have", both
-            if name in _TELLING:
+            if name in _IDENTIFYING_KEYS:
                 shared = np.bincount(rows, np.sqrt(weights * there / (total[rows] + 0.5)), count)
                 yield f"{name}: both have others", both * (1 - 3 * shared).clip(0)
 

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from hybridcoref.german.declension import PARTICLES, case_ending
+from hybridcoref.german.declension import PARTICLES, without_case_ending
 from hybridcoref.german.function_words import BARE, FEMININE, MASCULINE, PLURAL
+from hybridcoref.mentions.main_names import FEWEST_MEETINGS, LEAST_SHARE_OF_MEETINGS
 from hybridcoref.mentions.profile import Profile
 
 Sparse: TypeAlias = Any  # a sparse array of SciPy
@@ -16,7 +17,6 @@ Sparse: TypeAlias = Any  # a sparse array of SciPy
 Form = tuple[str, ...]
 
 _FEWEST_USES = 3
-_FEWEST_MEETINGS, _LEAST_SHARE_OF_MEETINGS = 2, 0.02
 # *Hanni* and *Hanne* may be one person.
 _SHARED_START = 4
 
@@ -85,8 +85,8 @@ class BookNames:
         last = np.array([self._is_surely_a_surname(own[-1]) for own in names], bool)
         narrated = incidence({p.sentence for p in own if p.quote is None} for own in bearers)
         uses = np.array([len(own) for own in bearers])
-        fewest = _LEAST_SHARE_OF_MEETINGS * np.minimum.outer(uses, uses)
-        meet = (narrated @ narrated.T).toarray() >= fewest.clip(_FEWEST_MEETINGS)
+        fewest = LEAST_SHARE_OF_MEETINGS * np.minimum.outer(uses, uses)
+        meet = (narrated @ narrated.T).toarray() >= fewest.clip(FEWEST_MEETINGS)
         starts = incidence({name[:_SHARED_START] for name in own} for own in names)
         are_unlike = (starts @ starts.T).toarray() == 0
         are_rivals = are_unlike & (np.outer(first, first) | np.outer(last, last) | meet)
@@ -101,7 +101,7 @@ def _forms(profiles: Sequence[Profile]) -> list[Form]:
         for each in profiles
     ]
     known = {"herr"}.union(*words)
-    forms = [tuple(word.removesuffix(case_ending(word, known)) for word in own) for own in words]
+    forms = [tuple(without_case_ending(word, known) for word in own) for own in words]
     misters = {form[1:] for form in forms if len(form) > 1 and form[0] == "herr"}
     for number, (profile, form) in enumerate(zip(profiles, forms, strict=True)):
         if form and profile.agreement == {PLURAL}:

@@ -22,9 +22,9 @@ SOURCE = "whole book"
 # What a chain is in a step: a whole entity; an entity's uses of one name or noun, with their
 # pronouns; what the merger's local links connect; and what the surest of those connect.
 ENTITY, WORD, PASSAGE, SURE = "entity", "word", "passage", "sure"
-# What was one entity after the first `_SURE_STEPS`. Of *Stein* and *Baron Stein*, neither would
+# What was one entity after the `_GATHERING_STEPS`. Of *Stein* and *Baron Stein*, neither would
 # leave a wrong character while the other stays.
-GATHERED, _SURE_STEPS = "gathered", 2
+GATHERED, _GATHERING_STEPS = "gathered", 2
 # Each step with the chance that a small and a large chain need in order to move. A wrong join of
 # two large ones is hard to undo.
 STEPS = (
@@ -36,7 +36,7 @@ STEPS = (
 _FEWEST_IN_A_LARGE_CHAIN = 10
 # The odds that a small chain is no one are multiplied by this, or there are a third too many
 # entities: the chance that it is someone is spread over many options. Chosen on dev.
-_LONE_ODDS = 0.6
+_NO_ONE_ODDS = 0.6
 _SURE_SCORE = 0.85
 _LEAST_CHANCE = 0.01
 # A link is for the reasons whose feature reaches this value.
@@ -91,12 +91,14 @@ def steps(book: Book, ranker: MlpRanker) -> Iterator[tuple[Step, Mapping[str, Ar
             chain_of = chains_of(book, kind, entity_of)
         options, features = choices(book, kind, chain_of, entity_of)
         is_small = options.size < _FEWEST_IN_A_LARGE_CHAIN
-        is_lone = is_small[options.chain] & (options.entity == NO_ONE)
-        chances = ranker.probabilities(features, options.starts, np.where(is_lone, _LONE_ODDS, 1))
+        stays_alone = is_small[options.chain] & (options.entity == NO_ONE)
+        chances = ranker.probabilities(
+            features, options.starts, np.where(stays_alone, _NO_ONE_ODDS, 1)
+        )
         reasons = {said: features[name] >= least for said, (name, least) in _REASONS.items()}
         least = np.where(is_small, for_small, for_large)
         entity_of = _moved(book, options, chances, least, obeys_firm=number == len(STEPS))
-        if number == _SURE_STEPS:
+        if number == _GATHERING_STEPS:
             gathered = entity_of
         yield Step(options, chances, reasons, entity_of), features
         features.clear()

@@ -121,6 +121,10 @@ def case_ending(name: str, known: Container[str]) -> str:
     return next((ending for ending in fitting if name.removesuffix(ending) in known), "")
 
 
+def without_case_ending(name: str, known: Container[str]) -> str:
+    return name.removesuffix(case_ending(name, known))
+
+
 def without_adjective_ending(word: str) -> str:
     return re.sub("e[mnrs]?$", "", word)
 

@@ -10,7 +10,7 @@ from itertools import groupby, permutations
 from typing import Generic, TypeVar
 
 from hybridcoref.core.resolution import Mention
-from hybridcoref.german.declension import PARTICLES, case_ending
+from hybridcoref.german.declension import PARTICLES, without_case_ending
 from hybridcoref.mentions.profile import NAME, PRONOUN, Profile
 
 Group = TypeVar("Group", bound=Hashable)
@@ -19,7 +19,8 @@ Name = frozenset[str]
 _FEWEST_USES = 8
 _TITLES = ("frau", "fräulein", "familie")
 _MISTER = "herr"
-_FEWEST_MEETINGS, _LEAST_SHARE_OF_MEETINGS = 2, 0.02
+# Two names are two people's if they meet in so many sentences, and in this share of the rarer's.
+FEWEST_MEETINGS, LEAST_SHARE_OF_MEETINGS = 2, 0.02
 
 
 class MainNames:
@@ -31,7 +32,7 @@ class MainNames:
         known = {_MISTER}.union(*named.values())
         for profile, words in named.items():
             # A bare surname is a man's, so *Herr von Berg* is *Berg*, and *Frau von Berg* is not.
-            if name := frozenset(_uninflected(word, known) for word in words) - {_MISTER}:
+            if name := frozenset(without_case_ending(word, known) for word in words) - {_MISTER}:
                 uses[name].append(profile)
         # The majority is right where a single analysis is not.
         self.of = {
@@ -47,7 +48,7 @@ class MainNames:
         self._rivals: dict[Name, set[Name]] = defaultdict(set)
         for (one, other), count in meetings.items():
             rarer = min(len(uses[one]), len(uses[other]))
-            if count >= max(_FEWEST_MEETINGS, _LEAST_SHARE_OF_MEETINGS * rarer):
+            if count >= max(FEWEST_MEETINGS, LEAST_SHARE_OF_MEETINGS * rarer):
                 self._rivals[one].add(other)
         # Where there is a *Herr Berg*, *Frau Berg* and *Fräulein Berg* are two more people.
         for name in set(self.of.values()):
@@ -88,11 +89,6 @@ def _words(profile: Profile) -> list[str]:
         return []
     words = [word for word in profile.mention.norm.split() if word not in (*PARTICLES, ".")]
     return [word.lower() for word in words] if all(word[0].isupper() for word in words) else []
-
-
-def _uninflected(word: str, known: set[str]) -> str:
-    """Only a case ending goes: a stem would make *Auguste* one with *August*."""
-    return word.removesuffix(case_ending(word, known))
 
 
 def _is_proper(profile: Profile) -> bool:
