@@ -99,6 +99,12 @@ def is_group(profiles: Sequence[Profile], phrases: Sequence[Phrase], lexicon: Le
     if 2 * sum(bool(noun and noun.is_collective) for noun in nouns) > len(nouns):
         return True
     agreements = _agreements(profiles, phrases)
+    # *Die Sioux* looks like *die Berg*, a woman, until *ihnen* takes it up. *Ihnen* is polite.
+    pronouns = (p.mention for p in profiles if p.kind == PRONOUN and p.person == 3)
+    told = [agreements[mention] for mention in pronouns if mention.norm.islower()]
+    plurals, singulars = told.count(frozenset({PLURAL})), sum(each <= SINGULAR for each in told)
+    if plurals > _CLEAR_MAJORITY * max(singulars, 1):
+        return True
     # The tagger takes a bare *Hagen* for a plural, so such a word only helps to settle a tie.
     guessed = {p.mention for p, noun in zip(phrases, nouns, strict=True) if p.is_bare and not noun}
     sure = [agreement for mention, agreement in agreements.items() if mention not in guessed]

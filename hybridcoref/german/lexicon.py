@@ -36,6 +36,7 @@ _RECORDED_LISTS = (
     *_OF_EITHER_SEX,
     *("men", "women", "groups", "adjectival", "characters", "family", "general"),
     *("feminine-nouns", "neuter-nouns", "titles", "male-names", "female-names", "places"),
+    *("male-titles", "female-titles"),
 )
 _ADJECTIVES_AS_NOUNS = "andre arme erstere letztere reiche übrige vorige weise".split()
 _DERIVED_ADJECTIVE = re.compile(r"(?:\w{3}end|[Gg]e\w{3,}(?<!ch)t|\w{3}(?:ig|lich|isch))e$")
@@ -142,11 +143,19 @@ class Lexicon:
     def is_first_name(self, norm: str) -> bool:
         return norm in self["male-names"].words or norm in self["female-names"].words
 
+    def sex_of_title(self, norm: str) -> str | None:
+        """That of *Mrs.* or *Sir*, which are no nouns of their own."""
+        if norm in self["female-titles"].words:
+            return FEMININE
+        return MASCULINE if norm in self["male-titles"].words else None
+
     def sex_of_phrase(self, words: Sequence[str], is_bare: bool = True) -> str | None:
         """By the first word that tells: *Frau Pastor* is a woman. A bare phrase has no article."""
         for word in words:
             if (stated := self.fact([key_of(word)], "gender")) in (MASCULINE, FEMININE):
                 return stated
+            if titled := self.sex_of_title(word):
+                return titled
             for sex, names in ((MASCULINE, "male-names"), (FEMININE, "female-names")):
                 if not self[names].words.isdisjoint({word, word.removesuffix("s")}):
                     return sex

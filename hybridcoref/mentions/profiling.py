@@ -301,7 +301,8 @@ def _agreement(profile: Profile, core: range, determiner: str, lexicon: Lexicon)
     word, norm = document.parse[head], document.tokens[head].norm
     # *Julia Neumann* is no man for her surname.
     is_full_name = len(profile.names) == len(core) > 1
-    sex = lexicon.sex_by_stems(word_keys(document, core.start))
+    sex = lexicon.sex_of_title(document.tokens[core.start].norm)
+    sex = sex or lexicon.sex_by_stems(word_keys(document, core.start))
     sex = sex or (None if is_full_name else lexicon.sex_by_stems(profile.keys))
     is_diminutive = norm.endswith(("chen", "lein"))
     if profile.kind == NAME or profile.role == HEADING:

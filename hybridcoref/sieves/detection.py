@@ -179,12 +179,17 @@ class FalseNames:
         return f"it is {kind}" if kind else None
 
     def _is_person(self, at: int) -> bool:
-        """*Herr Holland* and *Werner Siemens* are people, as is a *Paris* who speaks."""
+        """*Herr Holland* and *der Verwalter Linke* are people, as is a *Paris* who speaks."""
         document, norm = self._document, self._norms[at]
         if not at or norm not in self._kind_of:
             return False
         before = self._norms[at - 1]
         if before in self._lexicon["titles"].words or self._lexicon.is_first_name(before):
+            return True
+        # *Der Nachbar Polen* is a country, and *der Sieger SPD* a party.
+        could_be_a_surname = norm not in self._lexicon["places"].words and norm[1:].islower()
+        noun = self._lexicon.noun(before) if could_be_a_surname else None
+        if noun and noun.sex and not noun.is_compound:
             return True
         follows_speech = CLOSING in self._norms[max(0, at - 3) : at - 1]
         return follows_speech and is_speech_verb(document, at - 1, self._lexicon)

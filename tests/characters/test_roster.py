@@ -63,6 +63,7 @@ def test_a_label_is_in_the_nominative(marked, label):
         ("Die [Räuber]1 schliefen .", "group", "male"),
         ("Die [Schwestern]1 schliefen .", "group", "female"),
         ("Das [Volk]1 schlief .", "group", None),
+        ("Die [Verwandtschaft]1 schlief .", "group", None),
         ("Die [Gaukler]1 schliefen , und [sie]1 träumten .", "group", None),
         ("Das [Mädchen]1 schlief , und [es]1 träumte .", "individual", "female"),
         ("Das [Kind]1 schlief in [seinem]1 Bett .", "individual", None),
@@ -205,6 +206,8 @@ def test_aliases_are_a_characters_own_and_the_commonest_comes_first():
             + "Das [Mädchen]1 kam , und [es]1 ass .",
             "female",
         ),
+        ("[Mrs. Roberts]1 betrat den Laden .", "female"),
+        ("[Miß Thomas]1 betrat den Laden .", "female"),
         ("[Ravenhagen]1 kam . " * 3 + "Da lachte [er]1 .", "male"),
         ("[Jochen Kaminski]1 betrat den Laden . [Er]1 kaufte Brot .", "male"),
     ],
@@ -213,6 +216,13 @@ def test_gender_follows_the_first_name_and_the_pronouns(parser, story, gender):
     result = labelled(story)
     parsed = moved_to(parser.parse(result.document), result)
     assert [roster_of(each)[0].gender for each in (result, parsed)] == [gender, gender]
+
+
+@pytest.mark.parametrize(("pronoun", "kind"), [("ihnen", "group"), ("Ihnen", "individual")])
+def test_plural_pronouns_outweigh_the_article_of_a_name(parser, pronoun, kind):
+    story = labelled("Dort stand die [Tumak]1 . " * 8 + f"Man half [{pronoun}]1 . " * 3)
+    (figure,) = roster_of(moved_to(parser.parse(story.document), story))
+    assert figure.kind == kind
 
 
 def test_a_given_name_and_gender_are_kept():

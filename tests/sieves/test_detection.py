@@ -88,14 +88,22 @@ def test_another_part_of_speech_may_be_listed_as_it_is_written(write):
         ("Die Lindner GmbH zieht nach Kiel. Die Firma braucht Platz.", []),
         ("Die CDU widersprach der SPD. Berlin schwieg, und Siemens zahlte.", []),
         ("Herr Holland kam. Dann ging Holland wieder.", ["Herr Holland", "Holland"]),
+        ("Der Nachbar Polen schwieg.", ["Nachbar"]),
         ("»Heisa, Else, komm!« rief der Onkel.", ["Else", "Onkel"]),
         ("Anne-Marie winkte, und Hans-Peter lachte.", ["Anne-Marie", "Hans-Peter"]),
     ],
-    ids=["firm", "parties and places", "namesake of a place", "cry", "double names"],
+    ids=["firm", "parties and places", "namesake of a place", "country", "cry", "double names"],
 )
 def test_only_people_have_names(system, text, mentions):
     result = Pipeline(system=system).resolve(text)
     assert [mention.text for mention in result.mentions] == mentions
+
+
+@pytest.mark.parametrize(("system", "name"), [("sieves", "Bosch"), ("hybrid", "Linke")])
+def test_a_word_for_a_man_makes_a_surname_of_a_firm_or_party(system, name):
+    text = f"Der Kutscher {name} spannte an. Dann stieg {name} auf den Bock."
+    result = Pipeline(system=system).resolve(text)
+    assert sum(mention.text.endswith(name) for mention in result.mentions) == 2
 
 
 def test_a_rule_file_can_make_a_character_of_a_place(parser, write):

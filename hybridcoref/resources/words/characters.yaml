@@ -66,13 +66,13 @@ lists:
     Einhorn Fohlen Gefolge Geschöpf Gesinde Gesindel Gespenst Getier Huhn Kalb Kind Lamm Mädel
     Mitglied Paar Pferd Publikum Reh Ross Schaf Schwein Tier Ungeheuer Volk Weib
   feminine-nouns: >-
-    Ameise Biene Elfe Ente Eule Familie Fliege Füchsin Gans Geiß Gemeinde Gesellschaft Henne
-    Herrschaft Katze Krähe Kröte Kuh Laus Lerche Majestät Maus Menge Mücke Nachtigall Person Schar
-    Schildwache Schlange Taube Unke Waise Ziege
+    Ameise Bevölkerung Biene Elfe Ente Eule Familie Fliege Füchsin Gans Geiß Gemeinde Gesellschaft
+    Henne Herrschaft Katze Kompanie Krähe Kröte Kuh Laus Lerche Majestät Mannschaft Maus Menge Mücke
+    Nachtigall Person Schar Schildwache Schlange Taube Truppe Unke Verwandtschaft Waise Ziege
   # A singular that names a group.
   collective-nouns: >-
-    Dienerschaft Familie Gefolge Gemeinde Gesellschaft Gesinde Gesindel Getier Menge Paar Publikum
-    Schar Volk
+    Bevölkerung Dienerschaft Familie Gefolge Gemeinde Gesellschaft Gesinde Gesindel Getier Kompanie
+    Mannschaft Menge Paar Publikum Schar Truppe Verwandtschaft Volk
   # Said of either sex, and with a form in -in.
   office-nouns: >-
     Anwalt Autor Chef Experte Journalist Kritiker Kunde Manager Mitglied Partner Politiker Polizist

@@ -8,6 +8,9 @@ lists:
     Junker Kaiser Kaiserin Kapitän Komtesse König Königin Lady Leutnant Lieutenant Lord Madame
     Mademoiselle Major Mamsell Meister Miss Monsieur Mr. Mrs. Oberst Onkel Pastor Pater Pfarrer Prinz
     Prinzessin Professor Ritter Sankt Sir St. Tante Vetter
+  # These tell a sex too. As `men` or `women` they would end compounds: Kompromiss.
+  male-titles: Hr. Monsieur Mr. Sir
+  female-titles: Frl. Mademoiselle Miss Mrs.
   male-names: >-
     Adam Adolf Albert Albrecht Alexander Alfred Andreas Anton Arnold Arthur Bernhard Bruno Carl
     Christoph Conrad Daniel David Eberhard Edmund Eduard Erich Eugen Felix Ferdinand Friedrich Fritz
