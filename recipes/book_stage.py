@@ -1,9 +1,6 @@
 """Fits the stage over a whole book, which the bundled mergers share.
 
-python -m recipes.book_stage DATA OLD_MODEL
-
-The bundled networks have learnt from seven of the ten train books, and make too few mistakes on
-them. `OLD_MODEL`, which has seen no whole book, gives a second draft of each.
+python -m recipes.book_stage DATA
 """
 
 import logging
@@ -19,13 +16,10 @@ from hybridcoref.training.book_fitting import fit_book_stage
 from hybridcoref.training.merger_fitting import drafted_books, with_book_stage
 
 
-def main(data: Path, old_model: Path) -> None:
-    books = read_corpora([data / "books/train"], [])
-    drafted = []
-    for options in (Options(), Options(model=old_model)):
-        driver = Driver(options)
-        drafted += drafted_books(driver.parts.models.merger, books, driver, driver.parts)
-    stage = fit_book_stage(drafted)
+def main(data: Path) -> None:
+    books = read_corpora([data / "books/train", data / "openings/train"], [])
+    driver = Driver(Options())
+    stage = fit_book_stage(drafted_books(driver.parts.models.merger, books, driver, driver.parts))
     for folder in BUNDLED_MODELS.values():
         file = folder / "merger.json"
         with_book_stage(Merger.load(file), stage, books).save(file)
@@ -33,4 +27,4 @@ def main(data: Path, old_model: Path) -> None:
 
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]))

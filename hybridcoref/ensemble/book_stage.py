@@ -26,16 +26,16 @@ ENTITY, WORD, PASSAGE, SURE = "entity", "word", "passage", "sure"
 # leave a wrong character while the other stays.
 GATHERED, _GATHERING_STEPS = "gathered", 2
 # Each step with the chance that a small and a large chain need in order to move. A wrong join of
-# two large ones is hard to undo.
+# two large entities is hard to undo. A part of an entity goes wherever it is likeliest.
 STEPS = (
     *((ENTITY, 0.8, 0.8), (ENTITY, 0.5, 0.5), (ENTITY, 0.0, 0.5)),
-    *((WORD, 0.5, 0.5), (PASSAGE, 0.5, 0.5), (SURE, 0.6, 0.6)),
-    *((GATHERED, 0.5, 0.5), (ENTITY, 0.0, 0.5)),
-    *((WORD, 0.5, 0.5), (SURE, 0.6, 0.6), (ENTITY, 0.0, 0.5), (SURE, 0.6, 0.6)),
+    *((kind, 0.0, 0.0) for kind in (WORD, PASSAGE, SURE, GATHERED)),
+    *((ENTITY, 0.0, 0.5), (WORD, 0.0, 0.0), (SURE, 0.0, 0.0)),
+    *((ENTITY, 0.0, 0.5), (SURE, 0.0, 0.0)),
 )
 _FEWEST_IN_A_LARGE_CHAIN = 10
-# The odds that a small chain is no one are multiplied by this, or there are a third too many
-# entities: the chance that it is someone is spread over many options. Chosen on dev.
+# The odds that a small chain is no one are multiplied by this, or there are too many entities: the
+# chance that it is someone is spread over many options. Chosen on dev.
 _NO_ONE_ODDS = 0.6
 _SURE_SCORE = 0.85
 _LEAST_CHANCE = 0.01
