@@ -135,13 +135,12 @@ def chains_of(book: Book, kind: str, entity_of: Array) -> Array:
 def _moved(
     book: Book, options: ChainOptions, chances: Array, least: Array, obeys_firm: bool
 ) -> Array:
-    """Each chain stays, or goes to a character that is likely enough and not ruled out.
+    """Each chain stays, or goes to a character that is likelier, likely enough and not ruled out.
 
     Firm constraints wait for the smallest chains, or one stray pronoun would part two large ones.
     """
-    ranked = np.lexsort(
-        (-chances, ~(options.stays | (chances >= least[options.chain])), options.chain)
-    )
+    is_open = options.stays | (chances >= least[options.chain])
+    ranked = np.lexsort((~options.stays, -chances, ~is_open, options.chain))
     best = ranked[options.starts]
     # No one is a new entity, unless the chain is most of the one that it has.
     alone = np.where(options.is_major, options.home, options.home.max() + 1 + np.arange(len(best)))
